@@ -1,0 +1,1 @@
+flotilla_add_subfolders()

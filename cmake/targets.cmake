@@ -1,0 +1,54 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+# flotilla_library(NAME [SOURCES globs...] [EXCLUDE regex] [PUBLIC libs...] [PRIVATE libs...])
+#
+# Makes flotilla_NAME from the .cpp files below the current folder. Its include path holds only a
+# link to its own top folder, so an include against the layering fails to compile.
+function(flotilla_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "SOURCES;PUBLIC;PRIVATE")
+  if(NOT arg_SOURCES)
+    set(arg_SOURCES *.cpp)
+  endif()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${arg_SOURCES})
+  if(arg_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${arg_EXCLUDE})
+  endif()
+
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  string(REGEX MATCH "^[^/]+" folder ${folder})
+  set(include_dir ${PROJECT_BINARY_DIR}/include/${folder})
+  file(MAKE_DIRECTORY ${include_dir})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${include_dir}/${folder} SYMBOLIC)
+
+  if(NOT sources)
+    add_library(flotilla_${name} INTERFACE)
+    target_include_directories(flotilla_${name} INTERFACE $<BUILD_INTERFACE:${include_dir}>)
+    target_link_libraries(flotilla_${name} INTERFACE ${arg_PUBLIC})
+    return()
+  endif()
+  add_library(flotilla_${name} STATIC ${sources})
+  target_include_directories(flotilla_${name} PUBLIC $<BUILD_INTERFACE:${include_dir}>)
+  target_link_libraries(flotilla_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# Links every object of the given libraries: nothing refers to an entry that registers itself.
+function(flotilla_link_whole target)
+  foreach(library ${ARGN})
+    get_target_property(type ${library} TYPE)
+    if(type STREQUAL STATIC_LIBRARY)
+      target_link_options(${target} PRIVATE
+        "LINKER:--whole-archive,$<TARGET_FILE:${library}>,--no-whole-archive")
+    endif()
+    target_link_libraries(${target} PRIVATE ${library})
+  endforeach()
+endfunction()
+
+# Adds each subfolder that has a CMakeLists.txt of its own.
+function(flotilla_add_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list ${lists})
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

@@ -1,0 +1,10 @@
+find_package(fmt REQUIRED)
+find_package(tl-expected REQUIRED)
+
+flotilla_library(base EXCLUDE "/" PUBLIC fmt::fmt tl::expected)
+add_subdirectory(water)
+add_subdirectory(model)
+add_subdirectory(optimise)
+
+add_library(flotilla_core INTERFACE)
+target_link_libraries(flotilla_core INTERFACE flotilla_model flotilla_optimise flotilla_water)

@@ -1,0 +1,1 @@
+flotilla_library(model PUBLIC flotilla_water flotilla_optimise)

@@ -1,0 +1,1 @@
+flotilla_library(optimise PUBLIC flotilla_base)

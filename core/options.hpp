@@ -1,0 +1,61 @@
+#pragma once
+
+#include <limits>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/result.hpp"
+
+namespace flotilla {
+
+using OptionValues = std::map<std::string, std::string, std::less<>>;
+
+/// A planner or model as the user asked for it: a name, and options still in text.
+struct Choice {
+  std::string name;
+  OptionValues options = {};
+};
+
+/// One option that a planner or model accepts.
+struct OptionSpec {
+  enum class Type { kNumber, kInteger, kFlag, kText };
+
+  std::string name;
+  Type type = Type::kText;
+  std::string default_value;  ///< Empty when the option is unset by default.
+  std::string help;
+  double min = -std::numeric_limits<double>::infinity();
+  double max = std::numeric_limits<double>::infinity();
+  std::vector<std::string> choices = {};  ///< For text; empty allows any.
+};
+
+/// Options checked against their specs, with defaults filled in.
+class Options {
+ public:
+  /// Errors name the key as `section.name`.
+  static Result<Options> check(std::string_view section, std::span<const OptionSpec> specs,
+                               const OptionValues& given);
+
+  [[nodiscard]] bool has(const std::string& name) const { return !text(name).empty(); }
+  [[nodiscard]] const std::string& text(const std::string& name) const { return values_.at(name); }
+  [[nodiscard]] double number(const std::string& name) const;
+  [[nodiscard]] int integer(const std::string& name) const {
+    return static_cast<int>(number(name));
+  }
+  [[nodiscard]] bool flag(const std::string& name) const { return text(name) == "true"; }
+
+ private:
+  OptionValues values_;
+};
+
+/// The whole of `text` as a finite number.
+Result<double> parse_number(std::string_view text);
+
+/// "unknown `what` 'given'; did you mean 'nearest'?", with the full list when it is short.
+tl::unexpected<Error> unknown_name(std::string_view what, std::string_view given,
+                                   std::span<const std::string> known);
+
+}  // namespace flotilla

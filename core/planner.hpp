@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/model/model.hpp"
+#include "core/result.hpp"
+#include "core/rng.hpp"
+#include "core/sample.hpp"
+#include "core/task.hpp"
+#include "core/water/water_map.hpp"
+
+namespace flotilla {
+
+/// A working boat as the coordinator last heard of it.
+struct BoatView {
+  std::string name;
+  Point position;
+  Point home;
+  double range_left_m = 0;  ///< The reserve is already taken off; the way home is not.
+  double speed_mps = 1;
+  double dwell_s = 0;
+  std::uint64_t sensors = UINT64_MAX;  ///< Bit i is set if it measures parameter i.
+  bool asking = false;                 ///< It needs a task from this plan.
+  Task task = {};                      ///< Under way, or just finished if it is asking.
+};
+
+/// What a mission asks of any planner.
+struct MissionGoal {
+  bool must_return = true;
+  std::optional<double> threshold = {};   ///< A level of interest, in the parameter's units.
+  std::optional<double> duration_s = {};  ///< Mission time at which the boats should be done.
+  double stop_spacing_m = 0;              ///< For planners that have no spacing of their own.
+};
+
+/// An immutable snapshot. The true field is nowhere in it.
+struct PlanRequest {
+  const WaterMap& water;
+  const MissionGoal& goal;
+  std::span<const BoatView> boats;  ///< In order of name.
+  std::span<const Sample> samples;  ///< In order of arrival; flagged readings are NaN.
+  const ModelSource& models;
+  const std::string& memory;  ///< What the last plan saved; empty at first.
+  double time_s = 0;
+  std::optional<int> stops_left = {};  ///< For the fleet, less the stops already under way.
+  int work_budget = 20'000;            ///< Evaluations for each asking boat, never seconds.
+};
+
+struct Assignment {
+  std::size_t boat = 0;  ///< Index into the request's boats.
+  Task task;
+};
+
+struct Plan {
+  std::vector<Assignment> assignments;  ///< One for each asking boat; more if others must change.
+  std::string memory = {};              ///< Stored with the tasks, so it survives a restart.
+};
+
+/// Chooses what each available boat does next.
+class Planner {
+ public:
+  virtual ~Planner() = default;
+
+  /// Runs on a worker and keeps no state: progress travels in `Plan::memory`.
+  /// Equal requests and seeds give equal plans. A spent budget returns the best plan so far.
+  /// Routes need only name places: the caller takes each leg round land and cuts it to range.
+  virtual Result<Plan> plan(const PlanRequest& request, Rng& rng) const = 0;
+};
+
+}  // namespace flotilla

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/point.hpp"
+
+namespace flotilla {
+
+struct VehicleState {
+  std::optional<Point> position;  ///< None without a trustworthy fix.
+  double heading_rad = 0;
+  double travelled_m = 0;   ///< Since this vehicle object was made.
+  double range_left_m = 0;  ///< What the battery is still good for.
+  /// Why it cannot take goals now, such as a pilot's override; empty if it can.
+  std::string unavailable = {};
+  /// Where a simulated hull really is. It goes into the recorded track, and steers nothing.
+  std::optional<Point> true_position = {};
+};
+
+/// A hull with its autopilot. No call blocks.
+class Vehicle {
+ public:
+  virtual ~Vehicle() = default;
+
+  /// Also lets a driver do its pending work, so it is called at least every `poll_period_s`.
+  virtual VehicleState state() = 0;
+  /// Heads straight for `goal` and keeps station there. Repeating the goal changes nothing.
+  /// The vehicle stops by itself soon after its boat stops calling `state`.
+  virtual void go_to(Point goal) = 0;
+  /// Stops and keeps station.
+  virtual void halt() = 0;
+
+  [[nodiscard]] virtual double poll_period_s() const = 0;
+  /// How near to a goal counts as there.
+  [[nodiscard]] virtual double arrival_radius_m() const = 0;
+};
+
+}  // namespace flotilla

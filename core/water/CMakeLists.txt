@@ -1,0 +1,1 @@
+flotilla_library(water PUBLIC flotilla_base)

@@ -1,0 +1,1 @@
+flotilla_library(gis PUBLIC flotilla_water)

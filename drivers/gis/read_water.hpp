@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "core/result.hpp"
+#include "core/water/water_map.hpp"
+
+namespace flotilla {
+
+struct WaterFiles {
+  /// Polygons in any vector format, a raster whose valid cells are the water, a PNG mask in which
+  /// black is water, or a QGroundControl fence.
+  std::filesystem::path map;
+  std::vector<std::filesystem::path> keep_out = {};
+  std::string crs = {};  ///< For a file that names none.
+  double cell_m = 0;     ///< Required for an image with no georeference: the size of its pixels.
+  double shore_margin_m = 0;
+};
+
+Result<WaterSpec> read_water(const WaterFiles& files);
+
+/// Every band of a raster, resampled into the water's local frame at about its own resolution.
+/// Cells with no data take the nearest valid value, so bands can be interpolated up to the shore.
+/// A band is named by its description, else `band_1` and so on. Fails if it misses the water.
+Result<std::vector<Raster>> read_bands(const std::filesystem::path& file, const WaterSpec& water);
+
+}  // namespace flotilla

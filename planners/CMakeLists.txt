@@ -1,0 +1,1 @@
+flotilla_library(planners PUBLIC flotilla_core)

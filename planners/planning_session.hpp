@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/options.hpp"
+#include "core/planner.hpp"
+
+namespace flotilla {
+
+struct PlanningSetup {
+  std::shared_ptr<const WaterMap> water;
+  MissionGoal goal;
+  std::size_t parameters = 1;
+  Choice planner;
+  Choice model = {};  ///< With no name, the planner's own.
+  std::uint64_t seed = 0;
+  /// Retire all boats once every parameter's deviation is below this wherever they can reach.
+  std::optional<double> target_sd = {};
+  /// Plan with this planner when the chosen one fails. Without one, the failure is returned.
+  std::optional<Choice> fallback = {};
+};
+
+/// What has changed since the session's last job.
+struct PlanJob {
+  std::uint64_t number = 0;  ///< Counts up through the mission, and seeds the plan.
+  std::vector<Sample> new_samples;
+  std::vector<BoatView> boats;
+  std::string memory;
+  double time_s = 0;
+  std::optional<int> stops_left = {};
+};
+
+struct CheckedPlan {
+  Plan plan;
+  std::vector<std::string> warnings = {};  ///< What had to be mended, for the event log.
+};
+
+/// Holds a mission's samples and models, and runs its planner over them.
+class PlanningSession {
+ public:
+  /// Fails on an unknown planner, model or option.
+  static Result<std::unique_ptr<PlanningSession>> open(PlanningSetup setup);
+  virtual ~PlanningSession() = default;
+
+  /// Every asking boat gets a task. Every route is navigable leg by leg from the boat's position,
+  /// fits its range and way home, and keeps the fleet within `stops_left`. A boat that can afford
+  /// no further stop retires, and no boat is left to repeat one stop for ever.
+  virtual Result<CheckedPlan> plan(PlanJob job) = 0;
+};
+
+/// The model that a mission plans and maps with.
+Result<Choice> mission_model(const Choice& planner, Choice model);
+
+}  // namespace flotilla

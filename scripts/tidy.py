@@ -1,0 +1,60 @@
+"""Runs clang-tidy on the given files, or on all, skipping any whose content has passed before."""
+
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+CLANG_TIDY = "clang-tidy-22"
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build/release"
+PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "flotilla-tidy"
+
+
+def fingerprint(entry: dict[str, str], tool_version: bytes) -> str:
+    """Covers the tool, its settings, the flags, the file and every project header it includes."""
+    words = shlex.split(entry["command"])
+    flags = [word for word in words[: words.index("-o")] if word != "-Werror"]
+    rule = subprocess.check_output([*flags, "-MM", entry["file"]], cwd=BUILD, text=True)
+    digest = hashlib.sha256(tool_version + (ROOT / ".clang-tidy").read_bytes())
+    digest.update(" ".join(flags).replace(str(ROOT), "").encode())
+    for included in shlex.split(rule.replace("\\\n", " "))[1:]:
+        digest.update((BUILD / included).read_bytes())
+    return digest.hexdigest()
+
+
+def passes(entry: dict[str, str], tool_version: bytes) -> bool:
+    mark = PASSED / fingerprint(entry, tool_version)
+    if mark.exists():
+        return True
+    command = [CLANG_TIDY, "--quiet", "--extra-arg=-Wno-error", "-p", str(BUILD), entry["file"]]
+    outcome = subprocess.run(command, capture_output=True, text=True)
+    if outcome.returncode == 0:
+        mark.touch()
+    else:
+        print(outcome.stdout or outcome.stderr, flush=True)
+    return outcome.returncode == 0
+
+
+def main() -> int:
+    PASSED.mkdir(parents=True, exist_ok=True)
+    wanted = [Path(name).resolve() for name in sys.argv[1:]] or [ROOT]
+    entries = [
+        entry
+        for entry in json.loads((BUILD / "compile_commands.json").read_text())
+        if not Path(entry["file"]).is_relative_to(BUILD)
+        and any(Path(entry["file"]).is_relative_to(place) for place in wanted)
+    ]
+    tool_version = subprocess.check_output([CLANG_TIDY, "--version"]).splitlines()[0]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(lambda entry: passes(entry, tool_version), entries))
+    print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

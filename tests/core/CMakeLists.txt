@@ -1,0 +1,1 @@
+flotilla_test(core flotilla_base)
