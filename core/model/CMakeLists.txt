@@ -1,1 +1,5 @@
-flotilla_library(model PUBLIC flotilla_water flotilla_optimise)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET GLOBAL libhwy)
+
+flotilla_library(model PUBLIC flotilla_water flotilla_optimise
+  PRIVATE Eigen3::Eigen PkgConfig::HIGHWAY)

@@ -1,0 +1,76 @@
+#include "core/model/gp/process.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace flotilla::gp {
+namespace {
+
+constexpr Index kBatch = 40;  // Sites at a time, so that their covariances stay in the cache.
+constexpr Index kChunk = 2048;
+
+}  // namespace
+
+double Kernel::variance() const {
+  double total = level_variance;
+  for (const Term& term : terms) total += term.variance;
+  return total;
+}
+
+Matrix Kernel::between(const View<const double>& a, const View<const double>& b) const {
+  Matrix sum = Matrix::Constant(a.columns, b.columns, level_variance);
+  const Index step = std::max<Index>(1, kChunk / std::max<Index>(1, b.columns));
+  Matrix part;
+  for (Index first = 0; first < a.columns; first += step) {
+    part.resize(std::min(step, a.columns - first), b.columns);
+    for (const Term& term : terms) {
+      squared_distances(term.weights, {a.data + first, a.rows, part.rows(), a.row_step}, b,
+                        out(part));
+      correlate(term.family, term.shape, {part.data(), part.data() + part.size()});
+      sum.middleRows(first, part.rows()) += term.variance * part;
+    }
+  }
+  return sum;
+}
+
+Matrix whitener(Matrix covariance) {
+  for (double jitter = 1e-12; jitter < 1e3; jitter *= 100) {
+    if (std::optional<Matrix> inverse = inverse_cholesky(covariance)) return std::move(*inverse);
+    covariance.diagonal().array() += jitter;
+  }
+  return Matrix::Zero(covariance.rows(), covariance.cols());  // Learn nothing from such readings.
+}
+
+Process::Process(Kernel kernel, const Readings& readings)
+    : kernel_(std::move(kernel)), inputs_(readings.inputs) {
+  Matrix covariance = kernel_.between(in(inputs_), in(inputs_));
+  covariance.diagonal() += kernel_.noise_variance * readings.counts.cwiseInverse();
+  whitening_ = whitener(std::move(covariance));
+  const Matrix whitened = product(in(whitening_), in(readings.values.transpose()));
+  coefficients_ = product(in(whitened.transpose()), in(whitening_));
+}
+
+void Process::predict(const Matrix& sites, double* means, double* variances) const {
+  for (Index first = 0; first < sites.cols(); first += kBatch) {
+    const Index count = std::min(kBatch, sites.cols() - first);
+    const Matrix prior = kernel_.between(in(inputs_), in(sites.middleCols(first, count)));
+    Row::Map(means + first, count) = product(in(coefficients_), in(prior));
+    if (variances == nullptr) continue;
+    const Matrix whitened = lower_product(whitening_, prior);
+    Row::Map(variances + first, count) =
+        (kernel_.variance() - column_products(whitened, whitened).array()).max(0);
+  }
+}
+
+Matrix Process::explained(const Matrix& sites) const {
+  return lower_product(whitening_, kernel_.between(in(inputs_), in(sites)));
+}
+
+Matrix Process::covariance(const Matrix& a, const Matrix& b) const {
+  Matrix result = kernel_.between(in(a), in(b));
+  const Matrix of_a = explained(a);
+  multiply_add(-1, in(of_a.transpose()), in(explained(b)), out(result));
+  return result;
+}
+
+}  // namespace flotilla::gp

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <vector>
+
+#include "core/model/gp/matrix.hpp"
+
+/// Gaussian-process regression (Rasmussen and Williams, 2006, chapters 2 and 5). Inputs are
+/// matrices with one row a feature and one column a site.
+namespace flotilla::gp {
+
+struct Term {
+  Family family = Family::kSquaredExponential;
+  double variance = 1;
+  double shape = 1;             ///< The rational quadratic's alpha.
+  std::vector<double> weights;  ///< 1 / length scale squared, for each feature; 0 ignores it.
+};
+
+/// A sum of stationary terms.
+struct Kernel {
+  std::vector<Term> terms;
+  double noise_variance = 0;
+  double level_variance = 0;  ///< Of the unknown constant mean.
+
+  /// Of the field at one site.
+  [[nodiscard]] double variance() const;
+  /// One row for each site of `a`, one column for each of `b`.
+  [[nodiscard]] Matrix between(const View<const double>& a, const View<const double>& b) const;
+};
+
+struct Readings {
+  Matrix inputs;
+  Row values;
+  Row counts;  ///< How many readings each value is the mean of.
+
+  [[nodiscard]] Index size() const { return values.size(); }
+};
+
+/// `inverse_cholesky` of a covariance matrix, with as little added to the diagonal as rounding
+/// makes necessary.
+Matrix whitener(Matrix covariance);
+
+/// The exact posterior under a fixed kernel.
+class Process {
+ public:
+  Process(Kernel kernel, const Readings& readings);
+
+  [[nodiscard]] const Kernel& kernel() const { return kernel_; }
+  [[nodiscard]] const Matrix& inputs() const { return inputs_; }
+  [[nodiscard]] const Matrix& whitening() const { return whitening_; }
+
+  /// Writes one value a site to `means`, and to `variances` unless it is null.
+  void predict(const Matrix& sites, double* means, double* variances) const;
+  /// E such that the posterior covariance of sites a and b is the prior's less E(a)' E(b).
+  [[nodiscard]] Matrix explained(const Matrix& sites) const;
+  [[nodiscard]] Matrix covariance(const Matrix& a, const Matrix& b) const;
+
+ private:
+  Kernel kernel_;
+  Matrix inputs_;
+  Matrix whitening_;
+  Row coefficients_;
+};
+
+}  // namespace flotilla::gp

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/model/gp/process.hpp"
+#include "core/optimise/minimise.hpp"
+
+namespace flotilla::gp {
+
+/// Names one number in a kernel.
+struct Slot {
+  enum class Role : std::uint8_t { kVariance, kShape, kLength, kNoise };
+  Role role = Role::kNoise;
+  std::size_t term = 0;
+  std::size_t feature = 0;
+};
+
+/// A hyperparameter: the logarithm of a factor on some of a kernel's numbers.
+struct Dial {
+  std::vector<Slot> slots;
+  double prior_sd = 0;  ///< Of a normal prior about zero; 0 for a flat one.
+  double min = -10;
+  double max = 10;
+};
+
+/// The kernels among which a fit chooses.
+struct KernelSpace {
+  Kernel centre;  ///< With every dial at zero.
+  std::vector<Dial> dials;
+  std::vector<std::vector<double>> starts;  ///< Settings to search from; missing dials are zero.
+
+  [[nodiscard]] Kernel at(std::span<const double> settings) const;
+};
+
+/// The most probable dial settings, given groups of readings that are taken as independent.
+/// The search goes on from `previous` if there is one, and from the space's starts if `widely`.
+Minimum tune(const KernelSpace& space, std::span<const Readings> groups, const Minimum* previous,
+             bool widely);
+
+}  // namespace flotilla::gp

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "core/model/model.hpp"
+#include "core/water/grid.hpp"
+
+namespace flotilla {
+
+/// The mean and the standard deviation on the water's grid, with NaN on land, at `time_s` or else
+/// at the time of the latest reading.
+std::array<Raster, 2> predict_map(const Model& model, const WaterMap& water,
+                                  std::optional<double> time_s = {});
+
+/// The mean alone, which is cheaper.
+Raster predict_mean_map(const Model& model, const WaterMap& water,
+                        std::optional<double> time_s = {});
+
+}  // namespace flotilla
