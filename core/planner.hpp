@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -27,6 +28,17 @@ struct BoatView {
   std::uint64_t sensors = UINT64_MAX;  ///< Bit i is set if it measures parameter i.
   bool asking = false;                 ///< It needs a task from this plan.
   Task task = {};                      ///< Under way, or just finished if it is asking.
+  std::size_t stops_made = 0;          ///< Samples that have arrived from it. The session counts.
+
+  [[nodiscard]] bool measures(std::size_t parameter) const {
+    return parameter >= 64 || (sensors >> parameter & 1) != 0;
+  }
+};
+
+/// The least and greatest good reading of a parameter; infinities the wrong way round with none.
+struct Extremes {
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
 };
 
 /// What a mission asks of any planner.
@@ -46,8 +58,9 @@ struct PlanRequest {
   const ModelSource& models;
   const std::string& memory;  ///< What the last plan saved; empty at first.
   double time_s = 0;
-  std::optional<int> stops_left = {};  ///< For the fleet, less the stops already under way.
-  int work_budget = 20'000;            ///< Evaluations for each asking boat, never seconds.
+  std::optional<int> stops_left = {};       ///< For the fleet, less the stops already under way.
+  int work_budget = 20'000;                 ///< Evaluations for each asking boat, never seconds.
+  std::span<const Extremes> extremes = {};  ///< One a parameter.
 };
 
 struct Assignment {
