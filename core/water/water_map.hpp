@@ -10,23 +10,9 @@
 #include "core/point.hpp"
 #include "core/result.hpp"
 #include "core/water/grid.hpp"
+#include "core/water/water_spec.hpp"
 
 namespace flotilla {
-
-/// Rings are not closed: the last point differs from the first.
-struct Polygon {
-  Path outer;
-  std::vector<Path> holes = {};
-};
-
-/// All that defines a water map. Equal specs build equal maps, on shore and on board.
-struct WaterSpec {
-  std::vector<Polygon> water;
-  std::vector<Polygon> keep_out = {};  ///< Mapped, but never entered.
-  std::optional<LonLat> origin = {};   ///< Of the local frame; none for a map with no georeference.
-  double cell_m = 0;                   ///< Of output maps; 0 picks one to suit the water's size.
-  double shore_margin_m = 0;           ///< 0 picks one likewise, of 2 m or more.
-};
 
 /// Where boats may go and how they get there. Immutable, so any thread may use it.
 ///
@@ -34,6 +20,8 @@ struct WaterSpec {
 /// from keep-out zones. A *part* is a connected stretch of navigable water.
 class WaterMap {
  public:
+  /// Repairs polygons that overlap or cross themselves. Refuses a spec with no navigable water, or
+  /// past the limits in water_spec.hpp.
   static Result<std::shared_ptr<const WaterMap>> build(WaterSpec spec);
   ~WaterMap();
 

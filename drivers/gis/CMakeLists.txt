@@ -1,1 +1,4 @@
-flotilla_library(gis PUBLIC flotilla_water)
+pkg_check_modules(GDAL REQUIRED IMPORTED_TARGET gdal)
+find_package(nlohmann_json REQUIRED)
+
+flotilla_library(gis PUBLIC flotilla_water PRIVATE PkgConfig::GDAL nlohmann_json::nlohmann_json)

@@ -24,6 +24,8 @@ Result<WaterSpec> read_water(const WaterFiles& files);
 /// Every band of a raster, resampled into the water's local frame at about its own resolution.
 /// Cells with no data take the nearest valid value, so bands can be interpolated up to the shore.
 /// A band is named by its description, else `band_1` and so on. Fails if it misses the water.
-Result<std::vector<Raster>> read_bands(const std::filesystem::path& file, const WaterSpec& water);
+/// `crs` is for a file that names none.
+Result<std::vector<Raster>> read_bands(const std::filesystem::path& file, const WaterSpec& water,
+                                       const std::string& crs = {});
 
 }  // namespace flotilla

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "core/water/routing/fairway.hpp"
+#include "core/water/routing/graph.hpp"
+
+namespace flotilla::water {
+
+/// Shortest routes on the reduced visibility graph (LaValle, Planning Algorithms, 2006, 6.2.4):
+/// a taut route bends only at corners of the land, along lines that just graze them.
+class Router {
+ public:
+  explicit Router(const Fairway& fairway);
+
+  [[nodiscard]] std::optional<Path> route(Point from, Point to) const;
+
+ private:
+  struct Corner {
+    Point position;
+    Point back;  ///< Unit vectors along the bank.
+    Point ahead;
+    int part = 0;
+
+    [[nodiscard]] bool is_grazed_from(Point other) const;
+  };
+  /// The steps from one end of a route to open water, the end itself first.
+  struct Approach {
+    Path steps;
+    std::size_t first_navigable = 0;
+    int part = 0;
+  };
+  /// A leg to a corner from one step of an approach.
+  struct Link {
+    int corner = 0;
+    std::size_t step = 0;
+    double length_m = 0;  ///< From the end of the route.
+  };
+  struct Tree {
+    std::once_flag grown;
+    Labels labels;
+  };
+
+  static std::vector<Corner> corners_of(std::span<const Polygon> parts);
+  static std::vector<Polygon> open_water(const Fairway& fairway);
+  Router(const Fairway& fairway, std::span<const Polygon> open);
+  [[nodiscard]] Graph join_corners() const;
+
+  [[nodiscard]] std::optional<Approach> approach(Point end) const;
+  [[nodiscard]] std::vector<Link> links(const Approach& approach, int part) const;
+  [[nodiscard]] const Labels& tree_from(int corner) const;
+  [[nodiscard]] Path straight_across(const Approach& start, const Approach& goal) const;
+  [[nodiscard]] Path round_corners(const Approach& start, const Approach& goal) const;
+  [[nodiscard]] Path smoothed(const Path& path) const;
+
+  const Fairway& fairway_;
+  Region open_;
+  std::vector<Corner> corners_;
+  Graph graph_;
+  mutable std::deque<Tree> trees_;  ///< Grown on first use; empty when they would be too large.
+};
+
+}  // namespace flotilla::water

@@ -1,0 +1,212 @@
+#include "drivers/gis/read_water.hpp"
+
+#include <algorithm>
+
+#include "core/water/local_frame.hpp"
+#include "drivers/gis/outlines.hpp"
+
+namespace flotilla {
+namespace {
+
+using gis::Outlines;
+
+/// The areas of one file: in degrees, or in plain metres if it has no georeference.
+struct Areas {
+  std::vector<Polygon> inside;
+  std::vector<Polygon> excluded = {};
+  bool is_local = false;
+  bool is_fence = false;
+};
+
+template <class Visit>
+void for_each_ring(std::vector<Polygon>& polygons, const Visit& visit) {
+  for (Polygon& polygon : polygons) {
+    visit(polygon.outer);
+    for (Path& hole : polygon.holes) visit(hole);
+  }
+}
+
+Path vertices_of(std::span<const Polygon> polygons) {
+  Path vertices;
+  for (const Path* ring : rings_of(polygons))
+    vertices.insert(vertices.end(), ring->begin(), ring->end());
+  return vertices;
+}
+
+Result<> check_degrees(std::span<const Polygon> polygons, bool crs_is_stated) {
+  for (const auto [lon, lat] : vertices_of(polygons)) {
+    const bool may_be_swapped = std::abs(lon) <= 90 && std::abs(lat) <= 180;
+    if (may_be_swapped && std::abs(lat) > 90) {
+      return invalid("has latitude {} at longitude {}: latitude and longitude are swapped", lat,
+                     lon);
+    }
+    if (!(std::abs(lon) <= 360 && std::abs(lat) <= 90)) {
+      return invalid(
+          "has the position ({}, {}), which is not in degrees; name its coordinate "
+          "system, as in --set map.crs=EPSG:32633",
+          lon, lat);
+    }
+    // Most of the Americas lands in the Southern Ocean or Antarctica when swapped.
+    if (may_be_swapped && !crs_is_stated && (lat < -56 || lat > 80)) {
+      return invalid(
+          "lies in polar seas or ice, at latitude {:.3f} and longitude {:.3f}: latitude "
+          "and longitude look swapped. If it is really there, --set map.crs=EPSG:4326",
+          lat, lon);
+    }
+  }
+  return {};
+}
+
+/// An edge that is straight in degrees curves in metres: by 2 cm over this length.
+void split_long_edges(Path& ring) {
+  constexpr double kLongestDeg = 0.01;
+  constexpr double kFarTooLongDeg = 10;
+  Path finer;
+  for (std::size_t i = 0; i < ring.size(); ++i) {
+    const Point next = ring[(i + 1) % ring.size()];
+    const double length_deg = distance_m(ring[i], next);
+    const int pieces =
+        length_deg > kFarTooLongDeg ? 1 : 1 + static_cast<int>(length_deg / kLongestDeg);
+    for (int piece = 0; piece < pieces; ++piece) {
+      finer.push_back(between(ring[i], next, static_cast<double>(piece) / pieces));
+    }
+  }
+  ring = std::move(finer);
+}
+
+Result<> to_degrees(Outlines& outlines, bool crs_is_stated) {
+  if (!outlines.crs) {
+    const Box box = bounds_of(outlines.polygons);
+    constexpr double kWidestLakeDeg = 5;
+    if (distance_m(box.min, box.max) > kWidestLakeDeg) {
+      return invalid("names no coordinate system; give it, as in --set map.crs=EPSG:32633");
+    }
+    outlines.crs = gis::wgs84();
+  }
+  if (OSRIsGeographic(outlines.crs.get()) != 0) {
+    FLOTILLA_TRY(check_degrees(outlines.polygons, crs_is_stated));
+    for_each_ring(outlines.polygons, split_long_edges);
+  }
+  Path vertices = vertices_of(outlines.polygons);
+  FLOTILLA_TRY(gis::transform(outlines.crs, gis::wgs84(), vertices));
+  if (!std::ranges::all_of(vertices, [](Point p) { return std::isfinite(p.x + p.y); })) {
+    return invalid("has positions that lie outside '{}'", OSRGetName(outlines.crs.get()));
+  }
+  auto next = vertices.begin();
+  for_each_ring(outlines.polygons, [&](Path& ring) {
+    for (Point& point : ring) point = *next++;
+  });
+  return {};
+}
+
+Result<Areas> read_areas(const std::filesystem::path& file, const WaterFiles& files) {
+  if (EQUAL(file.extension().c_str(), ".plan")) {
+    gis::Fence fence = FLOTILLA_TRY(gis::read_fence(file));
+    FLOTILLA_TRY(check_degrees(fence.inclusions, !files.crs.empty()));
+    FLOTILLA_TRY(check_degrees(fence.exclusions, !files.crs.empty()));
+    return Areas{std::move(fence.inclusions), std::move(fence.exclusions), false, true};
+  }
+  gis::Session session;
+  const gis::Dataset dataset = FLOTILLA_TRY(session.open(file, GDAL_OF_VECTOR | GDAL_OF_RASTER));
+  std::vector<Outlines> layers = FLOTILLA_TRY(gis::vector_outlines(dataset.get(), files.crs));
+  FLOTILLA_TRY(session.check());
+  if (layers.empty() && GDALGetRasterCount(dataset.get()) > 0) {
+    layers.push_back(FLOTILLA_TRY(gis::raster_outlines(dataset.get(), files.crs, files.cell_m)));
+  }
+  Areas areas;
+  for (Outlines& layer : layers) {
+    areas.is_local = layer.is_local;
+    if (!layer.is_local) FLOTILLA_TRY(to_degrees(layer, !files.crs.empty()));
+    areas.inside.insert(areas.inside.end(), layer.polygons.begin(), layer.polygons.end());
+  }
+  return areas;
+}
+
+/// The middle of the water, even across the antimeridian, rounded so that it is easy to quote.
+LonLat origin_of(std::vector<Polygon> polygons) {
+  const Path vertices = vertices_of(polygons);
+  const double reference = vertices.empty() ? 0 : vertices[0].x;
+  for_each_ring(polygons, [&](Path& ring) {
+    for (Point& point : ring) point.x = reference + std::remainder(point.x - reference, 360);
+  });
+  const Box box = bounds_of(polygons);
+  const Point middle = between(box.min, box.max, 0.5);
+  return {std::round(std::remainder(middle.x, 360) * 1e4) / 1e4, std::round(middle.y * 1e4) / 1e4};
+}
+
+std::vector<Polygon> in_frame(std::vector<Polygon> polygons, std::optional<LonLat> origin) {
+  if (!origin) return polygons;
+  for_each_ring(polygons, [&](Path& ring) {
+    for (Point& point : ring) point = to_local(*origin, {point.x, point.y});
+  });
+  return polygons;
+}
+
+/// An autopilot stays inside all of its inclusion fences, so overlapping ones leave what they
+/// share.
+Result<std::vector<Polygon>> common_water(std::span<const Polygon> inclusions) {
+  std::vector<Polygon> water;
+  for (const Polygon& inclusion : inclusions) {
+    const std::vector<Polygon> next = FLOTILLA_TRY(merged({&inclusion, 1}));
+    std::vector<Polygon> kept;
+    bool overlaps = false;
+    for (const Polygon& earlier : water) {
+      std::vector<Polygon> shared = FLOTILLA_TRY(intersection({&earlier, 1}, next));
+      overlaps = overlaps || !shared.empty();
+      if (shared.empty()) shared = {earlier};
+      kept.insert(kept.end(), shared.begin(), shared.end());
+    }
+    if (!overlaps) kept.insert(kept.end(), next.begin(), next.end());
+    water = std::move(kept);
+  }
+  return water;
+}
+
+Result<WaterSpec> read_map(const WaterFiles& files) {
+  WaterSpec spec{.cell_m = files.cell_m, .shore_margin_m = files.shore_margin_m};
+  FLOTILLA_TRY(validate(spec));
+  const Areas areas = FLOTILLA_TRY(read_areas(files.map, files));
+  if (areas.inside.empty()) {
+    return invalid("has no water: it holds no {}",
+                   areas.is_fence ? "inclusion fence" : "polygon and no closed line");
+  }
+  if (!areas.is_local) spec.origin = origin_of(areas.inside);
+  spec.water = in_frame(areas.inside, spec.origin);
+  spec.keep_out = in_frame(areas.excluded, spec.origin);
+  FLOTILLA_TRY(validate(spec));
+  if (areas.is_fence) spec.water = FLOTILLA_TRY(common_water(spec.water));
+  spec.water = FLOTILLA_TRY(merged(spec.water));
+  if (spec.water.empty()) return invalid("has no water: its polygons enclose nothing");
+  if (spec.cell_m > 0) FLOTILLA_TRY(check_cell_size(bounds_of(spec.water), spec.cell_m));
+  return spec;
+}
+
+Result<> add_keep_out(const std::filesystem::path& file, const WaterFiles& files, WaterSpec& spec) {
+  const Areas areas = FLOTILLA_TRY(read_areas(file, files));
+  const std::vector<Polygon>& drawn = areas.is_fence ? areas.excluded : areas.inside;
+  if (drawn.empty()) return invalid("holds no {}", areas.is_fence ? "exclusion fence" : "polygon");
+  if (areas.is_local == spec.origin.has_value()) {
+    return invalid("cannot be placed on the map, since only one of the two has a georeference");
+  }
+  // Zones that all miss the water are a mistake, and would leave the real ones unprotected.
+  const WaterSpec zones{.keep_out = in_frame(drawn, spec.origin)};
+  const char* const missed = "lies nowhere on the water; are latitude and longitude swapped?";
+  if (const auto valid = validate(zones); !valid)
+    return invalid("{} ({})", missed, valid.error().message);
+  const auto repaired = FLOTILLA_TRY(merged(zones.keep_out));
+  if (FLOTILLA_TRY(intersection(repaired, spec.water)).empty()) return invalid("{}", missed);
+  spec.keep_out.insert(spec.keep_out.end(), repaired.begin(), repaired.end());
+  return {};
+}
+
+}  // namespace
+
+Result<WaterSpec> read_water(const WaterFiles& files) {
+  WaterSpec spec = FLOTILLA_TRY(in_context(files.map.string(), read_map(files)));
+  for (const std::filesystem::path& file : files.keep_out) {
+    FLOTILLA_TRY(in_context(file.string(), add_keep_out(file, files, spec)));
+  }
+  return spec;
+}
+
+}  // namespace flotilla
