@@ -66,7 +66,7 @@ double default_shore_margin_m(std::span<const Polygon> water) {
     shore_m += path_length_m(*ring) + distance_m(ring->back(), ring->front());
   }
   const double mean_width_m = 2 * area_m2(water) / shore_m;
-  const double margin_m = std::min(std::sqrt(area_m2(water)) / 500, mean_width_m / 30);
+  const double margin_m = std::min(std::sqrt(area_m2(water)) / 500, mean_width_m / 80);
   return std::clamp(std::ceil(margin_m), 2.0, 20.0);
 }
 

@@ -137,6 +137,14 @@ bool Region::comes_within(Point from, Point to, double gap_m) const {
   return edges_.comes_within(from, to, gap_m);
 }
 
+bool Region::plainly_leaves(Point from, Point to) const {
+  constexpr std::array kShares = {0.5, 0.25, 0.75, 0.125, 0.875, 0.375, 0.625};
+  return std::ranges::any_of(kShares, [&](double share) {
+    const Estimate near = estimate(between(from, to, share));
+    return near.depth_m + near.error_m < 0;
+  });
+}
+
 std::vector<Point> Region::lattice(double spacing_m) const {
   const Grid grid = grid_over(edges_.bounds(), spacing_m);
   std::vector<Point> points;

@@ -25,6 +25,9 @@ class Region {
   /// Whether the outline crosses the leg or comes nearer to it than `gap_m`.
   [[nodiscard]] bool comes_within(Point from, Point to, double gap_m) const;
 
+  /// A quick look at a few places on the leg. False does not show that it stays inside.
+  [[nodiscard]] bool plainly_leaves(Point from, Point to) const;
+
   /// The centres of a square lattice's cells that lie inside.
   [[nodiscard]] std::vector<Point> lattice(double spacing_m) const;
   /// The cells of `grid`, which must cover the region, that share some area with it.

@@ -4,6 +4,8 @@
 
 namespace flotilla::water {
 
+constexpr double kLongestWayOutInMargins = 50;
+
 Fairway::Fairway(std::span<const Polygon> water, std::span<const Polygon> keep_out, double margin_m,
                  std::vector<Polygon> parts)
     : water_(water),
@@ -25,6 +27,11 @@ bool Fairway::keeps_margin(Point from, Point to) const {
   return !water_.comes_within(from, to, margin_m_) && !keep_out_.comes_within(from, to, margin_m_);
 }
 
+bool Fairway::keeps_off_land(Point from, Point to) const {
+  const double gap_m = std::min(std::abs(clearance_m(from)), std::abs(clearance_m(to))) / 2;
+  return !water_.comes_within(from, to, gap_m) && !keep_out_.comes_within(from, to, gap_m);
+}
+
 std::optional<Foot> Fairway::entry(Point position) const {
   const SegmentTree& rim = inner_.edges();
   if (inner_.contains(position)) {
@@ -32,10 +39,11 @@ std::optional<Foot> Fairway::entry(Point position) const {
   }
   if (!water_.contains(position)) return std::nullopt;
   const bool kept_out = is_kept_out(position);
+  const double reach_m = kept_out ? kInfinity : kLongestWayOutInMargins * margin_m_;
   // The way out should bring the boat no nearer to land than it is; a creek may force it to.
   const double room_m = kept_out ? water_.depth_m(position) : clearance_m(position);
   for (const double gap_m : {std::min(margin_m_, room_m * 0.999), std::min(room_m / 2, 0.01)}) {
-    const auto foot = rim.nearest_if(position, kInfinity, [&](const Foot& candidate) {
+    const auto foot = rim.nearest_if(position, reach_m, [&](const Foot& candidate) {
       return !water_.comes_within(position, candidate.position, gap_m) &&
              (kept_out || !keep_out_.comes_within(position, candidate.position, gap_m));
     });

@@ -28,6 +28,8 @@ class Fairway {
   [[nodiscard]] bool is_navigable(Point position) const { return is_clear(position, position); }
   /// `is_clear` for a leg of which one end is known to be navigable.
   [[nodiscard]] bool keeps_margin(Point from, Point to) const;
+  /// Whether a leg from a place on water touches neither land nor the rim of a keep-out zone.
+  [[nodiscard]] bool keeps_off_land(Point from, Point to) const;
 
   /// The nearest place in a part that a boat can make for in a straight line, with that part as
   /// id: `position` itself if it is in one, and nothing from land.

@@ -65,6 +65,11 @@ Router::Router(const Fairway& fairway, std::span<const Polygon> open)
       graph_(join_corners()),
       trees_(corners_.size() <= kMaxCornersWithTrees ? corners_.size() : 0) {}
 
+bool Router::sees(Point from, const Corner& corner) const {
+  return !fairway_.water().plainly_leaves(from, corner.position) &&
+         fairway_.keeps_margin(from, corner.position);
+}
+
 Graph Router::join_corners() const {
   std::vector<Point> places;
   std::vector<Graph::Leg> legs;
@@ -73,8 +78,7 @@ Graph Router::join_corners() const {
     places.push_back(a.position);
     for (std::size_t k = i + 1; k < corners_.size() && corners_[k].part == a.part; ++k) {
       const Corner& b = corners_[k];
-      if (a.is_grazed_from(b.position) && b.is_grazed_from(a.position) &&
-          fairway_.keeps_margin(a.position, b.position)) {
+      if (a.is_grazed_from(b.position) && b.is_grazed_from(a.position) && sees(a.position, b)) {
         legs.emplace_back(i, k);
       }
     }
@@ -105,7 +109,7 @@ std::vector<Router::Link> Router::links(const Approach& approach, int part) cons
   for (auto corner = first; corner != last; ++corner) {
     for (std::size_t step = approach.first_navigable; step < approach.steps.size(); ++step) {
       const Point from = approach.steps[step];
-      if (!corner->is_grazed_from(from) || !fairway_.keeps_margin(from, corner->position)) continue;
+      if (!corner->is_grazed_from(from) || !sees(from, *corner)) continue;
       result.push_back(
           {static_cast<int>(corner - corners_.begin()), step,
            length_to_step_m(approach.steps, step) + distance_m(from, corner->position)});
@@ -186,7 +190,11 @@ std::optional<Path> Router::route(Point from, Point to) const {
   const std::optional<Approach> start = approach(from);
   const std::optional<Approach> goal = approach(to);
   if (!start || !goal) return std::nullopt;
-  if (from == to) return Path{from, to};
+  // A boat on its last leg into the margin must not be sent out again.
+  if (distance_m(from, to) <= length_to_step_m(goal->steps, goal->first_navigable) + 1e-6 &&
+      fairway_.keeps_off_land(from, to)) {
+    return Path{from, to};
+  }
   Path best = straight_across(*start, *goal);
   if (Path other = round_corners(*start, *goal);
       !other.empty() && (best.empty() || path_length_m(other) < path_length_m(best))) {

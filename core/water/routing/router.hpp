@@ -47,6 +47,7 @@ class Router {
   static std::vector<Corner> corners_of(std::span<const Polygon> parts);
   static std::vector<Polygon> open_water(const Fairway& fairway);
   Router(const Fairway& fairway, std::span<const Polygon> open);
+  [[nodiscard]] bool sees(Point from, const Corner& corner) const;
   [[nodiscard]] Graph join_corners() const;
 
   [[nodiscard]] std::optional<Approach> approach(Point end) const;
