@@ -19,6 +19,22 @@ struct PlannerEntry {
   std::function<Result<std::unique_ptr<Planner>>(const Options&)> make;
 };
 
+/// A `make` for a planner whose constructor takes the options.
+template <class Kind>
+Result<std::unique_ptr<Planner>> make_planner_from(const Options& options) {
+  return std::make_unique<Kind>(options);
+}
+
+/// A plan that gives each asking boat `task_for(its index)`.
+template <class TaskFor>
+Plan answer_each(const PlanRequest& request, TaskFor task_for) {
+  Plan plan;
+  for (std::size_t boat = 0; boat < request.boats.size(); ++boat) {
+    if (request.boats[boat].asking) plan.assignments.push_back({boat, task_for(boat)});
+  }
+  return plan;
+}
+
 using PlannerRegistry = Registry<PlannerEntry>;
 
 }  // namespace flotilla

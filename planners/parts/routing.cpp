@@ -40,6 +40,11 @@ FollowRoute stops_along(std::span<const Point> path, double spacing_m, std::size
   return route;
 }
 
+FollowRoute even_stops_along(std::span<const Point> path, double spacing_m) {
+  const double total_m = path_length_m(path);
+  return stops_along(path, total_m / std::max(1.0, std::round(total_m / spacing_m)));
+}
+
 double range_to_keep_m(const PlanRequest& request, const BoatView& boat, Point position) {
   return request.goal.must_return ? request.water.route_length_m(position, boat.home) : 0;
 }

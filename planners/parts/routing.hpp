@@ -20,6 +20,9 @@ Path way_towards(const WaterMap& water, Point from, Point to);
 FollowRoute stops_along(std::span<const Point> path, double spacing_m,
                         std::size_t most_stops = SIZE_MAX);
 
+/// Likewise, but in equal steps of about `spacing_m`.
+FollowRoute even_stops_along(std::span<const Point> path, double spacing_m);
+
 /// The range that a boat at `position` must keep: its way home, or none if it need not return.
 double range_to_keep_m(const PlanRequest& request, const BoatView& boat, Point position);
 

@@ -44,18 +44,12 @@ class AcquisitionPlanner final : public Planner {
 
   Result<Plan> plan(const PlanRequest& request, Rng& rng) const override {
     std::optional<Partition> partition;
-    Plan plan;
-    for (std::size_t index = 0; index < request.boats.size(); ++index) {
+    return answer_each(request, [&](std::size_t index) -> Task {
       const BoatView& boat = request.boats[index];
-      if (!boat.asking) continue;
-      if (is_newcomer(boat)) {
-        plan.assignments.push_back({index, measure_here(boat)});
-        continue;
-      }
+      if (is_newcomer(boat)) return measure_here(boat);
       if (!partition) partition.emplace(request, partition_);
-      plan.assignments.push_back({index, next_task(request, boat, partition->region(index), rng)});
-    }
-    return plan;
+      return next_task(request, boat, partition->region(index), rng);
+    });
   }
 
  private:
@@ -149,9 +143,7 @@ PlannerEntry entry_for(const Preset& preset) {
                   {"xi", kNumber, "1", "The least improvement that counts, in deviations", 0, 100},
                   {"population", kInteger, "50", "Of NSGA-II", 4, 10'000},
                   {"generations", kInteger, "150", "Of NSGA-II", 1, 10'000}},
-      .make = [](const Options& options) -> Result<std::unique_ptr<Planner>> {
-        return std::make_unique<AcquisitionPlanner>(options);
-      }};
+      .make = make_planner_from<AcquisitionPlanner>};
 }
 
 const PlannerRegistry::Add kThesis(

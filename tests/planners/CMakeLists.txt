@@ -1,0 +1,2 @@
+flotilla_test(planners)
+flotilla_link_whole(planners_test flotilla_planners)
