@@ -1,0 +1,18 @@
+pkg_check_modules(TOML REQUIRED IMPORTED_TARGET GLOBAL tomlplusplus)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# What the program on a boat shares with `flotilla`. It must stay free of GDAL.
+flotilla_library(shell SOURCES command.cpp shell/*.cpp
+  PUBLIC flotilla_boat flotilla_zmq PRIVATE CLI11::CLI11 PkgConfig::TOML)
+set_source_files_properties(command.cpp PROPERTIES
+  COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS FLOTILLA_VERSION="${PROJECT_VERSION}")
+
+flotilla_library(app SOURCES config/*.cpp live/*.cpp outputs/*.cpp simulate/*.cpp
+  PUBLIC flotilla_shell flotilla_sim flotilla_gis flotilla_sqlite nlohmann_json::nlohmann_json)
+
+add_executable(flotilla main.cpp)
+flotilla_link_whole(flotilla flotilla_app flotilla_planners)
+
+# A subfolder with commands of its own ends with flotilla_link_whole(flotilla its_library).
+flotilla_add_subfolders()

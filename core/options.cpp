@@ -23,6 +23,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+}  // namespace
+
 Result<> check_value(const OptionSpec& spec, const std::string& value) {
   if (spec.type == OptionSpec::Type::kText) {
     if (spec.choices.empty() || std::ranges::count(spec.choices, value) > 0) return {};
@@ -40,8 +42,6 @@ Result<> check_value(const OptionSpec& spec, const std::string& value) {
   if (number > spec.max) return invalid("{} is too large; use at most {}", value, spec.max);
   return {};
 }
-
-}  // namespace
 
 Result<Options> Options::check(std::string_view section, std::span<const OptionSpec> specs,
                                const OptionValues& given) {

@@ -32,6 +32,8 @@ struct OptionSpec {
   std::vector<std::string> choices = {};  ///< For text; empty allows any.
 };
 
+Result<> check_value(const OptionSpec& spec, const std::string& value);
+
 /// Options checked against their specs, with defaults filled in.
 class Options {
  public:

@@ -1,0 +1,1 @@
+flotilla_library(sim PUBLIC flotilla_boat flotilla_coordinator)

@@ -1,0 +1,22 @@
+#include "actors/boat/position_watch.hpp"
+
+#include <algorithm>
+
+namespace flotilla {
+
+Result<Point> PositionWatch::judge(const VehicleState& state) {
+  if (!state.position) return failed("no GPS fix");
+  const Point fix = *state.position;
+  constexpr double kLeastJumpM = 3;  // Below this a jump is a receiver's ordinary noise.
+  const double allowed_m = 1.25 * (state.travelled_m - travelled_m_) +
+                           std::max(kLeastJumpM, water_.spec().shore_margin_m);
+  if (trusted_ && state.unavailable.empty() && distance_m(fix, *trusted_) > allowed_m) {
+    return failed("the GPS position jumped");
+  }
+  if (!water_.is_water(fix)) return failed("the GPS position is on land");
+  trusted_ = fix;
+  travelled_m_ = state.travelled_m;
+  return fix;
+}
+
+}  // namespace flotilla

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/result.hpp"
+#include "core/vehicle.hpp"
+#include "core/water/water_map.hpp"
+
+namespace flotilla {
+
+/// Decides whether a vehicle's fix can be steered by.
+class PositionWatch {
+ public:
+  explicit PositionWatch(const WaterMap& water) : water_(water) {}
+
+  /// A fix that moved further than the hull did is distrusted until it comes back, or until a
+  /// pilot has had the boat.
+  Result<Point> judge(const VehicleState& state);
+
+  [[nodiscard]] std::optional<Point> last_trusted() const { return trusted_; }
+
+ private:
+  const WaterMap& water_;
+  std::optional<Point> trusted_;
+  double travelled_m_ = 0;  ///< At the last trusted fix.
+};
+
+}  // namespace flotilla

@@ -1,0 +1,39 @@
+#include "actors/boat/range_guard.hpp"
+
+#include <cmath>
+
+namespace flotilla {
+
+RangeGuard::RangeGuard(const WaterMap& water, const pb::FleetSettings& fleet, double full_range_m,
+                       Point home)
+    : water_(water),
+      home_(home),
+      must_return_(fleet.must_return()),
+      full_range_m_(full_range_m),
+      reserve_m_(must_return_ ? fleet.reserve() * full_range_m : 0),
+      allowance_m_((must_return_ ? 0.005 : 0.001) * full_range_m + 1) {}
+
+void RangeGuard::update(Point position, double travelled_m, double range_left_m) {
+  // A smaller rise is a voltage recovering at rest.
+  if (routed_at_m_ && range_left_m > range_left_m_ + 0.1 * full_range_m_) {
+    spent_ = false;
+    ++battery_swaps_;
+  }
+  range_left_m_ = range_left_m;
+  if (spent_) return;
+
+  // Retracing is one way home, so a new route is needed only once that bound stops being enough.
+  const auto spare_m = [&] {
+    return range_left_m - reserve_m_ -
+           (must_return_ ? way_home_m_ + travelled_m - *routed_at_m_ : 0);
+  };
+  if (!routed_at_m_ || spare_m() <= 0) {
+    const double way_m = must_return_ ? water_.route_length_m(position, home_) : 0;
+    if (std::isfinite(way_m)) way_home_m_ = way_m;
+    routed_at_m_ = travelled_m;
+  }
+  slack_m_ = spare_m() / 2;
+  spent_ = slack_m_ <= 0;
+}
+
+}  // namespace flotilla

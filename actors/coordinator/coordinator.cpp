@@ -1,0 +1,184 @@
+#include "actors/coordinator/coordinator.hpp"
+
+#include "messages/faults.hpp"
+#include "messages/wire.hpp"
+
+namespace flotilla {
+namespace {
+
+/// Mission time goes on while the coordinator is down, as the boats and the lake do.
+MissionClock resumed_clock(const pb::MissionState& state, const CoordinatorSetup& setup) {
+  const double down_s = state.has_utc_s() ? std::max(setup.clock->utc_s() - state.utc_s(), 0.0) : 0;
+  return {setup.clock->monotonic_s(), state.time_s() + down_s, setup.time_scale};
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Machine>> Coordinator::resume(CoordinatorSetup setup) {
+  const pb::Record stored = FLOTILLA_TRY(setup.store->resume());
+  return std::make_unique<Coordinator>(std::move(setup), stored);
+}
+
+Coordinator::Coordinator(CoordinatorSetup setup, const pb::Record& stored)
+    : setup_(std::move(setup)),
+      ledger_(stored, *setup_.clock, resumed_clock(stored.state(), setup_), setup_.on_event),
+      roster_(*setup_.scenario, ledger_, ledger_.clock.anchor_s),
+      dispatcher_(*setup_.scenario, ledger_) {
+  for (const pb::StoredEntry& entry : stored.entries()) {
+    if (entry.entry().has_sample()) dispatcher_.add_sample(entry);
+  }
+  ledger_.log(ledger_.clock.anchor_s, "started", "",
+              fmt::format("the coordinator began epoch {} with {} samples", ledger_.epoch,
+                          dispatcher_.samples()));
+}
+
+void Coordinator::wake(double now_s, Effects& effects) {
+  const double period_s = roster_.timing().heartbeat_s;
+  const double next_loss_s = roster_.check_leases(now_s);
+  effects.wake_at(std::clamp(next_loss_s, now_s + period_s / 20, now_s + period_s));
+  follow_schedule(now_s);
+  check_end(now_s);
+  dispatcher_.plan(now_s, effects);
+  ledger_.commit(now_s, effects);
+}
+
+void Coordinator::receive(Letter& letter, double now_s, Effects& effects) {
+  Result<> accepted;
+  if (letter.parcel.has_value()) {
+    take_parcel(letter.parcel, now_s, effects);
+  } else if (letter.envelope.has_heartbeat()) {
+    accepted = hear(letter, now_s, effects);
+  } else if (letter.envelope.has_command()) {
+    accepted = answer(letter, now_s, effects);
+  } else if (letter.envelope.has_briefing_request()) {
+    brief(letter, now_s, effects);
+  }
+  if (!accepted) effects.send(refusal(letter.envelope, accepted.error().message), letter.peer);
+  dispatcher_.plan(now_s, effects);
+  ledger_.commit(now_s, effects);
+}
+
+Result<> Coordinator::hear(const Letter& heartbeat, double now_s, Effects& effects) {
+  FLOTILLA_TRY(roster_.vet(heartbeat));
+  Member* member = FLOTILLA_TRY(roster_.hear(heartbeat, now_s));
+  if (member == nullptr) return {};
+
+  const pb::Heartbeat& beat = heartbeat.envelope.heartbeat();
+  for (const pb::Entry& entry : beat.entries()) {
+    const pb::StoredEntry* taken = ledger_.take(member->name(), beat.journal(), entry);
+    if (taken != nullptr && entry.has_sample()) dispatcher_.add_sample(*taken);
+  }
+  dispatcher_.consider(*member, now_s);
+  send_order(*member, now_s, effects);
+  heartbeat_latency_.add(heartbeat.queued_s);
+  return {};
+}
+
+void Coordinator::send_order(Member& member, double now_s, Effects& effects) {
+  if (!member.peer || member.record.standing() == pb::Member::LOST) return;
+  roster_.review_release(member, now_s);
+  pb::Envelope letter = envelope(kCoordinator, member.name());
+  pb::Order& order = *letter.mutable_order();
+  order.set_epoch(ledger_.epoch);
+  order.set_serial(++serial_);
+  order.set_incarnation(member.record.incarnation());
+  order.set_heartbeat_sent_s(member.heartbeat_sent_s);
+  order.set_stored_index(ledger_.progress(member.name(), member.journal).stored);
+  if (member.stored_revision == member.record.revision()) {
+    const Timing timing = roster_.timing();
+    // The time scale, and so the lease, may have changed since the heartbeat that is echoed.
+    order.set_lease_s(
+        std::clamp(member.hand_on_s - member.heard_s - timing.margin_s(), 0.0, timing.lease_s));
+    order.set_revision(member.record.revision());
+    if (member.report().revision() != order.revision())
+      *order.mutable_task() = member.record.task();
+    order.set_paused(ledger_.state().stage() == pb::HELD);
+    order.set_released(member.record.standing() == pb::Member::RELEASED ||
+                       ledger_.state().stage() == pb::FINISHED);
+    order.set_mission_time_s(ledger_.clock.at(now_s));
+    order.set_time_scale(ledger_.clock.scale);
+    if (member.asked_s && order.task().kind_case() != pb::Task::KIND_NOT_SET) {
+      decision_latency_.add(now_s - *std::exchange(member.asked_s, std::nullopt));
+    }
+  }
+  effects.send(std::move(letter), *member.peer);
+}
+
+void Coordinator::take_parcel(std::any& parcel, double now_s, Effects& effects) {
+  if (auto* planned = std::any_cast<PlannedParcel>(&parcel)) {
+    if (planned->epoch != ledger_.epoch) return;
+    if (planned->outcome) return dispatcher_.planned(std::move(*planned->outcome), now_s);
+    ledger_.log(now_s, "failed", "", planned->outcome.error().message);
+    setup_.on_end(failed("the planner failed: {}", planned->outcome.error().message));
+  } else if (const auto* committed = std::any_cast<CommittedParcel>(&parcel)) {
+    if (committed->epoch != ledger_.epoch) return;
+    for (const std::string& name : ledger_.committed(committed->outcome, now_s)) {
+      send_order(ledger_.members.at(name), now_s, effects);
+    }
+  }
+}
+
+void Coordinator::brief(const Letter& request, double now_s, Effects& effects) {
+  // A briefing can be megabytes, so they go out at a bounded rate. Askers try again.
+  constexpr double kBriefingGapS = 0.02;
+  constexpr std::size_t kSlotsRemembered = 1024;
+  if (now_s < next_briefing_s_) return;
+  next_briefing_s_ = now_s + kBriefingGapS;
+
+  const pb::BriefingRequest& wanted = request.envelope.briefing_request();
+  const std::string& connection = request.peer.sender.connection;
+  auto slot =
+      std::ranges::find(recent_slots_, connection, [](const auto& given) { return given.first; });
+  if (slot == recent_slots_.end()) {
+    if (recent_slots_.size() == kSlotsRemembered) recent_slots_.pop_front();
+    slot =
+        recent_slots_.emplace(recent_slots_.end(), connection, take_launch_slots(wanted.boats()));
+  }
+  pb::Envelope letter = envelope(kCoordinator, request.envelope.from());
+  pb::Briefing& briefing = *letter.mutable_briefing();
+  briefing = to_briefing(*setup_.scenario, !wanted.real());
+  briefing.set_first_launch_slot(slot->second);
+  briefing.set_mission_time_s(ledger_.clock.at(now_s));
+  briefing.set_time_scale(ledger_.clock.scale);
+  effects.send(std::move(letter), request.peer);
+}
+
+std::uint32_t Coordinator::take_launch_slots(std::uint32_t count) {
+  const auto hosted = static_cast<std::uint32_t>(hosted_boats(setup_.scenario->mission).size());
+  const std::uint32_t first = std::max(ledger_.state().launch_slots(), hosted);
+  ledger_.change_state().set_launch_slots(first + count);
+  return first;
+}
+
+void Coordinator::follow_schedule(double now_s) {
+  const double mission_s = ledger_.clock.at(now_s);
+  const double done_s = ledger_.state().schedule_done_s();
+  for (const pb::Fault& fault : setup_.scenario->mission.faults()) {
+    if (fault.kind() != pb::Fault::DROP || fault.at_s() <= done_s || fault.at_s() > mission_s)
+      continue;
+    for (auto& [name, member] : ledger_.members) {
+      if (aims_at(fault, name))
+        roster_.set_leave(member, pb::Member::DROPPED, now_s, "as scheduled");
+    }
+    ledger_.change_state().set_schedule_done_s(mission_s);
+  }
+}
+
+void Coordinator::check_end(double now_s) {
+  const pb::Stage stage = ledger_.state().stage();
+  if (stage == pb::FINISHED) {
+    finished_s_ = std::min(finished_s_, now_s);
+    // It lingers, so that each boat hears that it is released.
+    if (now_s >= finished_s_ + 4 * roster_.timing().heartbeat_s && ledger_.all_stored())
+      setup_.on_end({});
+    return;
+  }
+  const bool may_end = stage == pb::FINISHING ||
+                       (setup_.until_home && !ledger_.members.empty() &&
+                        ledger_.clock.at(now_s) >= last_arrival_s(setup_.scenario->mission));
+  if (may_end && roster_.all_settled(now_s)) {
+    set_stage(pb::FINISHED, now_s, "every boat is home, dropped or out of action");
+  }
+}
+
+}  // namespace flotilla

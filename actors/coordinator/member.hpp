@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "actors/runtime/machine.hpp"
+#include "messages/record.pb.h"
+
+namespace flotilla {
+
+/// All that the coordinator knows of one boat. Only `record` outlives the coordinator.
+struct Member {
+  /// Another program that claims this boat's name.
+  struct Challenger {
+    std::uint64_t incarnation = 0;
+    double since_s = 0;
+  };
+
+  pb::Member record;
+  std::uint64_t stored_revision = 0;  ///< A task goes out only once it is on disk.
+
+  // From its latest heartbeat in this epoch.
+  std::optional<Peer> peer = {};
+  double heartbeat_sent_s = 0;
+  double heard_s = 0;
+  std::string journal = {};
+  std::uint64_t last_index = 0;
+  std::uint64_t last_sample_index = 0;
+
+  double hand_on_s = 0;     ///< When every lease that it was given is surely over.
+  double idle_since_s = 0;  ///< When it was lost, or last had no trouble.
+  std::optional<double> asked_s = {};
+  std::optional<Challenger> challenger = {};
+  std::uint64_t samples = 0;
+  int stops_left = 0;  ///< Of its task.
+
+  [[nodiscard]] const std::string& name() const { return record.name(); }
+  [[nodiscard]] const pb::Report& report() const { return record.report(); }
+  [[nodiscard]] bool present() const { return record.standing() == pb::Member::PRESENT; }
+
+  /// The boat itself has said that it is not at work on the task that it was last given.
+  [[nodiscard]] bool let_go() const {
+    return report().revision() == record.revision() && report().task_done();
+  }
+  [[nodiscard]] bool fit_for_work() const {
+    return present() && !record.task().has_retire() && !report().spent() &&
+           report().trouble().empty() && report().phase() != pb::Report::STRANDED;
+  }
+  /// Its water goes to others only once it has let go, or its lease is surely over.
+  [[nodiscard]] bool holds_water() const { return fit_for_work() || (present() && !let_go()); }
+};
+
+using Members = std::map<std::string, Member>;
+
+}  // namespace flotilla

@@ -1,0 +1,65 @@
+#include "actors/coordinator/workers.hpp"
+
+#include "messages/convert.hpp"
+#include "messages/wire.hpp"
+
+namespace flotilla {
+namespace {
+
+/// The coordinator waits for each job's answer, so even a throw must give one.
+template <class Job>
+auto answering(const Job& job) -> decltype(job()) {
+  try {
+    return job();
+  } catch (const std::exception& error) {
+    return failed("{}", error.what());
+  }
+}
+
+}  // namespace
+
+void send_parcel(const std::string& to, std::any parcel, Effects& effects) {
+  effects.letters.push_back({envelope(kCoordinator, to), {}, std::move(parcel)});
+}
+
+PlanningSetup planning_setup(const Scenario& scenario) {
+  const pb::Mission& mission = scenario.mission;
+  PlanningSetup setup{.water = scenario.site.water,
+                      .goal = {.must_return = mission.fleet().must_return(),
+                               .stop_spacing_m = mission.stop_spacing_m()},
+                      .parameters = static_cast<std::size_t>(mission.parameters_size()),
+                      .planner = from_message(mission.planner()),
+                      .model = from_message(mission.model()),
+                      .seed = mission.seed()};
+  if (mission.has_threshold()) setup.goal.threshold = mission.threshold();
+  if (mission.has_duration_s()) setup.goal.duration_s = mission.duration_s();
+  if (mission.has_target_sd()) setup.target_sd = mission.target_sd();
+  return setup;
+}
+
+void PlanWorker::receive(Letter& letter, double /*now_s*/, Effects& effects) {
+  if (auto* parcel = std::any_cast<PlanParcel>(&letter.parcel)) {
+    send_parcel(kCoordinator,
+                PlannedParcel{parcel->epoch, answering([&] { return plan(*parcel); })}, effects);
+  }
+}
+
+Result<CheckedPlan> PlanWorker::plan(PlanParcel& parcel) {
+  if (parcel.epoch != epoch_) {  // An epoch's first job brings every sample again.
+    session_ = FLOTILLA_TRY(PlanningSession::open(setup_));
+    epoch_ = parcel.epoch;
+  }
+  return session_->plan(std::move(parcel.job));
+}
+
+void StoreWorker::receive(Letter& letter, double /*now_s*/, Effects& effects) {
+  if (const auto* parcel = std::any_cast<CommitParcel>(&letter.parcel)) {
+    const pb::Record& changes = *parcel->changes;
+    send_parcel(
+        kCoordinator,
+        CommittedParcel{changes.epoch(), answering([&] { return store_->commit(changes); })},
+        effects);
+  }
+}
+
+}  // namespace flotilla

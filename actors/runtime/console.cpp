@@ -1,0 +1,65 @@
+#include "actors/runtime/console.hpp"
+
+#include <chrono>
+#include <random>
+
+#include "messages/wire.hpp"
+
+namespace flotilla {
+namespace {
+
+constexpr const char* kAddress = "/console";
+
+}  // namespace
+
+std::shared_ptr<Console> Console::attach(Switchboard& switchboard) {
+  auto console = std::make_shared<Console>(switchboard);
+  switchboard.add_mailbox(kAddress, console);
+  return console;
+}
+
+std::optional<Result<pb::Envelope>> Console::ask(pb::Envelope question, double timeout_s) {
+  const std::scoped_lock turn(one_question_);
+  question.set_from(kAddress);
+  std::unique_lock lock(mutex_);
+  command_id_ = question.command().id();
+  answer_.reset();
+  // Soon at first, as a new connection drops what is sent too early; then slowly, as a large
+  // answer may be on its way.
+  for (double wait_s = 0.05; !answer_ && timeout_s > 0; wait_s = std::min(2 * wait_s, 2.0)) {
+    lock.unlock();
+    switchboard_.send({question});
+    lock.lock();
+    answered_.wait_for(lock, std::chrono::duration<double>(std::min(wait_s, timeout_s)),
+                       [this] { return answer_.has_value(); });
+    timeout_s -= wait_s;
+  }
+  if (!answer_) return {};
+  if (answer_->has_refusal()) return invalid("refused: {}", answer_->refusal().reason());
+  return std::move(*answer_);
+}
+
+Result<pb::Status> Console::command(pb::Command command, double timeout_s) {
+  pb::Envelope question = envelope(kAddress, kCoordinator);
+  command.set_id(entropy());
+  *question.mutable_command() = std::move(command);
+  auto answer = ask(std::move(question), timeout_s);
+  if (!answer) return failed("the coordinator did not answer within {} s", timeout_s);
+  pb::Envelope reply = FLOTILLA_TRY(std::move(*answer));
+  if (reply.reply().has_error()) return invalid("{}", reply.reply().error());
+  return std::move(*reply.mutable_reply()->mutable_status());
+}
+
+void Console::post(Letter letter) {
+  const std::scoped_lock lock(mutex_);
+  if (!letter.envelope.has_refusal() && letter.envelope.reply().id() != command_id_) return;
+  answer_ = std::move(letter.envelope);
+  answered_.notify_one();
+}
+
+std::uint64_t entropy() {
+  std::random_device device;
+  return std::uniform_int_distribution<std::uint64_t>(1)(device);
+}
+
+}  // namespace flotilla

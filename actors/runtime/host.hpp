@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "actors/runtime/machine.hpp"
+#include "core/clock.hpp"
+
+namespace flotilla {
+
+/// A supervised actor's mailbox. It outlives restarts of the machine behind it.
+class Mailbox {
+ public:
+  /// Past this many waiting letters, those from the network are dropped; senders repeat them.
+  static constexpr int kLimit = 100'000;
+
+  virtual ~Mailbox() = default;
+  virtual void post(Letter letter) = 0;
+};
+
+struct ActorSpec {
+  std::string address;
+  MachineFactory make;
+  bool blocks = false;  ///< It computes or waits for long, so it gets a thread of its own.
+};
+
+/// The CAF actor system, on threads and the wall clock or on one thread in virtual time.
+class Host {
+ public:
+  enum class Time { kReal, kVirtual };
+  using Dispatch = std::function<void(Letter)>;
+
+  explicit Host(Time time);
+  ~Host();
+
+  [[nodiscard]] const Clock& clock() const;
+
+  /// Runs the machine in an actor, and hands the letters that it sends to `dispatch`.
+  /// If the machine throws or cannot be made, it is made anew after a growing pause.
+  std::shared_ptr<Mailbox> spawn(ActorSpec spec, Dispatch dispatch);
+  void after(double delay_s, std::function<void()> action);
+
+  /// Returns false if virtual time runs out of events first.
+  bool run_until(const std::function<bool()>& done);
+  /// Ends every actor, and waits for them.
+  void stop();
+
+ private:
+  struct System;
+  std::unique_ptr<System> system_;
+};
+
+}  // namespace flotilla

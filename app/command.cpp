@@ -1,0 +1,84 @@
+#include "app/command.hpp"
+
+#include <google/protobuf/stubs/logging.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <csignal>
+
+namespace flotilla {
+namespace {
+
+Result<double> checked(const Arguments& arguments, const std::string& flag, OptionSpec::Type type,
+                       double min, double max) {
+  const OptionSpec spec{.type = type, .min = min, .max = max};
+  FLOTILLA_TRY(in_context(flag, check_value(spec, arguments.text(flag))));
+  return parse_number(arguments.text(flag));
+}
+
+void declare(const Command& command, CLI::App& program) {
+  CLI::App* parser = program.add_subcommand(command.name, command.summary);
+  parser->footer("Examples:\n" + command.examples);
+  for (const Flag& flag : command.flags) {
+    CLI::Option* option = flag.value.empty() ? parser->add_flag(flag.name)
+                                             : parser->add_option(flag.name)->type_name(flag.value);
+    option->description(flag.help)->required(flag.required);
+    if (flag.repeats) option->take_all();
+    if (flag.repeats && !flag.name.starts_with('-')) option->expected(-1);
+  }
+}
+
+Result<> run_chosen(const CLI::App& parser) {
+  const Command& command = CommandRegistry::all().at(parser.get_name());
+  Arguments arguments;
+  for (const Flag& flag : command.flags) {
+    const CLI::Option* option = parser.get_option(flag.name);
+    if (option->count() > 0) arguments.given[flag.name] = option->results();
+  }
+  try {
+    return command.run(arguments);
+  } catch (const std::exception& error) {
+    return failed("{}", error.what());
+  }
+}
+
+}  // namespace
+
+Result<double> Arguments::number(const std::string& flag, double otherwise, double min,
+                                 double max) const {
+  return has(flag) ? checked(*this, flag, OptionSpec::Type::kNumber, min, max) : otherwise;
+}
+
+Result<int> Arguments::integer(const std::string& flag, int otherwise, int min, int max) const {
+  if (!has(flag)) return otherwise;
+  return static_cast<int>(FLOTILLA_TRY(checked(*this, flag, OptionSpec::Type::kInteger, min, max)));
+}
+
+int run_program(const std::string& name, const std::string& summary, int argc,
+                const char* const* argv) {
+  constexpr int kWrongUsage = 2;
+  setvbuf(stdout, nullptr, _IOLBF, 0);
+  std::signal(SIGPIPE, SIG_IGN);
+  google::protobuf::SetLogHandler(nullptr);  // A stranger's bad packets must not fill the log.
+
+  CLI::App program(summary, name);
+  program.set_version_flag("--version", name + " " FLOTILLA_VERSION);
+  program.require_subcommand(0, 1);
+  for (const auto& named : CommandRegistry::all()) declare(named.second, program);
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return program.exit(error) == 0 ? 0 : kWrongUsage;
+  }
+  if (program.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", program.help());
+    return kWrongUsage;
+  }
+  const Result<> outcome = run_chosen(*program.get_subcommands().front());
+  if (outcome) return 0;
+  fmt::print(stderr, "{}: {}\n", name, outcome.error().message);
+  return outcome.error().kind == Error::Kind::kInvalid ? kWrongUsage : 1;
+}
+
+}  // namespace flotilla

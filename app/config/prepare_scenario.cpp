@@ -1,0 +1,136 @@
+#include "app/config/prepare_scenario.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "actors/coordinator/workers.hpp"
+#include "drivers/gis/read_water.hpp"
+#include "drivers/storage/files.hpp"
+#include "messages/faults.hpp"
+#include "messages/validate.hpp"
+#include "messages/wire.hpp"
+
+namespace flotilla {
+namespace {
+
+constexpr const char* kDefaultPlanner = "thesis-coupled";
+
+Result<> fill_parameters(pb::Mission& mission, const std::vector<Raster>& bands) {
+  const bool over_time = mission.truth().over_time();
+  const bool named = !mission.parameters().empty();
+  const std::size_t count = over_time ? 1 : bands.empty() ? mission.truth().count() : bands.size();
+  if (over_time && (bands.size() < 2 || mission.parameters_size() > 1)) {
+    return invalid("truth.over_time needs a truth file of two bands or more, and one parameter");
+  }
+  for (std::size_t i = 0; !named && i < count; ++i) {
+    pb::Parameter& parameter = *mission.add_parameters();
+    parameter.set_name(bands.empty() || over_time ? fmt::format("field_{}", i + 1) : bands[i].name);
+  }
+
+  // Each parameter heads a column of samples.csv, beside these.
+  std::set<std::string> taken = {"boat", "journal", "seq", "time_s", "utc",
+                                 "lon",  "lat",     "x_m", "y_m",    "flags"};
+  for (int i = 0; i < mission.parameters_size(); ++i) {
+    pb::Parameter& parameter = *mission.mutable_parameters(i);
+    const auto same_name = std::ranges::find(bands, parameter.name(), &Raster::name);
+    parameter.set_name(safe_file_name(parameter.name()));
+    if (!named && (taken.contains(parameter.name()) || !validate_name(parameter.name()))) {
+      parameter.set_name(fmt::format("band_{}", i + 1));
+    }
+    FLOTILLA_TRY(
+        in_context(fmt::format("parameters[{}].name", i + 1), validate_name(parameter.name())));
+    if (!taken.insert(parameter.name()).second)
+      return invalid("the parameter name '{}' is taken", parameter.name());
+    if (parameter.has_lowest() && parameter.has_highest() &&
+        parameter.lowest() >= parameter.highest()) {
+      return invalid("parameter '{}': lowest must be below highest", parameter.name());
+    }
+    if (bands.empty()) continue;
+    if (!parameter.has_band())
+      parameter.set_band(named && same_name != bands.end() ? same_name - bands.begin() + 1 : i + 1);
+    if (parameter.band() > bands.size()) {
+      return invalid("parameter '{}' needs band {}, and {} has {}", parameter.name(),
+                     parameter.band(), mission.truth().file(), bands.size());
+    }
+    if (!parameter.has_unit()) parameter.set_unit(bands[parameter.band() - 1].unit);
+  }
+  return {};
+}
+
+void fill_scales(pb::Mission& mission, const WaterMap& water) {
+  const double size_m = std::sqrt(water.area_m2());
+  const double margin_m = water.spec().shore_margin_m;
+  mission.mutable_map()->set_cell_m(water.spec().cell_m);
+  mission.mutable_map()->set_shore_margin_m(margin_m);
+  pb::FleetSettings& fleet = *mission.mutable_fleet();
+  if (!fleet.has_boats() && !mission.boats().empty()) fleet.set_boats(mission.boats_size());
+  if (!fleet.has_range_m()) fleet.set_range_m(2 * size_m);
+  if (!fleet.has_gps_error_m()) fleet.set_gps_error_m(std::min(1.0, margin_m / 8));
+  if (!mission.has_stop_spacing_m())
+    mission.set_stop_spacing_m(std::min(size_m, fleet.range_m() / 2) / 7);
+  if (!mission.truth().has_period_s())
+    mission.mutable_truth()->set_period_s(2 * size_m / fleet.speed_mps());
+}
+
+Result<> check_fleet(const pb::Mission& mission, const WaterMap& water) {
+  for (const pb::Place& place : mission.fleet().launch())
+    FLOTILLA_TRY(in_context("fleet.launch", locate(place, water)));
+  std::set<std::string> names;
+  for (const pb::BoatSettings& boat : mission.boats()) {
+    const std::string place = fmt::format("boats[{}]", names.size() + 1);
+    FLOTILLA_TRY(in_context(place, validate_boat_name(boat.name())));
+    if (!names.insert(boat.name()).second) return invalid("two boats are named '{}'", boat.name());
+    FLOTILLA_TRY(
+        in_context(place, parameter_mask(mission, {boat.sensors().begin(), boat.sensors().end()})));
+    if (boat.has_launch())
+      FLOTILLA_TRY(in_context(place + ".launch", locate(boat.launch(), water)));
+  }
+  // One lost packet must not stop a boat.
+  if (const pb::LinkSettings& link = mission.link(); link.lease_s() < 3 * link.heartbeat_s()) {
+    return invalid("link.lease_s is {}; use at least {}, three heartbeats", link.lease_s(),
+                   3 * link.heartbeat_s());
+  }
+  for (int i = 0; i < mission.faults_size(); ++i) {
+    FLOTILLA_TRY(
+        in_context(fmt::format("faults[{}]", i + 1), check_fault(mission.faults(i), water)));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Site> load_site(const pb::Mission& mission) {
+  const pb::MapSettings& map = mission.map();
+  const std::string& file = map.has_file() ? map.file() : mission.truth().file();
+  WaterSpec spec = builtin_lake();
+  if (!file.empty()) {
+    spec = FLOTILLA_TRY(read_water({file,
+                                    {map.keep_out().begin(), map.keep_out().end()},
+                                    map.crs(),
+                                    map.cell_m(),
+                                    map.shore_margin_m()}));
+  } else if (!map.keep_out().empty()) {
+    return invalid("map.keep_out needs map.file");
+  }
+  if (map.has_cell_m()) spec.cell_m = map.cell_m();
+  if (map.has_shore_margin_m()) spec.shore_margin_m = map.shore_margin_m();
+  const auto water =
+      FLOTILLA_TRY(in_context(file.empty() ? "map" : file, WaterMap::build(std::move(spec))));
+  auto truth = std::make_shared<std::vector<Raster>>();
+  if (mission.truth().has_file())
+    *truth = FLOTILLA_TRY(read_bands(mission.truth().file(), water->spec()));
+  return Site{water, truth};
+}
+
+Result<Scenario> prepare_scenario(pb::Mission mission, const Site& site) {
+  if (!mission.planner().has_name()) mission.mutable_planner()->set_name(kDefaultPlanner);
+  FLOTILLA_TRY(fill_parameters(mission, *site.truth));
+  fill_scales(mission, *site.water);
+  FLOTILLA_TRY(validate(mission));
+  FLOTILLA_TRY(check_fleet(mission, *site.water));
+  Scenario scenario{fmt::format("virtual-{}", mission.seed()), 0, std::move(mission), site};
+  FLOTILLA_TRY(PlanningSession::open(planning_setup(scenario)));
+  return scenario;
+}
+
+}  // namespace flotilla

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "messages/record.pb.h"
+#include "messages/scenario.hpp"
+
+namespace flotilla {
+
+/// Reads the mission's map and truth. The slow part, to be done once for many runs.
+Result<Site> load_site(const pb::Mission& mission);
+
+/// Fills in the defaults that depend on the lake, and checks all that the bounds of single keys
+/// cannot. The id comes from the seed; a live mission takes a random one.
+Result<Scenario> prepare_scenario(pb::Mission mission, const Site& site);
+
+}  // namespace flotilla

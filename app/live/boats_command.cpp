@@ -1,0 +1,91 @@
+#include <unistd.h>
+
+#include "actors/boat/sensor_driver.hpp"
+#include "app/command.hpp"
+#include "app/live/harbour.hpp"
+#include "drivers/storage/files.hpp"
+#include "drivers/zmq/zmq_transport.hpp"
+#include "messages/faults.hpp"
+#include "messages/wire.hpp"
+
+namespace flotilla {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The same for one folder on one machine, so that boats keep their names when it is wiped.
+Result<std::string> name_prefix(const Arguments& arguments, const fs::path& folder) {
+  if (arguments.has("--name")) return arguments.text("--name");
+  std::array<char, 256> machine{};
+  gethostname(machine.data(), machine.size() - 1);
+  const std::uint64_t hash =
+      Rng(0).fork(machine.data()).fork(fs::weakly_canonical(fs::absolute(folder)).string())();
+  const std::string owner =
+      arguments.has("--key") ? FLOTILLA_TRY(read_key_file(arguments.text("--key"))).name : "sim";
+  return fmt::format("{}-{:05x}", owner, hash >> 44);
+}
+
+Result<> run_boats(const Arguments& arguments) {
+  const fs::path folder = arguments.text("--state");
+  const std::size_t count = FLOTILLA_TRY(arguments.integer("--count", 1, 1, 20'000));
+  const std::string prefix = FLOTILLA_TRY(name_prefix(arguments, folder));
+  FLOTILLA_TRY(in_context("--name", validate_boat_name(fmt::format("{}-{}", prefix, count))));
+  std::shared_ptr<void> lock;
+  LiveProcess process;
+  FLOTILLA_TRY(process.connect(arguments.text("--connect"), arguments.text("--key")));
+  if (arguments.has("--sensors-at")) {
+    process.switchboard().add_listener(FLOTILLA_TRY(listen_on(arguments.text("--sensors-at"), {})),
+                                       SensorDriver::may_send);
+  }
+  lock = FLOTILLA_TRY(lock_folder(folder));
+
+  // Every boat with a journal here comes back, whatever the count: it may hold unsent samples.
+  std::vector<std::string> names = FLOTILLA_TRY(Harbour::stored_boats(folder));
+  const std::size_t resumed = names.size();
+  for (int number = 1; names.size() < count; ++number) {
+    const std::string name = fmt::format("{}-{}", prefix, number);
+    if (!std::binary_search(names.begin(), names.begin() + resumed, name)) names.push_back(name);
+  }
+  pb::BriefingRequest request;
+  request.set_boats(names.size() - resumed);
+  const pb::Briefing briefing =
+      FLOTILLA_TRY(process.fetch_briefing(kCoordinator, request, folder / "briefing.pb"));
+  const auto scenario = std::make_shared<const Scenario>(FLOTILLA_TRY(from_briefing(briefing)));
+
+  const Clock& clock = process.host().clock();
+  World& world = process.keep(std::make_shared<World>(
+      scenario, clock,
+      MissionClock{clock.monotonic_s(), briefing.mission_time_s(), briefing.time_scale()}, true));
+  Harbour& harbour = process.keep(
+      std::make_shared<Harbour>(process, world, folder, !arguments.has("--sensors-at")));
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::size_t slot = briefing.first_launch_slot() + std::max(i, resumed) - resumed;
+    FLOTILLA_TRY(harbour.launch(boat_settings(scenario->mission, names[i]), slot));
+  }
+  fmt::print("{} boats are in mission {}: {}{}\n", names.size(), scenario->id, names.front(),
+             names.size() > 1 ? " to " + names.back() : "");
+
+  FLOTILLA_TRY(process.run([&] {
+    if (const auto outcome = harbour.outcome()) process.end(*outcome);
+  }));
+  fmt::print("{}\n", process.outcome() ? "The boats are done."
+                                       : "Stopped. The same command resumes these boats.");
+  return {};
+}
+
+const CommandRegistry::Add kBoats(
+    {.name = "boats",
+     .summary = "Run simulated boats that join a live mission",
+     .flags = {{"--connect", "URL", "The coordinator's --listen address", true},
+               {"--count", "N", "How many boats (default 1)"},
+               {"--state", "DIR", "For their journals; the same folder resumes the same boats",
+                true},
+               {"--name", "PREFIX", "They are named PREFIX-1, PREFIX-2 and so on"},
+               {"--key", "FILE", "From `flotilla keygen`; needed beyond loopback"},
+               {"--sensors-at", "URL", "Carry no sensors, and let `flotilla sensor` attach here"}},
+     .examples =
+         "  flotilla boats --connect tcp://127.0.0.1:7600 --count 3 --name north --state out/north",
+     .run = run_boats});
+
+}  // namespace
+}  // namespace flotilla

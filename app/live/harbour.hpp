@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "app/shell/live_process.hpp"
+#include "sim/simulated_boat.hpp"
+
+namespace flotilla {
+
+/// The simulated boats of a live process, with their journals in one folder.
+class Harbour {
+ public:
+  Harbour(LiveProcess& process, World& world, std::filesystem::path folder, bool own_sensors)
+      : process_(process), world_(world), folder_(std::move(folder)), own_sensors_(own_sensors) {}
+
+  /// The boats that have journals in the folder, in order of name.
+  static Result<std::vector<std::string>> stored_boats(const std::filesystem::path& folder);
+
+  /// Does nothing if that boat is already here.
+  Result<> launch(const pb::BoatSettings& settings, std::uint32_t slot);
+  /// From now on it launches a boat for each `join` that an operator injects.
+  void accept_joins();
+
+  /// Once every boat is done or refused: the first refusal, or success.
+  [[nodiscard]] std::optional<Result<>> outcome();
+
+ private:
+  LiveProcess& process_;
+  World& world_;
+  std::filesystem::path folder_;
+  bool own_sensors_;
+  std::mutex mutex_;
+  std::set<std::string> launched_;
+  std::set<std::string> ended_;
+  Result<> first_refusal_;
+};
+
+}  // namespace flotilla

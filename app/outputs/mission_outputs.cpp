@@ -1,0 +1,150 @@
+#include "app/outputs/mission_outputs.hpp"
+
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/model/predict_map.hpp"
+#include "drivers/gis/write_map.hpp"
+#include "drivers/storage/files.hpp"
+#include "messages/convert.hpp"
+#include "messages/validate.hpp"
+#include "planners/planning_session.hpp"
+
+namespace flotilla {
+namespace {
+
+namespace fs = std::filesystem;
+
+ParameterMap map_of(const MissionResults& results, std::size_t parameter) {
+  const WaterMap& water = results.scenario.water();
+  ParameterMap map{predict_map(*results.models[parameter], water, results.time_s), {}};
+  for (Raster& band : map.bands)
+    band.unit = results.scenario.mission.parameters(static_cast<int>(parameter)).unit();
+  if (!results.truth) return map;
+
+  const auto cells = water.water_cells();
+  const Grid grid = water.grid();
+  std::vector<double> truth(cells.size());
+  Prediction prediction{truth, truth};
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    truth[i] = results.truth->value(parameter, grid.centre(cells[i]), results.time_s);
+    prediction.mean[i] = map.bands[0].values[cells[i]];
+    prediction.sd[i] = map.bands[1].values[cells[i]];
+  }
+  map.score = score(truth, prediction);
+  return map;
+}
+
+double travelled_m(const MissionResults& results) {
+  double total_m = 0;
+  for (const Track& track : results.tracks) {
+    total_m +=
+        track.points.back()->track().travelled_m() - track.points.front()->track().travelled_m();
+  }
+  return total_m;
+}
+
+std::string summary_json(const MissionResults& results) {
+  const pb::Mission& mission = results.scenario.mission;
+  nlohmann::ordered_json summary = {
+      {"samples", results.screened.samples.size()},
+      {"boats", results.record.members_size()},
+      {"planner", mission.planner().name()},
+      {"model",
+       mission_model(from_message(mission.planner()), from_message(mission.model()))->name},
+      {"seed", mission.seed()},
+      {"mission", results.scenario.id},
+      {"stage", spelled(pb::Stage_Name(results.record.state().stage()))},
+      {"duration_s", results.record.state().time_s()},
+      {"map_time_s", results.time_s},
+      {"range_m", mission.fleet().range_m()},
+      {"travelled_m", travelled_m(results)},
+      {"water_area_m2", results.scenario.water().area_m2()},
+      {"cell_m", mission.map().cell_m()},
+      {"shore_margin_m", mission.map().shore_margin_m()},
+      {"coordinates", results.scenario.water().spec().origin ? "WGS84" : "local metres"}};
+  for (int i = 0; i < mission.parameters_size(); ++i) {
+    const ModelSummary model = results.models[i]->summary();
+    auto& entry = summary["parameters"][mission.parameters(i).name()];
+    entry = {{"unit", mission.parameters(i).unit()},
+             {"readings_used", model.readings},
+             {"length_scale_m", model.length_scale_m},
+             {"noise_sd", model.noise_sd}};
+    if (const auto& score = results.maps[i].score) {
+      entry.update({{"r2", score->r2}, {"rmse", score->rmse}, {"coverage_95", score->coverage}});
+    }
+  }
+  return summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
+std::string summary_text(const MissionResults& results) {
+  const pb::Mission& mission = results.scenario.mission;
+  const auto minutes = std::lround(results.record.state().time_s() / 60);
+  std::string text = fmt::format(
+      "{} boats took {} samples over {:.2f} km in {} h {:02} min, planned by {} (seed {}).\n",
+      results.record.members_size(), results.screened.samples.size(), travelled_m(results) / 1000,
+      minutes / 60, minutes % 60, mission.planner().name(), mission.seed());
+  for (int i = 0; i < mission.parameters_size(); ++i) {
+    const pb::Parameter& parameter = mission.parameters(i);
+    text += fmt::format("  {:<20} {:>5} readings used", parameter.name(),
+                        results.models[i]->summary().readings);
+    if (const auto& score = results.maps[i].score) {
+      text +=
+          fmt::format("   R² {:.4f}   RMSE {:.3g} {}", score->r2, score->rmse, parameter.unit());
+    }
+    text += "\n";
+  }
+  const auto flagged = std::ranges::count_if(results.screened.flags,
+                                             [](const auto& flags) { return !flags.empty(); });
+  if (flagged > 0)
+    text += fmt::format("{} samples have flagged readings, kept out of the maps.\n", flagged);
+  if (!results.scenario.water().spec().origin) {
+    text += "The map has no georeference, so positions are local metres, not lon and lat.\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+Result<> write_map(const fs::path& folder, const std::string& name, std::span<const Raster> bands,
+                   std::optional<LonLat> origin) {
+  fs::create_directories(folder / "maps");
+  const fs::path file = folder / "maps" / (safe_file_name(name) + ".tif");
+  const fs::path draft = fmt::format("{}.{}.part", file.string(), getpid());
+  FLOTILLA_TRY(write_geotiff(draft, bands, origin));
+  fs::rename(draft, file);
+  fs::remove(file.string() + ".aux.xml");  // A GIS keeps the old map's statistics there.
+  return {};
+}
+
+Result<std::string> write_outputs(const fs::path& folder, const Scenario& scenario,
+                                  const pb::Record& record, std::optional<double> time_s) {
+  MissionResults results{scenario, record, 0, screen_samples(record, scenario), tracks_of(record)};
+  for (const Sample& sample : results.screened.samples)
+    results.time_s = std::max(results.time_s, sample.time_s);
+  results.time_s = time_s.value_or(results.time_s);
+  FLOTILLA_TRY(replace_file(folder / "samples.csv", samples_csv(results.screened, scenario)));
+  FLOTILLA_TRY(replace_file(folder / "events.csv", events_csv(record)));
+  FLOTILLA_TRY(replace_file(folder / "tracks.geojson", tracks_geojson(results.tracks, scenario)));
+
+  results.models = FLOTILLA_TRY(fit_models(results.screened.samples, scenario));
+  if (std::ranges::none_of(record.members(),
+                           [](const pb::Member& member) { return member.report().real(); })) {
+    results.truth.emplace(scenario);
+  }
+  for (int i = 0; i < scenario.mission.parameters_size(); ++i) {
+    results.maps.push_back(map_of(results, i));
+    FLOTILLA_TRY(write_map(folder, scenario.mission.parameters(i).name(), results.maps.back().bands,
+                           scenario.water().spec().origin));
+  }
+  FLOTILLA_TRY(replace_file(folder / "summary.json", summary_json(results)));
+
+  std::string text = summary_text(results);
+  text += fmt::format("Maps, samples and tracks are in {}\n", folder.string());
+  for (const auto& [name, output] : OutputRegistry::all())
+    text += FLOTILLA_TRY(output.write(results, folder));
+  return text;
+}
+
+}  // namespace flotilla

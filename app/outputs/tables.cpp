@@ -1,0 +1,104 @@
+#include "app/outputs/tables.hpp"
+
+#include <fmt/chrono.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "app/outputs/csv.hpp"
+#include "core/water/local_frame.hpp"
+#include "messages/convert.hpp"
+
+namespace flotilla {
+namespace {
+
+/// "lon,lat" to about a millimetre, or "x,y" on a map with no georeference.
+std::string coordinates(const pb::Point& point, const Scenario& scenario) {
+  const auto& origin = scenario.water().spec().origin;
+  if (!origin) return fmt::format("{:.3f},{:.3f}", point.x(), point.y());
+  const LonLat place = to_lon_lat(*origin, from_message(point));
+  return fmt::format("{:.8f},{:.8f}", place.lon, place.lat);
+}
+
+std::string utc_text(const pb::Entry::Sample& sample) {
+  constexpr double kYear9999S = 2.5e11;
+  if (!sample.has_utc_s() || std::abs(sample.utc_s()) > kYear9999S) return {};
+  return fmt::format("{:%FT%TZ}", fmt::gmtime(static_cast<std::time_t>(sample.utc_s())));
+}
+
+}  // namespace
+
+std::vector<Track> tracks_of(const pb::Record& record) {
+  std::vector<Track> tracks;
+  std::map<std::pair<std::string, std::string>, std::size_t> places;
+  for (const pb::StoredEntry& stored : record.entries()) {
+    if (!stored.entry().has_track()) continue;
+    const auto [place, is_new] =
+        places.try_emplace({stored.boat(), stored.journal()}, tracks.size());
+    if (is_new) tracks.push_back({stored.boat(), stored.journal(), {}});
+    tracks[place->second].points.push_back(&stored.entry());
+  }
+  std::ranges::stable_sort(tracks, {}, &Track::boat);
+  return tracks;
+}
+
+std::string samples_csv(const ScreenedSamples& screened, const Scenario& scenario) {
+  const auto any = [&](const auto& holds) {
+    return std::ranges::any_of(screened.entries,
+                               [&](const auto* stored) { return holds(stored->entry().sample()); });
+  };
+  const bool with_utc = any([](const pb::Entry::Sample& sample) { return sample.has_utc_s(); });
+  const bool with_way = any([](const pb::Entry::Sample& sample) { return sample.under_way(); });
+  std::string text = "boat,journal,seq,time_s,";
+  text += scenario.water().spec().origin ? "lon,lat" : "x_m,y_m";
+  text += fmt::format("{}{},flags", with_utc ? ",utc" : "", with_way ? ",under_way" : "");
+  for (const auto& parameter : scenario.mission.parameters())
+    text += "," + csv_text(parameter.name());
+
+  for (std::size_t row = 0; row < screened.entries.size(); ++row) {
+    const pb::StoredEntry& stored = *screened.entries[row];
+    const pb::Entry::Sample& sample = stored.entry().sample();
+    text += fmt::format("\n{},{},{},{:.3f},{}", csv_text(stored.boat()), csv_text(stored.journal()),
+                        sample.seq(), stored.entry().time_s(),
+                        coordinates(stored.entry().position(), scenario));
+    if (with_utc) text += "," + utc_text(sample);
+    if (with_way) text += sample.under_way() ? ",1" : ",0";
+    text += "," + csv_text(screened.flags[row]);
+    for (int i = 0; i < scenario.mission.parameters_size(); ++i) {
+      text += "," + (i < sample.values_size() ? csv_number(sample.values(i)) : "");
+    }
+  }
+  return text + "\n";
+}
+
+std::string events_csv(const pb::Record& record) {
+  std::string text = "time_s,event,boat,reason\n";
+  for (const pb::Event& event : record.events()) {
+    text += fmt::format("{:.3f},{},{},{}\n", event.time_s(), event.kind(), csv_text(event.boat()),
+                        csv_text(event.reason()));
+  }
+  return text;
+}
+
+std::string tracks_geojson(const std::vector<Track>& tracks, const Scenario& scenario) {
+  std::string text = R"({"type": "FeatureCollection", "features": [)";
+  for (const Track& track : tracks) {
+    const nlohmann::json properties = {
+        {"boat", track.boat},
+        {"journal", track.journal},
+        {"travelled_m", std::round(track.points.back()->track().travelled_m())}};
+    std::string line;
+    // A line needs two points, even if the boat never moved.
+    for (std::size_t i = 0; i < std::max<std::size_t>(track.points.size(), 2); ++i) {
+      line += fmt::format("{}[{}]", i == 0 ? "" : ",",
+                          coordinates(track.points[i % track.points.size()]->position(), scenario));
+    }
+    text += fmt::format(
+        R"({}{{"type": "Feature", "properties": {}, "geometry": {{"type": "LineString", "coordinates": [{}]}}}})",
+        &track == &tracks.front() ? "\n" : ",\n", properties.dump(), line);
+  }
+  return text + "\n]}\n";
+}
+
+}  // namespace flotilla

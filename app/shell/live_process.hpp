@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "actors/runtime/console.hpp"
+#include "messages/scenario.hpp"
+
+namespace flotilla {
+
+/// What every program on the wall clock has: the actors' host, their post, and a way to end.
+class LiveProcess {
+ public:
+  /// From here on Ctrl-C and SIGTERM ask `run` to return.
+  LiveProcess();
+  ~LiveProcess();
+
+  /// `key_file` may be empty on loopback.
+  Result<> connect(const std::string& url, const std::string& key_file);
+
+  /// Asks `from` until it answers. With a `cache` file, the answer is kept there, and the kept
+  /// one serves if there is no answer soon; one from another mission is then an error.
+  Result<pb::Briefing> fetch_briefing(const std::string& from, const pb::BriefingRequest& request,
+                                      const std::filesystem::path& cache = {});
+
+  /// Any thread may call it. The first outcome counts.
+  void end(Result<> outcome);
+  /// The outcome, if there is one yet.
+  [[nodiscard]] std::optional<Result<>> outcome();
+  /// Waits for `end` or an interrupt, and then stops the actors.
+  Result<> run(const std::function<void()>& each_moment = {});
+  [[nodiscard]] static bool interrupted();
+
+  Host& host() { return host_; }
+  Switchboard& switchboard() { return switchboard_; }
+  Console& console() { return *console_; }
+
+  /// Keeps something that actors use alive until they have stopped.
+  template <class T>
+  T& keep(std::shared_ptr<T> owned) {
+    T& kept = *owned;
+    kept_.push_back(std::move(owned));
+    return kept;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::optional<Result<>> outcome_;
+  std::string url_;
+  bool briefed_ = false;
+  std::vector<std::shared_ptr<void>> kept_;
+  Host host_;
+  Switchboard switchboard_;
+  std::shared_ptr<Console> console_;
+};
+
+}  // namespace flotilla

@@ -1,0 +1,296 @@
+#include "app/shell/settings.hpp"
+
+#include <toml++/toml.h>
+
+#include <sstream>
+
+#include "core/options.hpp"
+#include "drivers/storage/files.hpp"
+#include "messages/bounds.pb.h"
+#include "messages/mission.pb.h"
+#include "messages/validate.hpp"
+
+namespace flotilla {
+namespace {
+
+namespace fs = std::filesystem;
+using google::protobuf::Descriptor;
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+
+void list_keys(const Descriptor& type, const std::string& prefix, std::vector<std::string>& keys) {
+  for (int i = 0; i < type.field_count(); ++i) {
+    const FieldDescriptor& field = *type.field(i);
+    keys.push_back(prefix + field.name());
+    const Descriptor* inner = field.message_type();
+    if (inner != nullptr && inner != pb::Choice::descriptor() && inner != pb::Place::descriptor()) {
+      list_keys(*inner, keys.back() + ".", keys);
+    }
+  }
+}
+
+/// A single value as the user would have typed it after `--set`.
+Result<std::string> text_of(const toml::node& node) {
+  if (node.is_string()) return *node.value<std::string>();
+  if (node.is_boolean()) return *node.value<bool>() ? "true" : "false";
+  if (node.is_integer()) return std::to_string(*node.value<std::int64_t>());
+  if (node.is_floating_point()) return fmt::format("{}", *node.value<double>());
+  return invalid("expected text, a number, true or false");
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
+class Reader {
+ public:
+  /// `file` is empty for the command line.
+  Reader(const Message& root, fs::path file)
+      : root_(*root.GetDescriptor()), file_(std::move(file)) {}
+
+  Result<> read_table(const toml::table& table, const std::string& prefix, Message& message) const {
+    for (const auto& [name, node] : table) {
+      const std::string key = prefix + lower_case(name.str());
+      const FieldDescriptor* field =
+          message.GetDescriptor()->FindFieldByName(key.substr(prefix.size()));
+      if (field == nullptr) return at(node, unknown_key(key));
+      if (!field->is_repeated()) {
+        FLOTILLA_TRY(read_value(node, key, *field, message));
+        continue;
+      }
+      message.GetReflection()->ClearField(&message, field);
+      const toml::array* items = node.as_array();
+      const bool one_place = field->message_type() == pb::Place::descriptor() && items != nullptr &&
+                             !items->empty() && items->front().is_number();
+      if (items == nullptr || one_place) {
+        FLOTILLA_TRY(read_value(node, key, *field, message));
+      } else {
+        for (const toml::node& item : *items) FLOTILLA_TRY(read_value(item, key, *field, message));
+      }
+    }
+    return {};
+  }
+
+ private:
+  /// A key under the wrong heading is a common slip, so the same name elsewhere is offered first.
+  [[nodiscard]] Result<> unknown_key(const std::string& key) const {
+    std::vector<std::string> keys;
+    list_keys(root_, "", keys);
+    const auto last_part = [](const std::string& dotted) {
+      return dotted.substr(dotted.rfind('.') + 1);
+    };
+    const auto elsewhere = std::ranges::find(keys, last_part(key), last_part);
+    if (elsewhere != keys.end())
+      return invalid("unknown key '{}'; did you mean '{}'?", key, *elsewhere);
+    return unknown_name("key", key, keys);
+  }
+
+  [[nodiscard]] Result<> at(const toml::node& node, Result<> outcome) const {
+    if (file_.empty()) return outcome;
+    return in_context(fmt::format("{}:{}", file_.string(), node.source().begin.line),
+                      std::move(outcome));
+  }
+
+  Result<> read_value(const toml::node& node, const std::string& key, const FieldDescriptor& field,
+                      Message& message) const {
+    if (field.message_type() == nullptr)
+      return at(node, in_context(key, read_scalar(node, field, message)));
+    const auto& write = *message.GetReflection();
+    Message& inner = field.is_repeated() ? *write.AddMessage(&message, &field)
+                                         : *write.MutableMessage(&message, &field);
+    if (auto* choice = dynamic_cast<pb::Choice*>(&inner))
+      return at(node, in_context(key, read_choice(node, *choice)));
+    if (auto* place = dynamic_cast<pb::Place*>(&inner))
+      return at(node, in_context(key, read_place(node, *place)));
+    if (!node.is_table()) {
+      return at(node, invalid("{0} is a table of settings, such as {0}.{1}", key,
+                              inner.GetDescriptor()->field(0)->name()));
+    }
+    return read_table(*node.as_table(), key + ".", inner);
+  }
+
+  static Result<> read_choice(const toml::node& node, pb::Choice& choice) {
+    if (!node.is_table()) {
+      const std::string name = FLOTILLA_TRY(text_of(node));
+      if (choice.has_name() && choice.name() != name)
+        choice.clear_options();  // They were the other's.
+      choice.set_name(name);
+      return {};
+    }
+    if (const toml::node* name = node.as_table()->get("name"))
+      FLOTILLA_TRY(read_choice(*name, choice));
+    for (const auto& [key, value] : *node.as_table()) {
+      if (key != "name")
+        (*choice.mutable_options())[lower_case(key.str())] = FLOTILLA_TRY(text_of(value));
+    }
+    return {};
+  }
+
+  static Result<> read_place(const toml::node& node, pb::Place& place) {
+    const toml::array* pair = node.as_array();
+    if (pair == nullptr || pair->size() != 2) return invalid("a place is [longitude, latitude]");
+    place.set_x(FLOTILLA_TRY(text_of(pair->front()).and_then(parse_number)));
+    place.set_y(FLOTILLA_TRY(text_of(pair->back()).and_then(parse_number)));
+    return {};
+  }
+
+  Result<> read_scalar(const toml::node& node, const FieldDescriptor& field,
+                       Message& message) const {
+    const auto& write = *message.GetReflection();
+    std::string text = FLOTILLA_TRY(text_of(node));
+    if (field.type() == FieldDescriptor::TYPE_STRING) {
+      if (field.options().GetExtension(pb::path))
+        text = fs::absolute(file_.parent_path() / text).lexically_normal();
+      field.is_repeated() ? write.AddString(&message, &field, text)
+                          : write.SetString(&message, &field, text);
+    } else if (field.type() == FieldDescriptor::TYPE_BOOL) {
+      FLOTILLA_TRY(check_value({.type = OptionSpec::Type::kFlag}, lower_case(text)));
+      write.SetBool(&message, &field, lower_case(text) == "true");
+    } else if (const auto* type = field.enum_type()) {
+      std::vector<std::string> names(type->value_count());
+      for (int i = 0; i < type->value_count(); ++i) names[i] = spelled(type->value(i)->name());
+      const auto found = std::ranges::find(names, spelled(text));
+      if (found == names.end()) return unknown_name("value", text, names);
+      write.SetEnum(&message, &field, type->value(static_cast<int>(found - names.begin())));
+    } else {
+      return read_number(text, field, message);
+    }
+    return {};
+  }
+
+  static Result<> read_number(const std::string& text, const FieldDescriptor& field,
+                              Message& message) {
+    const auto& write = *message.GetReflection();
+    const bool narrow = field.type() == FieldDescriptor::TYPE_UINT32;
+    OptionSpec spec{.type = OptionSpec::Type::kNumber};
+    if (field.type() != FieldDescriptor::TYPE_DOUBLE) {
+      spec = {.type = OptionSpec::Type::kInteger, .min = 0, .max = narrow ? 0x1p32 - 1 : 0x1p53};
+    }
+    if (field.options().HasExtension(pb::min)) spec.min = field.options().GetExtension(pb::min);
+    if (field.options().HasExtension(pb::max)) spec.max = field.options().GetExtension(pb::max);
+    FLOTILLA_TRY(check_value(spec, text));
+    const double number = *parse_number(text);
+    if (field.type() == FieldDescriptor::TYPE_DOUBLE) {
+      field.is_repeated() ? write.AddDouble(&message, &field, number)
+                          : write.SetDouble(&message, &field, number);
+    } else if (narrow) {
+      const auto whole = static_cast<std::uint32_t>(number);
+      field.is_repeated() ? write.AddUInt32(&message, &field, whole)
+                          : write.SetUInt32(&message, &field, whole);
+    } else {
+      write.SetUInt64(&message, &field, static_cast<std::uint64_t>(number));
+    }
+    return {};
+  }
+
+  const Descriptor& root_;
+  fs::path file_;
+};
+
+Result<toml::table> parse_toml(const std::string& text, const std::string& source) {
+  try {
+    return toml::parse(text, source);
+  } catch (const toml::parse_error& error) {
+    return invalid("{}:{}:{}: {}", source, error.source().begin.line, error.source().begin.column,
+                   error.description());
+  }
+}
+
+toml::table table_of(const Message& message);
+
+void append_value(const Message& message, const FieldDescriptor* field, int item,
+                  toml::array& values) {
+  const auto& read = *message.GetReflection();
+  const bool one = !field->is_repeated();
+  if (field->message_type() != nullptr) {
+    const Message& inner =
+        one ? read.GetMessage(message, field) : read.GetRepeatedMessage(message, field, item);
+    if (const auto* place = dynamic_cast<const pb::Place*>(&inner)) {
+      return values.push_back(toml::array{place->x(), place->y()});
+    }
+    return values.push_back(table_of(inner));
+  }
+  switch (field->type()) {
+    case FieldDescriptor::TYPE_STRING:
+      return values.push_back(one ? read.GetString(message, field)
+                                  : read.GetRepeatedString(message, field, item));
+    case FieldDescriptor::TYPE_DOUBLE:
+      return values.push_back(one ? read.GetDouble(message, field)
+                                  : read.GetRepeatedDouble(message, field, item));
+    case FieldDescriptor::TYPE_UINT32:
+      return values.push_back(one ? read.GetUInt32(message, field)
+                                  : read.GetRepeatedUInt32(message, field, item));
+    case FieldDescriptor::TYPE_BOOL:
+      return values.push_back(read.GetBool(message, field));
+    case FieldDescriptor::TYPE_ENUM:
+      return values.push_back(spelled(read.GetEnum(message, field)->name()));
+    default:
+      return values.push_back(static_cast<std::int64_t>(read.GetUInt64(message, field)));
+  }
+}
+
+toml::table table_of(const Message& message) {
+  toml::table table;
+  if (const auto* choice = dynamic_cast<const pb::Choice*>(&message)) {
+    if (choice->has_name()) table.insert("name", choice->name());
+    for (const auto& [key, value] : choice->options()) table.insert(key, value);
+    return table;
+  }
+  std::vector<const FieldDescriptor*> fields;
+  message.GetReflection()->ListFields(message, &fields);
+  for (const FieldDescriptor* field : fields) {
+    toml::array values;
+    const int count = field->is_repeated() ? message.GetReflection()->FieldSize(message, field) : 1;
+    for (int item = 0; item < count; ++item) append_value(message, field, item, values);
+    table.insert(field->name(),
+                 field->is_repeated() ? static_cast<toml::node&>(values) : values.front());
+  }
+  return table;
+}
+
+}  // namespace
+
+Result<> read_settings(const fs::path& file, Message& settings) {
+  constexpr std::uintmax_t kMaxBytes = 16 << 20;
+  if (std::error_code unknown; fs::file_size(file, unknown) > kMaxBytes && !unknown) {
+    return invalid("{} is over {} MB, too large for a settings file", file.string(),
+                   kMaxBytes >> 20);
+  }
+  const std::string text = FLOTILLA_TRY(read_file(file));
+  if (text.find('\0') != std::string::npos)
+    return invalid("{} is not UTF-8 text, as TOML must be", file.string());
+  FLOTILLA_TRY(
+      Reader(settings, file).read_table(FLOTILLA_TRY(parse_toml(text, file)), "", settings));
+  return in_context(file, validate(settings));
+}
+
+Result<> set_key(const std::string& key, const std::string& value, Message& settings) {
+  const auto parsed = parse_toml("value = " + value, key);
+  const toml::node* given = parsed && parsed->size() == 1 ? parsed->get("value") : nullptr;
+  // Numbers stay as typed, since "007" or "1e3" may be a name.
+  const toml::value<std::string> plain(value);
+  const bool structured =
+      given != nullptr && (given->is_array() || given->is_table() || given->is_string());
+
+  toml::table root;
+  toml::table* table = &root;
+  std::string rest = key;
+  for (std::size_t dot = 0; (dot = rest.find('.')) != std::string::npos; rest.erase(0, dot + 1)) {
+    table = table->insert(rest.substr(0, dot), toml::table{}).first->second.as_table();
+  }
+  table->insert(rest, structured ? *given : static_cast<const toml::node&>(plain));
+  FLOTILLA_TRY(Reader(settings, {}).read_table(root, "", settings));
+  return validate(settings);
+}
+
+std::string to_toml(const Message& settings) {
+  std::ostringstream text;
+  text << toml::toml_formatter(table_of(settings), toml::format_flags::allow_unicode_strings)
+       << '\n';
+  return text.str();
+}
+
+}  // namespace flotilla

@@ -1,0 +1,102 @@
+#include "drivers/storage/sqlite.hpp"
+
+#include <sqlite3.h>
+
+namespace flotilla {
+namespace {
+
+struct Binder {
+  void operator()(std::monostate /*null*/) const { sqlite3_bind_null(statement, index); }
+  void operator()(std::int64_t value) const { sqlite3_bind_int64(statement, index, value); }
+  void operator()(double value) const { sqlite3_bind_double(statement, index, value); }
+  void operator()(std::string_view text) const {
+    sqlite3_bind_text64(statement, index, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8);
+  }
+  void operator()(Sqlite::Blob blob) const {
+    sqlite3_bind_blob64(statement, index, blob.bytes.data(), blob.bytes.size(), SQLITE_STATIC);
+  }
+
+  sqlite3_stmt* statement;
+  int index;
+};
+
+}  // namespace
+
+std::int64_t Sqlite::Row::integer(int column) const {
+  return sqlite3_column_int64(statement, column);
+}
+
+double Sqlite::Row::real(int column) const { return sqlite3_column_double(statement, column); }
+
+std::string Sqlite::Row::bytes(int column) const {
+  const auto* data = static_cast<const char*>(sqlite3_column_blob(statement, column));
+  return data == nullptr ? "" : std::string(data, sqlite3_column_bytes(statement, column));
+}
+
+Result<Sqlite> Sqlite::open(const std::filesystem::path& file, bool create) {
+  constexpr int kBusyTimeoutMs = 10'000;
+  sqlite3* connection = nullptr;
+  const int status =
+      sqlite3_open_v2(std::filesystem::absolute(file).c_str(), &connection,
+                      SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
+  Sqlite database;
+  database.file_ = file;
+  database.connection_.reset(connection, sqlite3_close_v2);
+  if (status != SQLITE_OK) return database.failure();
+  sqlite3_busy_timeout(connection, kBusyTimeoutMs);
+  return database;
+}
+
+Result<> Sqlite::script(const std::string& sql) {
+  if (sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK)
+    return failure();
+  return {};
+}
+
+Result<> Sqlite::run(const std::string& sql, std::initializer_list<Value> values,
+                     const std::function<Result<>(Row)>& on_row) {
+  std::shared_ptr<sqlite3_stmt>& cached = statements_[sql];
+  if (!cached) {
+    sqlite3_stmt* prepared = nullptr;
+    if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr) != SQLITE_OK)
+      return failure();
+    cached.reset(prepared, sqlite3_finalize);
+  }
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(cached.get(),
+                                                                        sqlite3_reset);
+  int index = 0;
+  for (const Value& value : values) std::visit(Binder{statement.get(), ++index}, value);
+  int status = SQLITE_ROW;
+  while ((status = sqlite3_step(statement.get())) == SQLITE_ROW) {
+    if (on_row) FLOTILLA_TRY(in_context(file_.string(), on_row({statement.get()})));
+  }
+  if (status != SQLITE_DONE) return failure();
+  return {};
+}
+
+Result<std::int64_t> Sqlite::integer(const std::string& sql) {
+  std::int64_t value = 0;
+  FLOTILLA_TRY(run(sql, {}, [&](Row row) -> Result<> {
+    value = row.integer(0);
+    return {};
+  }));
+  return value;
+}
+
+Result<> Sqlite::transaction(const char* begin, const std::function<Result<>()>& work) {
+  FLOTILLA_TRY(run(begin));
+  Result<> outcome = work().and_then([this] { return run("COMMIT"); });
+  // Some failures have rolled back already, and the first error is the one to tell.
+  if (!outcome && sqlite3_get_autocommit(connection_.get()) == 0) std::ignore = run("ROLLBACK");
+  return outcome;
+}
+
+tl::unexpected<Error> Sqlite::failure() const {
+  const int code = sqlite3_errcode(connection_.get());
+  const bool bad_file = code == SQLITE_NOTADB || code == SQLITE_CORRUPT || code == SQLITE_CANTOPEN;
+  return tl::unexpected(
+      Error{bad_file ? Error::Kind::kInvalid : Error::Kind::kFailed,
+            fmt::format("{}: {}", file_.string(), sqlite3_errmsg(connection_.get()))});
+}
+
+}  // namespace flotilla

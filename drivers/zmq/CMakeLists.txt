@@ -1,0 +1,3 @@
+pkg_check_modules(ZMQ REQUIRED IMPORTED_TARGET GLOBAL libzmq)
+
+flotilla_library(zmq PUBLIC flotilla_messages flotilla_files PRIVATE PkgConfig::ZMQ Threads::Threads)

@@ -1,0 +1,55 @@
+#include "messages/convert.hpp"
+
+namespace flotilla {
+
+pb::Point to_message(Point point) {
+  pb::Point message;
+  message.set_x(point.x);
+  message.set_y(point.y);
+  return message;
+}
+
+Point from_message(const pb::Point& point) { return {point.x(), point.y()}; }
+
+pb::Task to_message(const Task& task) {
+  pb::Task message;
+  if (const auto* route = std::get_if<FollowRoute>(&task)) {
+    pb::Task::Route& waypoints = *message.mutable_route();
+    for (const Waypoint& waypoint : route->waypoints) {
+      pb::Task::Waypoint& added = *waypoints.add_waypoints();
+      *added.mutable_position() = to_message(waypoint.position);
+      added.set_stop(waypoint.stop);
+    }
+  } else if (const auto* hold = std::get_if<Hold>(&task)) {
+    message.mutable_hold()->set_duration_s(hold->duration_s);
+  } else if (const auto* level = std::get_if<TrackLevel>(&task)) {
+    message.mutable_track_level()->set_parameter(level->parameter);
+    message.mutable_track_level()->set_level(level->level);
+    message.mutable_track_level()->set_controller(level->controller);
+  } else {
+    message.mutable_retire();
+  }
+  return message;
+}
+
+Task from_message(const pb::Task& task) {
+  if (task.has_route()) {
+    FollowRoute route;
+    for (const auto& waypoint : task.route().waypoints()) {
+      route.waypoints.push_back({from_message(waypoint.position()), waypoint.stop()});
+    }
+    return route;
+  }
+  if (task.has_track_level()) {
+    const auto& level = task.track_level();
+    return TrackLevel{static_cast<int>(level.parameter()), level.level(), level.controller()};
+  }
+  if (task.has_retire()) return Retire{};
+  return Hold{task.hold().duration_s()};
+}
+
+Choice from_message(const pb::Choice& choice) {
+  return {choice.name(), {choice.options().begin(), choice.options().end()}};
+}
+
+}  // namespace flotilla

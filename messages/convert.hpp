@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/options.hpp"
+#include "core/point.hpp"
+#include "core/task.hpp"
+#include "messages/fleet.pb.h"
+
+namespace flotilla {
+
+pb::Point to_message(Point point);
+Point from_message(const pb::Point& point);
+
+pb::Task to_message(const Task& task);
+/// A message with no task is an open-ended hold.
+Task from_message(const pb::Task& task);
+
+Choice from_message(const pb::Choice& choice);
+
+}  // namespace flotilla

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "core/log_file.hpp"
+#include "messages/store.hpp"
+#include "sim/faults/afflictions.hpp"
+
+namespace flotilla {
+
+/// A journal file on a disk that fills up, loses power or is wiped.
+class AfflictedFile final : public LogFile {
+ public:
+  AfflictedFile(std::shared_ptr<LogFile> file, std::shared_ptr<Afflictions> afflictions);
+
+  Result<std::string> read() override { return file_->read(); }
+  Result<> write_at(std::size_t offset, std::string_view bytes) override;
+  Result<> sync() override;
+
+  /// Does to the file what that kind of crash does.
+  void suffer(pb::Fault::Kind crash);
+  /// How much of the file would survive a power cut.
+  [[nodiscard]] std::size_t synced_bytes() const { return synced_bytes_; }
+
+ private:
+  std::shared_ptr<LogFile> file_;
+  std::shared_ptr<Afflictions> afflictions_;
+  std::size_t size_bytes_;
+  std::size_t synced_bytes_;
+};
+
+/// A mission store on a disk that fills up.
+std::shared_ptr<Store> afflicted(std::shared_ptr<Store> store,
+                                 std::shared_ptr<Afflictions> afflictions);
+
+}  // namespace flotilla

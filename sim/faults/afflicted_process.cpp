@@ -1,0 +1,162 @@
+#include "sim/faults/afflicted_process.hpp"
+
+#include <array>
+
+namespace flotilla {
+namespace {
+
+using pb::Fault;
+
+constexpr std::array kCrashes = {Fault::CRASH, Fault::POWER_CUT, Fault::DISK_WIPE,
+                                 Fault::SENSOR_CRASH};
+/// Like a socket's buffer: past it, a paused or slow link drops what comes.
+constexpr std::size_t kMaxHeldLetters = 4096;
+constexpr double kRestartRetryS = 1;
+
+class AfflictedProcess final : public Machine {
+ public:
+  AfflictedProcess(ActorSpec spec, std::shared_ptr<Afflictions> afflictions, ProcessTraits traits)
+      : spec_(std::move(spec)),
+        afflictions_(std::move(afflictions)),
+        traits_(std::move(traits)),
+        world_(afflictions_->world),
+        rng_(world_.rng("link", spec_.address)) {
+    // Crashes from before this process began are history.
+    for (std::size_t i = 0; i < kCrashes.size(); ++i) {
+      crashes_seen_[i] = afflictions_->count_begun(kCrashes[i], world_.time_s() - kRestartRetryS);
+    }
+  }
+
+  void wake(double now_s, Effects& effects) override { run(now_s, effects); }
+
+  void receive(Letter& letter, double now_s, Effects& effects) override {
+    if (letter.envelope.has_order()) world_.follow(letter.envelope.order());
+    const bool trusted =
+        letter.peer.sender.role == Sender::Role::kTrusted && letter.peer.sender.connection.empty();
+    if (letter.envelope.has_fault() && trusted) {
+      afflictions_->inject(letter.envelope.fault());
+    } else if (!afflictions_->any() && traits_.latency_s == 0 && machine_) {
+      machine_->receive(letter, now_s, inner_);
+    } else {
+      carry(std::move(letter), Fault::PARTITION_IN, now_s + traits_.latency_s, incoming_);
+    }
+    run(now_s, effects);
+  }
+
+ private:
+  using Queue = std::multimap<double, Letter>;
+
+  /// Puts a letter through the faulty link.
+  void carry(Letter letter, Fault::Kind one_way, double due_s, Queue& queue) {
+    if (queue.size() >= kMaxHeldLetters && !letter.parcel.has_value()) return;
+    if (letter.envelope.has_heartbeat() || letter.envelope.has_order()) {
+      const double time_s = world_.time_s();
+      const auto size = [&](Fault::Kind kind) { return afflictions_->size(kind, time_s); };
+      if (afflictions_->active(Fault::PARTITION, time_s) || afflictions_->active(one_way, time_s) ||
+          rng_.chance(size(Fault::LOSS))) {
+        return;
+      }
+      const auto delay_s = [&] {
+        return (size(Fault::DELAY) + rng_.uniform() * size(Fault::REORDER)) / world_.clock().scale;
+      };
+      if (rng_.chance(size(Fault::DUPLICATE)))
+        queue.emplace(due_s + delay_s() + rng_.uniform(), letter);
+      due_s += delay_s();
+    }
+    queue.emplace(due_s, std::move(letter));
+  }
+
+  /// Returns whether the process should be up.
+  bool suffer_crashes(double time_s) {
+    bool up = time_s >= afflictions_->joins_s();
+    for (std::size_t i = 0; i < kCrashes.size() && afflictions_->any(); ++i) {
+      if (kCrashes[i] == Fault::SENSOR_CRASH && !traits_.is_sensor) continue;
+      const int begun = afflictions_->count_begun(kCrashes[i], time_s);
+      if (std::exchange(crashes_seen_[i], begun) != begun) {
+        machine_.reset();
+        if (traits_.on_crash) traits_.on_crash(kCrashes[i]);
+      }
+      up = up && !afflictions_->active(kCrashes[i], time_s);
+    }
+    return up;
+  }
+
+  void restart(double now_s) {
+    auto made = spec_.make();
+    if (!made) {
+      restart_s_ = now_s + kRestartRetryS;
+      return;
+    }
+    machine_ = traits_.wrap ? traits_.wrap(spec_.address, std::move(*made)) : std::move(*made);
+    inner_.wake_s = 0;
+  }
+
+  void run(double now_s, Effects& effects) {
+    const double time_s = world_.time_s();
+    const bool up = suffer_crashes(time_s);
+    const bool paused = afflictions_->active(Fault::PAUSE, time_s) ||
+                        (traits_.is_sensor && afflictions_->active(Fault::SENSOR_PAUSE, time_s));
+    if (up && !paused && !machine_ && now_s >= restart_s_) restart(now_s);
+    if (!machine_) {
+      incoming_.clear();
+      if (up && !paused) effects.wake_at(restart_s_);
+    } else if (!paused) {
+      run_machine(now_s, effects);
+    }
+
+    while (!outgoing_.empty() && outgoing_.begin()->first <= now_s) {
+      effects.letters.push_back(std::move(outgoing_.extract(outgoing_.begin()).mapped()));
+    }
+    if (!outgoing_.empty()) effects.wake_at(outgoing_.begin()->first);
+    if (afflictions_->any())
+      effects.wake_at(world_.clock().when(afflictions_->next_change_s(time_s)));
+  }
+
+  void run_machine(double now_s, Effects& effects) {
+    const double own_s = afflictions_->monotonic_s();
+    if (own_s >= inner_.wake_s) {
+      inner_.wake_s = kNever;
+      machine_->wake(own_s, inner_);
+    }
+    while (!incoming_.empty() && incoming_.begin()->first <= now_s) {
+      machine_->receive(incoming_.extract(incoming_.begin()).mapped(), own_s, inner_);
+    }
+    for (Letter& letter : inner_.letters) {
+      if (letter.envelope.has_order()) world_.follow(letter.envelope.order());
+      if (afflictions_->any()) {
+        carry(std::move(letter), Fault::PARTITION_OUT, now_s, outgoing_);
+      } else {
+        effects.letters.push_back(std::move(letter));
+      }
+    }
+    inner_.letters.clear();
+    if (!incoming_.empty()) effects.wake_at(incoming_.begin()->first);
+    const double rate = 1 + afflictions_->size(Fault::CLOCK_DRIFT, world_.time_s());
+    effects.wake_at(afflictions_->any() ? now_s + (inner_.wake_s - own_s) / rate : inner_.wake_s);
+  }
+
+  ActorSpec spec_;
+  std::shared_ptr<Afflictions> afflictions_;
+  ProcessTraits traits_;
+  World& world_;
+  Rng rng_;
+  std::unique_ptr<Machine> machine_;
+  Effects inner_;
+  Queue incoming_;
+  Queue outgoing_;
+  std::array<int, kCrashes.size()> crashes_seen_{};
+  double restart_s_ = 0;
+};
+
+}  // namespace
+
+ActorSpec afflicted(ActorSpec spec, std::shared_ptr<Afflictions> afflictions,
+                    ProcessTraits traits) {
+  spec.make = [spec, afflictions = std::move(afflictions),
+               traits = std::move(traits)]() -> Result<std::unique_ptr<Machine>> {
+    return std::make_unique<AfflictedProcess>(spec, afflictions, traits);
+  };
+  return spec;
+}
+
+}  // namespace flotilla

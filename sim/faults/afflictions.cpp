@@ -1,0 +1,79 @@
+#include "sim/faults/afflictions.hpp"
+
+#include "actors/runtime/machine.hpp"
+#include "messages/faults.hpp"
+
+namespace flotilla {
+
+Afflictions::Afflictions(World& world, const std::optional<std::string>& target)
+    : world(world), read_s_(world.host.monotonic_s()) {
+  for (const pb::Fault& fault : world.scenario->mission.faults()) {
+    if (!target || !aims_at(fault, *target)) continue;
+    faults_.push_back(fault);
+    any_ = true;
+    if (fault.kind() == pb::Fault::JOIN) joins_s_ = fault.at_s();
+  }
+}
+
+void Afflictions::inject(pb::Fault fault) {
+  fault.set_at_s(world.time_s());
+  const std::scoped_lock lock(mutex_);
+  if (faults_.size() < kMaxInjected) faults_.push_back(std::move(fault));
+  any_ = true;
+}
+
+std::optional<pb::Fault> Afflictions::active(pb::Fault::Kind kind, double time_s) const {
+  if (!any_) return {};
+  const std::scoped_lock lock(mutex_);
+  for (const pb::Fault& fault : faults_) {
+    if (fault.kind() == kind && fault.at_s() <= time_s && time_s < end_of(fault)) return fault;
+  }
+  return {};
+}
+
+double Afflictions::size(pb::Fault::Kind kind, double time_s) const {
+  const auto fault = active(kind, time_s);
+  return fault ? size_of(*fault) : 0;
+}
+
+int Afflictions::count_begun(pb::Fault::Kind kind, double time_s) const {
+  if (!any_) return 0;
+  const std::scoped_lock lock(mutex_);
+  return static_cast<int>(std::ranges::count_if(faults_, [&](const pb::Fault& fault) {
+    return fault.kind() == kind && fault.at_s() <= time_s;
+  }));
+}
+
+double Afflictions::next_change_s(double time_s) const {
+  const std::scoped_lock lock(mutex_);
+  double next_s = kNever;
+  for (const pb::Fault& fault : faults_) {
+    for (const double change_s : {fault.at_s(), end_of(fault)}) {
+      if (change_s > time_s) next_s = std::min(next_s, change_s);
+    }
+  }
+  return next_s;
+}
+
+double Afflictions::monotonic_s() const {
+  if (!any_) return world.host.monotonic_s();
+  const MissionClock mission = world.clock();
+  const std::scoped_lock lock(mutex_);
+  const double now_s = world.host.monotonic_s();
+  for (const pb::Fault& fault : faults_) {
+    if (fault.kind() != pb::Fault::CLOCK_DRIFT) continue;
+    const double overlap_s = std::min(now_s, mission.when(end_of(fault))) -
+                             std::max(read_s_, mission.when(fault.at_s()));
+    if (overlap_s <= 0) continue;
+    drifted_s_ += overlap_s * size_of(fault);
+    break;  // Drifts do not add up, so the clock never runs backwards.
+  }
+  read_s_ = now_s;
+  return now_s + drifted_s_;
+}
+
+double Afflictions::utc_s() const {
+  return world.host.utc_s() + size(pb::Fault::CLOCK_JUMP, world.time_s());
+}
+
+}  // namespace flotilla

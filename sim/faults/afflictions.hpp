@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/world/world.hpp"
+
+namespace flotilla {
+
+/// The faults of one boat or of the coordinator, whether scheduled, drawn or injected live.
+/// Its hull, sensors, disk and link all look here. It is also that party's faulty clock.
+class Afflictions final : public Clock {
+ public:
+  static constexpr std::size_t kMaxInjected = 10'000;
+
+  /// It starts with the faults that the mission schedules for `target`.
+  Afflictions(World& world, const std::optional<std::string>& target);
+
+  World& world;
+
+  /// The fault starts now.
+  void inject(pb::Fault fault);
+
+  [[nodiscard]] bool any() const { return any_; }
+  [[nodiscard]] std::optional<pb::Fault> active(pb::Fault::Kind kind, double time_s) const;
+  [[nodiscard]] std::optional<pb::Fault> active(pb::Fault::Kind kind) const {
+    return any_ ? active(kind, world.time_s()) : std::nullopt;
+  }
+  /// The size of the active fault of that kind, or zero.
+  [[nodiscard]] double size(pb::Fault::Kind kind, double time_s) const;
+  [[nodiscard]] int count_begun(pb::Fault::Kind kind, double time_s) const;
+  /// A boat that is scheduled to join does not exist before this.
+  [[nodiscard]] double joins_s() const { return joins_s_; }
+  /// The mission time at which a fault next begins or ends.
+  [[nodiscard]] double next_change_s(double time_s) const;
+
+  [[nodiscard]] double monotonic_s() const override;
+  [[nodiscard]] double utc_s() const override;
+
+ private:
+  mutable std::mutex mutex_;
+  std::vector<pb::Fault> faults_;
+  std::atomic<bool> any_ = false;
+  double joins_s_ = 0;
+  mutable double read_s_;         ///< When the host's clock was last read,
+  mutable double drifted_s_ = 0;  ///< and how far this one had drifted from it.
+};
+
+}  // namespace flotilla

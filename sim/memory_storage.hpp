@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <tuple>
+
+#include "core/log_file.hpp"
+#include "messages/store.hpp"
+
+namespace flotilla {
+
+class MemoryFile final : public LogFile {
+ public:
+  Result<std::string> read() override { return bytes_; }
+  Result<> write_at(std::size_t offset, std::string_view bytes) override {
+    bytes_.resize(offset);
+    bytes_.append(bytes);
+    return {};
+  }
+  Result<> sync() override { return {}; }
+
+ private:
+  std::string bytes_;
+};
+
+class MemoryStore final : public Store {
+ public:
+  Result<pb::Record> resume() override;
+  Result<> commit(const pb::Record& changes) override;
+  Result<pb::Record> read() override;
+
+  [[nodiscard]] bool holds(const std::string& boat, const std::string& journal,
+                           std::uint64_t index);
+
+ private:
+  std::recursive_mutex mutex_;
+  pb::Record record_;
+  std::map<std::string, pb::Member> members_;
+  std::set<std::tuple<std::string, std::string, std::uint64_t>> keys_;
+};
+
+}  // namespace flotilla

@@ -1,0 +1,113 @@
+#include "sim/simulated_boat.hpp"
+
+#include <numbers>
+
+#include "actors/boat/boat.hpp"
+#include "actors/boat/sensor_driver.hpp"
+#include "messages/convert.hpp"
+#include "sim/world/simulated_sensor.hpp"
+
+namespace flotilla {
+namespace {
+
+/// The share of a turn round the lake. The planned fleet is spread evenly, and each later boat
+/// halves one of the widest gaps.
+double launch_turn(std::uint32_t slot, std::uint32_t planned) {
+  planned = std::max(planned, 1U);
+  double within_gap = 0;
+  double step = 0.5;
+  for (std::uint32_t round = slot / planned; round > 0; round /= 2, step /= 2)
+    within_gap += step * (round % 2);
+  return (slot % planned + within_gap) / planned;
+}
+
+Result<Point> launch_point(const LaunchOrder& order, const World& world) {
+  const WaterMap& water = world.scenario->water();
+  const pb::FleetSettings& fleet = world.scenario->mission.fleet();
+  if (!order.settings.has_launch() && fleet.launch().empty()) {
+    const double turn = world.rng("launch", "").uniform() + launch_turn(order.slot, fleet.boats());
+    return water.shore_point(2 * std::numbers::pi * turn);
+  }
+  const pb::Place& place = order.settings.has_launch()
+                               ? order.settings.launch()
+                               : fleet.launch(static_cast<int>(order.slot % fleet.launch_size()));
+  // A jetty is inside the shore margin, where ordinary GPS error could ground the boat.
+  const Point given = FLOTILLA_TRY(locate(place, water));
+  return water.nearest_navigable(given, water.part_of(given));
+}
+
+Result<SimulatedHull::Setup> hull_setup(const LaunchOrder& order, const World& world) {
+  const pb::FleetSettings& fleet = world.scenario->mission.fleet();
+  const pb::BoatSettings& own = order.settings;
+  const JournalContents past = FLOTILLA_TRY(parse_journal(FLOTILLA_TRY(order.journal->read())));
+  if (past.header && past.header->mission() != world.scenario->id) {
+    return invalid("its journal is from mission {}, and this is mission {}", past.header->mission(),
+                   world.scenario->id);
+  }
+  const Point home =
+      past.header ? from_message(past.header->home()) : FLOTILLA_TRY(launch_point(order, world));
+  const double range_m = own.has_range_m() ? own.range_m() : fleet.range_m();
+  SimulatedHull::Setup setup{home, home, own.has_speed_mps() ? own.speed_mps() : fleet.speed_mps(),
+                             range_m, range_m};
+  for (const pb::Entry& entry : past.entries) {
+    if (!entry.has_track()) continue;
+    setup.position = from_message(entry.position());
+    setup.range_left_m = entry.track().range_left_m();
+  }
+  return setup;
+}
+
+ActorSpec sensor_actor(const SimulatedBoat& boat, std::uint64_t parameters, Rng rng) {
+  const SensorDriver::Setup setup{boat.name, "sensor", boat.afflictions->world.scenario};
+  auto sensor = std::make_shared<SimulatedSensor>(parameters, boat.afflictions, rng);
+  return afflicted(SensorDriver::actor(setup, sensor), boat.afflictions, {.is_sensor = true});
+}
+
+}  // namespace
+
+Result<SimulatedBoat> launch_boat(const LaunchOrder& order, World& world,
+                                  Switchboard& switchboard) {
+  const std::string& name = order.settings.name();
+  const SimulatedHull::Setup hull =
+      FLOTILLA_TRY(in_context("boat '" + name + "'", hull_setup(order, world)));
+  const auto afflictions = std::make_shared<Afflictions>(world, name);
+  const SimulatedBoat boat{
+      name, afflictions, std::make_shared<SimulatedHull>(hull, afflictions, world.rng("gps", name)),
+      std::make_shared<AfflictedFile>(order.journal, afflictions)};
+  BoatSetup setup{
+      .scenario = world.scenario,
+      .vehicle = boat.hull,
+      .full_range_m = hull.full_range_m,
+      .speed_mps = hull.speed_mps,
+      .leaving = [afflictions] { return afflictions->active(pb::Fault::LEAVE).has_value(); },
+      .on_end = order.on_end};
+  if (order.own_sensor) {
+    const auto& names = order.settings.sensors();
+    const std::uint64_t parameters =
+        FLOTILLA_TRY(parameter_mask(world.scenario->mission, {names.begin(), names.end()}));
+    // A resumed boat must not repeat its noise.
+    ActorSpec sensor =
+        sensor_actor(boat, parameters, world.rng("noise", name).fork(boat.journal->synced_bytes()));
+    setup.sensors[sensor.address] = parameters;
+    switchboard.spawn(std::move(sensor));
+  }
+
+  const auto make = [=, &world,
+                     draw_id = order.draw_id]() mutable -> Result<std::unique_ptr<Machine>> {
+    pb::JournalHeader fresh;
+    fresh.set_mission(world.scenario->id);
+    fresh.set_boat(boat.name);
+    fresh.set_journal(fmt::format("j{:010x}", draw_id() >> 24));
+    *fresh.mutable_home() = to_message(hull.home);
+    Journal journal = FLOTILLA_TRY(Journal::open(boat.journal, fresh));
+    setup.incarnation = draw_id();
+    setup.clock = {afflictions->monotonic_s(), world.time_s(), world.clock().scale};
+    return std::make_unique<Boat>(setup, std::move(journal));
+  };
+  const auto on_crash = [file = boat.journal](pb::Fault::Kind kind) { file->suffer(kind); };
+  switchboard.spawn(
+      afflicted({name, make}, afflictions, {.on_crash = on_crash, .wrap = order.wrap}));
+  return boat;
+}
+
+}  // namespace flotilla

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "actors/runtime/switchboard.hpp"
+#include "sim/faults/afflicted_disk.hpp"
+#include "sim/faults/afflicted_process.hpp"
+#include "sim/world/simulated_hull.hpp"
+
+namespace flotilla {
+
+struct LaunchOrder {
+  pb::BoatSettings settings;
+  std::uint32_t slot = 0;  ///< Picks the launch point, unless the settings give one.
+  /// If it holds a journal, the boat carries on from its last track point.
+  std::shared_ptr<LogFile> journal;
+  std::function<std::uint64_t()> draw_id;  ///< For incarnations and new journals.
+  bool own_sensor = true;                  ///< Otherwise drivers attach from other processes.
+  std::function<void(Result<>)> on_end = {};
+  MachineWrapper wrap = {};
+};
+
+/// What only the simulator can see of a boat.
+struct SimulatedBoat {
+  std::string name;
+  std::shared_ptr<Afflictions> afflictions;
+  std::shared_ptr<SimulatedHull> hull;
+  std::shared_ptr<AfflictedFile> journal;
+};
+
+/// Starts the actors of one simulated boat and its sensor.
+Result<SimulatedBoat> launch_boat(const LaunchOrder& order, World& world, Switchboard& switchboard);
+
+}  // namespace flotilla

@@ -1,0 +1,38 @@
+#include "sim/simulated_network.hpp"
+
+namespace flotilla {
+
+class SimulatedNetwork::Endpoint final : public Transport {
+ public:
+  Endpoint(SimulatedNetwork& network, Sender identity)
+      : network_(network), identity_(std::move(identity)) {}
+
+  void listen(Receiver receiver) override { receiver_ = std::move(receiver); }
+  void close() override { receiver_ = nullptr; }
+
+  void send(const std::string& connection, std::string bytes) override {
+    const auto found = network_.endpoints_.find(connection);
+    if (found == network_.endpoints_.end()) return;
+    network_.host_.after(network_.rng_.uniform(0.01, 0.05),
+                         [this, to = found->second.get(), bytes = std::move(bytes)]() mutable {
+                           if (to->receiver_) to->receiver_(identity_, std::move(bytes));
+                         });
+  }
+
+ private:
+  SimulatedNetwork& network_;
+  Sender identity_;
+  Receiver receiver_;
+};
+
+SimulatedNetwork::SimulatedNetwork(Host& host, Rng rng) : host_(host), rng_(rng) { client({}); }
+
+SimulatedNetwork::~SimulatedNetwork() = default;
+
+std::shared_ptr<Transport> SimulatedNetwork::server() const { return endpoints_.at(""); }
+
+std::shared_ptr<Transport> SimulatedNetwork::client(const Sender& identity) {
+  return endpoints_[identity.connection] = std::make_shared<Endpoint>(*this, identity);
+}
+
+}  // namespace flotilla

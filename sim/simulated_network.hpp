@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "actors/runtime/host.hpp"
+#include "core/rng.hpp"
+
+namespace flotilla {
+
+/// One server and its clients in virtual time, with a seeded delay on every packet.
+/// Faults come on top of this, from each party's afflictions.
+class SimulatedNetwork {
+ public:
+  SimulatedNetwork(Host& host, Rng rng);
+  ~SimulatedNetwork();
+
+  [[nodiscard]] std::shared_ptr<Transport> server() const;
+  /// The server will see it as `identity`, whose connection must be unique.
+  std::shared_ptr<Transport> client(const Sender& identity);
+
+ private:
+  class Endpoint;
+
+  Host& host_;
+  Rng rng_;
+  std::map<std::string, std::shared_ptr<Endpoint>> endpoints_;  ///< The server's name is empty.
+};
+
+}  // namespace flotilla

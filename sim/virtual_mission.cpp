@@ -1,0 +1,104 @@
+#include "sim/virtual_mission.hpp"
+
+#include "messages/faults.hpp"
+#include "messages/wire.hpp"
+#include "sim/faults/intruder.hpp"
+#include "sim/shore_station.hpp"
+
+namespace flotilla {
+
+Result<> VirtualMission::check(const Scenario& scenario) {
+  std::vector<std::string> names;
+  for (const pb::BoatSettings& boat : hosted_boats(scenario.mission)) names.push_back(boat.name());
+  if (names.empty()) return invalid("a simulated mission needs at least one boat");
+  names.emplace_back(kCoordinator);
+  for (const pb::Fault& fault : scenario.mission.faults()) {
+    if (fault.target().empty() || std::ranges::count(names, fault.target()) > 0) continue;
+    return unknown_name("fault target", fault.target(), names);
+  }
+  return {};
+}
+
+VirtualMission::VirtualMission(const Scenario& scenario)
+    : host_(Host::Time::kVirtual),
+      world_(std::make_shared<Scenario>(scenario), host_.clock(), {}, false),
+      store_(std::make_shared<MemoryStore>()),
+      network_(host_, world_.rng("network", "")),
+      shore_(host_),
+      fleet_(host_),
+      outsiders_(host_) {
+  shore_.add_listener(network_.server(), is_for_coordinator);
+  fleet_.add_uplink(network_.client({"fleet"}));
+  outsiders_.add_uplink(network_.client({"outsider", Sender::Role::kBoat, Intruder::kKey}));
+}
+
+VirtualMission::~VirtualMission() { host_.stop(); }
+
+Result<pb::Record> VirtualMission::run(const Options& options) {
+  FLOTILLA_TRY(check(*world_.scenario));
+  FLOTILLA_TRY(store_->commit(options.earlier));
+  FLOTILLA_TRY(launch_fleet(options));
+
+  std::optional<Result<>> outcome;
+  const auto fleet_size = static_cast<double>(boats_.size());
+  open_shore_station(
+      {.coordinator = {.scenario = world_.scenario,
+                       .store = options.wrap_store ? options.wrap_store(store_) : store_,
+                       .until_home = true,
+                       .on_event = options.on_event,
+                       .on_end = [&](Result<> end) { outcome = std::move(end); }},
+       .planning = planning_setup(*world_.scenario),
+       .plan_latency_s = 0.1 + 0.01 * fleet_size,
+       .commit_latency_s = 0.05,
+       .wrap = options.wrap},
+      world_, shore_);
+
+  const double limit_s = time_limit_s();
+  double progress_s = 0;
+  host_.run_until([&] {
+    const double time_s = host_.clock().monotonic_s();
+    if (options.on_progress && time_s >= progress_s) {
+      options.on_progress(time_s);
+      progress_s = time_s + 60;
+    }
+    return outcome || time_s > limit_s;
+  });
+  host_.stop();
+  if (!outcome) return failed("the mission had not ended after {:.0f} s", world_.time_s());
+  FLOTILLA_TRY(*outcome);
+  return store_->read();
+}
+
+Result<> VirtualMission::launch_fleet(const Options& options) {
+  const pb::Mission& mission = world_.scenario->mission;
+  for (const pb::BoatSettings& settings : hosted_boats(mission)) {
+    const LaunchOrder order{.settings = settings,
+                            .slot = static_cast<std::uint32_t>(boats_.size()),
+                            .journal = std::make_shared<MemoryFile>(),
+                            .draw_id = world_.rng("identity", settings.name()),
+                            .wrap = options.wrap};
+    boats_.push_back(FLOTILLA_TRY(launch_boat(order, world_, fleet_)));
+  }
+  if (std::ranges::count(mission.faults(), pb::Fault::INTRUDER, &pb::Fault::kind) > 0) {
+    outsiders_.spawn({Intruder::kKey, [this]() -> Result<std::unique_ptr<Machine>> {
+                        return std::make_unique<Intruder>(*world_.scenario);
+                      }});
+  }
+  return {};
+}
+
+/// Far beyond any honest mission, so that a planner that never lets go cannot hang the run.
+double VirtualMission::time_limit_s() const {
+  const pb::Mission& mission = world_.scenario->mission;
+  double range_m = mission.fleet().range_m();
+  double speed_mps = mission.fleet().speed_mps();
+  for (const pb::BoatSettings& boat : mission.boats()) {
+    range_m = std::max(range_m, boat.range_m());
+    if (boat.has_speed_mps()) speed_mps = std::min(speed_mps, boat.speed_mps());
+  }
+  const double one_battery_s = range_m / speed_mps + 1000 * (mission.fleet().dwell_s() + 1);
+  return last_arrival_s(mission) + mission.duration_s() + mission.link().grace_s() +
+         20 * one_battery_s;
+}
+
+}  // namespace flotilla

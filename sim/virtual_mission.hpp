@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "actors/coordinator/workers.hpp"
+#include "sim/memory_storage.hpp"
+#include "sim/simulated_boat.hpp"
+#include "sim/simulated_network.hpp"
+
+namespace flotilla {
+
+/// A whole mission on one thread in virtual time: an exact function of its scenario.
+/// Several may run at once, each on its own thread.
+class VirtualMission {
+ public:
+  struct Options {
+    pb::Record earlier = {};  ///< Entries that are in the store from the start.
+    std::function<void(const pb::Event&)> on_event = {};
+    std::function<void(double time_s)> on_progress = {};  ///< Every virtual minute.
+    /// These two let checkers watch the coordinator, its plan worker and the boats, and tests plant
+    /// faults.
+    MachineWrapper wrap = {};
+    std::function<std::shared_ptr<Store>(std::shared_ptr<Store>)> wrap_store = {};
+  };
+
+  /// Fails if there is no boat, or a fault aims at one that does not exist.
+  static Result<> check(const Scenario& scenario);
+
+  explicit VirtualMission(const Scenario& scenario);
+  ~VirtualMission();
+
+  /// Call once. Fails if the planner does, or if the mission does not end.
+  Result<pb::Record> run(const Options& options);
+  Result<pb::Record> run() { return run(Options{}); }
+
+  [[nodiscard]] const World& world() const { return world_; }
+  [[nodiscard]] MemoryStore& store() const { return *store_; }
+  [[nodiscard]] const std::vector<SimulatedBoat>& boats() const { return boats_; }
+
+ private:
+  Result<> launch_fleet(const Options& options);
+  [[nodiscard]] double time_limit_s() const;
+
+  Host host_;
+  World world_;
+  std::shared_ptr<MemoryStore> store_;
+  SimulatedNetwork network_;
+  Switchboard shore_;
+  Switchboard fleet_;
+  Switchboard outsiders_;
+  std::vector<SimulatedBoat> boats_;
+};
+
+}  // namespace flotilla

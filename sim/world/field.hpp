@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "messages/scenario.hpp"
+
+namespace flotilla {
+
+/// The true value of each parameter: the user's raster, or a field made from the seed.
+class Field {
+ public:
+  explicit Field(const Scenario& scenario);
+
+  [[nodiscard]] double value(std::size_t parameter, Point position, double time_s) const {
+    const Layer& layer = layers_[parameter];
+    return layer.offset + layer.gain * layer.shape(position, time_s);
+  }
+  /// Over the water, at the start.
+  [[nodiscard]] double sd(std::size_t parameter) const { return layers_[parameter].sd; }
+
+  using Shape = std::function<double(Point, double time_s)>;
+
+ private:
+  struct Layer {
+    Shape shape;
+    double offset = 0;
+    double gain = 1;
+    double sd = 1;
+  };
+  std::vector<Layer> layers_;
+};
+
+}  // namespace flotilla

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "core/vehicle.hpp"
+#include "sim/faults/afflictions.hpp"
+
+namespace flotilla {
+
+/// A differential-drive hull with its autopilot. It pivots, then runs straight for where its
+/// GPS says that the goal is, crabbing into any current. Land stops it.
+class SimulatedHull final : public Vehicle {
+ public:
+  struct Setup {
+    Point home;
+    Point position;
+    double speed_mps = 0;
+    double full_range_m = 0;
+    double range_left_m = 0;
+  };
+
+  SimulatedHull(const Setup& setup, std::shared_ptr<Afflictions> afflictions, Rng rng);
+
+  VehicleState state() override;
+  void go_to(Point goal) override { goal_ = goal; }
+  void halt() override { goal_.reset(); }
+  [[nodiscard]] double poll_period_s() const override;
+  [[nodiscard]] double arrival_radius_m() const override;
+
+  /// Brings it up to the present without feeding its watchdog.
+  void catch_up();
+  [[nodiscard]] Point true_position() const { return setup_.position; }
+  [[nodiscard]] double travelled_m() const { return travelled_m_; }
+  [[nodiscard]] Point home() const { return setup_.home; }
+  [[nodiscard]] bool has_hit_land() const { return hit_land_; }
+  /// Battery used beyond the distance made good, as a share of a full one.
+  [[nodiscard]] double wasted_share() const { return wasted_m_ / setup_.full_range_m; }
+  [[nodiscard]] bool is_flat() const { return setup_.range_left_m <= 0; }
+
+ private:
+  void advance(double step_s, bool under_command);
+  void move(Point displacement, double energy_m);
+  [[nodiscard]] Point gps_offset() const;
+  [[nodiscard]] Point fault_vector(pb::Fault::Kind kind) const;
+
+  Setup setup_;
+  std::shared_ptr<Afflictions> afflictions_;
+  const pb::FleetSettings& fleet_;
+  Rng rng_;
+  double time_s_;
+  double watchdog_ends_s_ = 0;
+  std::optional<Point> goal_;
+  double heading_rad_ = 0;
+  Point gps_error_;
+  double travelled_m_ = 0;
+  double wasted_m_ = 0;
+  double free_m_ = 0;  ///< It can surely go this far without meeting land.
+  int swaps_ = 0;
+  bool hit_land_ = false;
+};
+
+}  // namespace flotilla

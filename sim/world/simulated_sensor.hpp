@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "core/sensor.hpp"
+#include "sim/faults/afflictions.hpp"
+
+namespace flotilla {
+
+/// Reads the true field, with noise and whatever faults it has.
+class SimulatedSensor final : public Sensor {
+ public:
+  /// Bit i of `parameters` is set if it measures parameter i.
+  SimulatedSensor(std::uint64_t parameters, std::shared_ptr<Afflictions> afflictions, Rng rng)
+      : parameters_(parameters), afflictions_(std::move(afflictions)), rng_(rng) {}
+
+  void start(const ReadRequest& request) override { request_ = request; }
+  std::optional<Result<Readings>> poll() override;
+
+ private:
+  double read(int parameter);
+
+  std::uint64_t parameters_;
+  std::shared_ptr<Afflictions> afflictions_;
+  Rng rng_;
+  ReadRequest request_;
+  Readings last_;
+};
+
+}  // namespace flotilla

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "actors/runtime/timing.hpp"
+#include "core/clock.hpp"
+#include "core/rng.hpp"
+#include "sim/world/field.hpp"
+
+namespace flotilla {
+
+/// The simulated lake as one process has it: the true field and the true time.
+class World {
+ public:
+  /// Across processes the time `follows` the coordinator's. In virtual time it needs nobody.
+  World(std::shared_ptr<const Scenario> scenario, const Clock& host, MissionClock clock,
+        bool follows)
+      : scenario(std::move(scenario)),
+        field(*this->scenario),
+        host(host),
+        clock_(clock),
+        follows_(follows) {}
+
+  const std::shared_ptr<const Scenario> scenario;
+  const Field field;
+  const Clock& host;
+
+  [[nodiscard]] MissionClock clock() const {
+    const std::scoped_lock lock(mutex_);
+    return clock_;
+  }
+  /// Mission time. It never goes back.
+  [[nodiscard]] double time_s() const { return clock().at(host.monotonic_s()); }
+
+  void follow(const pb::Order& order) {
+    if (!follows_ || !order.has_mission_time_s()) return;
+    const std::scoped_lock lock(mutex_);
+    const double now_s = host.monotonic_s();
+    clock_ = {now_s, std::max(clock_.at(now_s), order.mission_time_s()), order.time_scale()};
+  }
+
+  /// A stream of the mission's seed for one purpose of one party.
+  [[nodiscard]] Rng rng(std::string_view purpose, std::string_view party) const {
+    return Rng(scenario->mission.seed()).fork(purpose).fork(party);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  MissionClock clock_;
+  bool follows_;
+};
+
+}  // namespace flotilla
