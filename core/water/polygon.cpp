@@ -4,6 +4,7 @@
 #include <geos_c.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -58,6 +59,18 @@ class Geos {
     }
     return own(
         GEOSGeom_createCollection_r(context_, GEOS_MULTIPOLYGON, members.data(), members.size()));
+  }
+
+  /// Unlike one buffer of the whole collection, it is not slowed by many overlaps.
+  Shape discs(std::span<const Point> points, double radius_m, int chords) {
+    std::vector<GEOSGeometry*> members;
+    for (const Point point : points) {
+      const Shape centre = own(GEOSGeom_createPointFromXY_r(context_, point.x, point.y));
+      members.push_back(apply(GEOSBuffer_r, centre, radius_m, chords).release());
+    }
+    return apply(GEOSUnaryUnion_r,
+                 own(GEOSGeom_createCollection_r(context_, GEOS_MULTIPOLYGON, members.data(),
+                                                 members.size())));
   }
 
   /// The structure method unites overlapping shells; the default one would cancel them out.
@@ -183,6 +196,22 @@ Result<std::vector<Polygon>> inset(std::span<const Polygon> polygons, double gap
   const Geos::Shape simpler =
       geos.apply(GEOSTopologyPreserveSimplify_r, geos.shape(polygons), 0.04 * gap_m);
   return geos.polygons(geos.apply(GEOSBuffer_r, simpler, -1.15 * gap_m, kChordsPerQuadrant));
+}
+
+Result<std::vector<Polygon>> neighbourhood(std::span<const Point> points, double reach_m,
+                                           double bridge_m) {
+  constexpr int kChordsPerQuadrant = 8;
+  // One point from each small square is enough, however dense the points are.
+  std::map<std::pair<double, double>, Point> squares;
+  for (const Point point : points) {
+    squares.try_emplace({std::floor(2 * point.x / reach_m), std::floor(2 * point.y / reach_m)},
+                        point);
+  }
+  Path thinned;
+  for (const auto& [square, point] : squares) thinned.push_back(point);
+  Geos geos;
+  const Geos::Shape grown = geos.discs(thinned, reach_m + bridge_m / 2, kChordsPerQuadrant);
+  return geos.polygons(geos.apply(GEOSBuffer_r, grown, -bridge_m / 2, kChordsPerQuadrant));
 }
 
 }  // namespace flotilla

@@ -32,4 +32,8 @@ Result<std::vector<Polygon>> difference(std::span<const Polygon> a, std::span<co
 /// What lies at least `gap_m` inside. It may give up a further 15% of `gap_m`, to save vertices.
 Result<std::vector<Polygon>> inset(std::span<const Polygon> polygons, double gap_m);
 
+/// What lies within `reach_m` of some point, with gaps narrower than `bridge_m` filled in.
+Result<std::vector<Polygon>> neighbourhood(std::span<const Point> points, double reach_m,
+                                           double bridge_m);
+
 }  // namespace flotilla

@@ -4,6 +4,7 @@
 #include <cpl_string.h>
 #include <cpl_vsi.h>
 
+#include <algorithm>
 #include <fstream>
 #include <mutex>
 #include <vector>
@@ -27,10 +28,8 @@ Result<std::string> archive_member(const std::filesystem::path& file) {
   std::string found;
   for (int i = 0; i < names.size(); ++i) {
     const std::string name = names[i];
-    const std::string type =
-        fmt::format(" {} ", CPLString(CPLGetExtension(names[i])).tolower().c_str());
     if (name.starts_with("__MACOSX") ||
-        std::string_view(" shp gpkg geojson kml tif tiff ").find(type) == std::string_view::npos) {
+        !has_extension(name, {".shp", ".gpkg", ".geojson", ".kml", ".tif", ".tiff"})) {
       continue;
     }
     if (!found.empty()) return invalid("holds both {} and {}; unzip it and name one", found, name);
@@ -65,7 +64,7 @@ Result<Dataset> Session::open(const std::filesystem::path& file, unsigned kinds)
   if (!std::filesystem::exists(file, ignored)) return invalid("no such file");
   if (!std::ifstream(file)) return invalid("cannot be read: permission denied");
   if (std::filesystem::is_empty(file, ignored)) return invalid("is empty");
-  const bool zipped = EQUAL(file.extension().c_str(), ".zip");
+  const bool zipped = has_extension(file, {".zip"});
   Dataset dataset = open_path(
       zipped ? FLOTILLA_TRY(archive_member(file)) : std::filesystem::absolute(file).string(),
       kinds);
@@ -76,6 +75,13 @@ Result<Dataset> Session::open(const std::filesystem::path& file, unsigned kinds)
   }
   error_.clear();  // Drivers that were tried first may have complained.
   return dataset;
+}
+
+bool has_extension(const std::filesystem::path& file,
+                   std::initializer_list<const char*> extensions) {
+  return std::ranges::any_of(extensions, [&](const char* extension) {
+    return EQUAL(file.extension().c_str(), extension);
+  });
 }
 
 Result<Crs> parse_crs(const std::string& text) {

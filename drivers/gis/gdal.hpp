@@ -57,6 +57,10 @@ class Session {
   std::string error_;
 };
 
+/// In any letter case.
+bool has_extension(const std::filesystem::path& file,
+                   std::initializer_list<const char*> extensions);
+
 /// From an EPSG code, WKT or a PROJ string.
 Result<Crs> parse_crs(const std::string& text);
 /// Null for null, and for a system that is not tied to the Earth.

@@ -100,7 +100,7 @@ Result<> to_degrees(Outlines& outlines, bool crs_is_stated) {
 }
 
 Result<Areas> read_areas(const std::filesystem::path& file, const WaterFiles& files) {
-  if (EQUAL(file.extension().c_str(), ".plan")) {
+  if (gis::has_extension(file, {".plan"})) {
     gis::Fence fence = FLOTILLA_TRY(gis::read_fence(file));
     FLOTILLA_TRY(check_degrees(fence.inclusions, !files.crs.empty()));
     FLOTILLA_TRY(check_degrees(fence.exclusions, !files.crs.empty()));

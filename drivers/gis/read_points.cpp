@@ -1,0 +1,116 @@
+#include "drivers/gis/read_points.hpp"
+
+#include <cpl_conv.h>
+
+#include "drivers/gis/gdal.hpp"
+
+namespace flotilla {
+namespace {
+
+std::vector<std::string> fields_of(OGRFeatureH feature) {
+  std::vector<std::string> cells;
+  for (int i = 0; i < OGR_F_GetFieldCount(feature); ++i) {
+    // A NULL read as a number would be 0.
+    cells.emplace_back(
+        OGR_F_IsFieldSetAndNotNull(feature, i) != 0 ? OGR_F_GetFieldAsString(feature, i) : "");
+  }
+  return cells;
+}
+
+/// Null unless the feature is a single point.
+OGRGeometryH point_of(OGRFeatureH feature) {
+  OGRGeometryH shape = OGR_F_GetGeometryRef(feature);
+  if (shape != nullptr && wkbFlatten(OGR_G_GetGeometryType(shape)) == wkbMultiPoint &&
+      OGR_G_GetGeometryCount(shape) == 1) {
+    shape = OGR_G_GetGeometryRef(shape, 0);
+  }
+  const bool is_point = shape != nullptr && OGR_G_IsEmpty(shape) == 0 &&
+                        wkbFlatten(OGR_G_GetGeometryType(shape)) == wkbPoint;
+  return is_point ? shape : nullptr;
+}
+
+FeatureRows point_rows(OGRLayerH layer) {
+  FeatureRows result{{{}}};
+  OGRFeatureDefnH fields = OGR_L_GetLayerDefn(layer);
+  for (int i = 0; i < OGR_FD_GetFieldCount(fields); ++i) {
+    result.rows[0].emplace_back(OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(fields, i)));
+  }
+  result.rows[0].insert(result.rows[0].end(), {"point_x", "point_y"});
+  while (const gis::Feature feature{OGR_L_GetNextFeature(layer)}) {
+    std::vector<std::string>& cells = result.rows.emplace_back(fields_of(feature.get()));
+    OGRGeometryH point = point_of(feature.get());
+    result.has_points = result.has_points || point != nullptr;
+    for (const auto coordinate : {OGR_G_GetX, OGR_G_GetY}) {
+      cells.push_back(point != nullptr ? fmt::format("{:.10f}", coordinate(point, 0)) : "");
+    }
+  }
+  return result;
+}
+
+std::string wkt_of(const gis::Crs& crs) {
+  char* text = nullptr;
+  const char* const options[] = {"FORMAT=WKT2", nullptr};
+  if (!crs || OSRExportToWktEx(crs.get(), &text, options) != OGRERR_NONE) return {};
+  return gis::Owned<char*, VSIFree>(text).get();
+}
+
+Result<FeatureRows> only_point_layer(GDALDatasetH dataset, const std::string& crs) {
+  FeatureRows found;
+  OGRLayerH found_in = nullptr;
+  for (int i = 0; i < GDALDatasetGetLayerCount(dataset); ++i) {
+    OGRLayerH layer = GDALDatasetGetLayer(dataset, i);
+    FeatureRows rows = point_rows(layer);
+    if (!rows.has_points) continue;
+    if (found_in != nullptr) {
+      return invalid("has points in both '{}' and '{}'; save one layer by itself, as with ogr2ogr",
+                     OGR_L_GetName(found_in), OGR_L_GetName(layer));
+    }
+    found = std::move(rows);
+    found.crs = wkt_of(FLOTILLA_TRY(gis::layer_crs(dataset, layer, crs)));
+    found_in = layer;
+  }
+  if (found_in == nullptr) return invalid("holds no points");
+  return found;
+}
+
+bool is_workbook(const std::filesystem::path& file) {
+  return gis::has_extension(file, {".xlsx", ".xls", ".ods"});
+}
+
+}  // namespace
+
+bool holds_features(const std::filesystem::path& file) {
+  return is_workbook(file) ||
+         gis::has_extension(file, {".gpkg", ".shp", ".zip", ".geojson", ".json", ".kml", ".kmz",
+                                   ".gpx", ".gml", ".fgb"});
+}
+
+Result<FeatureRows> read_features(const std::filesystem::path& file, const std::string& crs) {
+  // A sheet's header is found as a text file's is, since it too may have a preamble.
+  const CPLConfigOptionSetter xlsx("OGR_XLSX_HEADERS", "DISABLE", false);
+  const CPLConfigOptionSetter xls("OGR_XLS_HEADERS", "DISABLE", false);
+  const CPLConfigOptionSetter ods("OGR_ODS_HEADERS", "DISABLE", false);
+  gis::Session session;
+  const gis::Dataset dataset = FLOTILLA_TRY(session.open(file, GDAL_OF_VECTOR));
+  FeatureRows result;
+  if (!is_workbook(file)) {
+    result = FLOTILLA_TRY(only_point_layer(dataset.get(), crs));
+  } else if (OGRLayerH sheet = GDALDatasetGetLayer(dataset.get(), 0)) {
+    while (const gis::Feature row{OGR_L_GetNextFeature(sheet)})
+      result.rows.push_back(fields_of(row.get()));
+  }
+  FLOTILLA_TRY(session.check());
+  return result;
+}
+
+Result<bool> is_geographic(const std::string& crs) {
+  const gis::Session session;
+  return OSRIsGeographic(FLOTILLA_TRY(gis::parse_crs(crs)).get()) != 0;
+}
+
+Result<> convert_to_wgs84(const std::string& crs, std::span<Point> points) {
+  const gis::Session session;
+  return gis::transform(FLOTILLA_TRY(gis::parse_crs(crs)), gis::wgs84(), points);
+}
+
+}  // namespace flotilla

@@ -1,0 +1,176 @@
+#include "drivers/table/read_samples.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/water/local_frame.hpp"
+#include "core/water/water_spec.hpp"
+#include "drivers/table/columns.hpp"
+#include "drivers/table/track.hpp"
+
+namespace flotilla {
+namespace {
+
+struct NumberColumn {
+  std::size_t index = 0;
+  std::vector<double> numbers;
+};
+
+/// Loggers write these for no value, and single-precision exports write the extremes of a float.
+bool is_nodata(double value, std::span<const double> stated) {
+  return value == -999 || value == -9999 || value == -99999 || value == -999.9 ||
+         value == -9999.9 || std::abs(value) > 1e30 || std::ranges::count(stated, value) > 0;
+}
+
+Result<std::vector<NumberColumn>> read_columns(const Table& table, const SampleFile& file,
+                                               std::span<const std::string> given,
+                                               std::string_view flag,
+                                               std::vector<std::string>& names) {
+  std::vector<NumberColumn> columns;
+  for (const auto& [index, name] : FLOTILLA_TRY(table::find_columns(table, given, flag))) {
+    columns.push_back({index, FLOTILLA_TRY(table::read_numbers(table, index, file.decimal_mark))});
+    std::ranges::replace_if(
+        columns.back().numbers, [&](double value) { return is_nodata(value, file.nodata); }, NAN);
+    names.push_back(name);
+  }
+  return columns;
+}
+
+Result<std::vector<table::Timeline>> timelines_of(const Table& table, const std::string& given,
+                                                  std::string_view flag, const SampleFile& file) {
+  return table::read_timelines(table, FLOTILLA_TRY(table::find_time_columns(table, given, flag)),
+                               file.date_order);
+}
+
+Result<table::Positions> positions_from_track(const Table& log, const SampleFile& file) {
+  const auto log_times = FLOTILLA_TRY(
+      timelines_of(log, file.log_time.empty() ? file.time : file.log_time, "--log-time", file));
+  const std::string place = "track " + file.track.string();
+  const Table track = FLOTILLA_TRY(in_context(
+      place, Table::read(file.track, {.encoding = file.format.encoding, .crs = file.format.crs})));
+  table::Positions fixes = FLOTILLA_TRY(
+      in_context(place, table::read_positions(track, file.position, file.decimal_mark)));
+  const auto track_times =
+      FLOTILLA_TRY(in_context(place, timelines_of(track, file.track_time, "--track-time", file)));
+  for (std::size_t row = 0; row < track.size(); ++row) {
+    if (track.fault(row)) fixes.points[row] = {NAN, NAN};
+  }
+  table::Positions joined =
+      FLOTILLA_TRY(table::join_by_time(log_times, track_times, fixes.points, file.track_offset_s));
+  joined.note = fixes.note + ", " + joined.note;
+  return joined;
+}
+
+/// The columns of one table, from which its rows are put together.
+struct Columns {
+  const Table& table;
+  table::Positions positions;
+  std::vector<NumberColumn> values = {};
+  std::vector<NumberColumn> covariates = {};
+  NumberColumn time = {};
+
+  void add_row(std::size_t index, SampleRows& result) const {
+    SampleRows::Row row{index, table.line(index), {positions.points[index]}, {}};
+    std::string fault = table.fault(index).value_or(positions.faults[index]);
+    const auto take = [&](const NumberColumn& column, std::string_view expected, std::string& why) {
+      const double number = column.numbers[index];
+      if (std::isnan(number) && why.empty())
+        why = table::why_unread(table, index, column.index, expected);
+      return number;
+    };
+    if (!time.numbers.empty()) row.sample.time_s = take(time, "a time", fault);
+    for (const NumberColumn& column : covariates)
+      row.covariates.push_back(take(column, "a usable number", fault));
+    std::vector<SkippedRow> gaps;
+    for (const NumberColumn& column : values) {
+      std::string why;
+      row.sample.values.push_back(take(column, "a usable number", why));
+      if (!why.empty()) gaps.push_back({row.line, why, true});
+    }
+    if (fault.empty() && !gaps.empty() && gaps.size() == values.size()) fault = gaps[0].reason;
+    if (!fault.empty()) {
+      result.skipped.push_back({row.line, fault});
+      return;
+    }
+    result.skipped.insert(result.skipped.end(), gaps.begin(), gaps.end());
+    result.rows.push_back(std::move(row));
+  }
+};
+
+Result<SampleRows> rows_of(const Table& table, const SampleFile& file) {
+  SampleRows result{.is_local = table.crs() == "local", .notes = table.notes()};
+  Columns columns{table,
+                  FLOTILLA_TRY(file.track.empty()
+                                   ? table::read_positions(table, file.position, file.decimal_mark)
+                                   : positions_from_track(table, file))};
+  result.notes.push_back(columns.positions.note);
+  columns.values =
+      FLOTILLA_TRY(read_columns(table, file, file.values, "--value", result.value_names));
+  columns.covariates = FLOTILLA_TRY(
+      read_columns(table, file, file.covariates, "--covariates", result.covariate_names));
+  if (!file.time.empty()) {
+    const auto found = FLOTILLA_TRY(table::find_time_columns(table, file.time, "--time"));
+    table::Timeline timeline = FLOTILLA_TRY(table::read_times(table, found, file.date_order));
+    if (!timeline.assumption.empty()) result.notes.push_back(timeline.assumption);
+    columns.time = {found.back(), std::move(timeline.times_s)};
+  }
+  for (std::size_t index = 0; index < table.size(); ++index) columns.add_row(index, result);
+  if (result.rows.empty()) {
+    const SkippedRow& typical = result.skipped[result.skipped.size() / 2];
+    return invalid("none of its {} rows can be used; on line {}, {}", table.size(), typical.line,
+                   typical.reason);
+  }
+  return result;
+}
+
+}  // namespace
+
+Result<Table> read_table(const SampleFile& file) {
+  return in_context(file.path.string(), Table::read(file.path, file.format));
+}
+
+Result<SampleRows> sample_rows(const Table& table, const SampleFile& file) {
+  return in_context(file.path.string(), rows_of(table, file));
+}
+
+Result<SampleRows> read_sample_rows(const SampleFile& file) {
+  return sample_rows(FLOTILLA_TRY(read_table(file)), file);
+}
+
+Result<> move_to_frame(SampleRows& rows, std::optional<LonLat> origin) {
+  if (rows.is_local == origin.has_value()) {
+    return invalid(
+        "{}",
+        origin
+            ? "positions in plain metres cannot be placed on a georeferenced map; give their --crs"
+            : "the map has no georeference, so positions must be in its metres, with --crs local");
+  }
+  if (!origin) return {};
+  for (SampleRows::Row& row : rows.rows) {
+    row.sample.position = to_local(*origin, {row.sample.position.x, row.sample.position.y});
+  }
+  rows.skip_if([](const SampleRows::Row& row) {
+    const bool in_reach = length_m(row.sample.position) <= kMaxReachM;
+    return in_reach ? "" : fmt::format("it is over {} km from the map's centre", kMaxReachM / 1000);
+  });
+  if (!rows.rows.empty()) return {};
+  return invalid(
+      "no row is within {} km of the map; are latitude and longitude swapped, or is --crs wrong?",
+      kMaxReachM / 1000);
+}
+
+Result<EarlierSamples> read_samples(const SampleFile& file, std::optional<LonLat> origin) {
+  SampleRows rows = FLOTILLA_TRY(read_sample_rows(file));
+  FLOTILLA_TRY(in_context(file.path.string(), move_to_frame(rows, origin)));
+  EarlierSamples result{{}, std::move(rows.skipped), std::move(rows.notes)};
+  for (SampleRows::Row& row : rows.rows) result.samples.push_back(std::move(row.sample));
+  std::ranges::stable_sort(result.samples, {}, &Sample::time_s);
+  const double latest_s = result.samples.back().time_s;
+  for (Sample& sample : result.samples) {
+    sample.time_s -= latest_s;
+    sample.source = file.path.filename().string();
+  }
+  return result;
+}
+
+}  // namespace flotilla

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/sample.hpp"
+#include "drivers/table/positions.hpp"
+
+namespace flotilla {
+
+/// A table of samples and how to read it. Columns are given by name or by number.
+struct SampleFile {
+  std::filesystem::path path;
+  std::vector<std::string> values = {};      ///< A row needs at least one of these,
+  std::vector<std::string> covariates = {};  ///< and all of these.
+  std::string time = {};  ///< One column or "DATE,TIME"; if given, a row needs it too.
+  PositionColumns position = {};
+  TableFormat format = {};
+  char decimal_mark = 0;
+  std::string date_order = {};      ///< "dmy" or "mdy".
+  std::vector<double> nodata = {};  ///< Values that mean none, besides -999 and -9999.
+
+  /// A GPS log that holds the positions. `position` then names its columns.
+  std::filesystem::path track = {};
+  std::string log_time = {};  ///< The time columns to join by; found by their content if empty.
+  std::string track_time = {};
+  double track_offset_s = 0;
+};
+
+struct SkippedRow {
+  int line = 0;
+  std::string reason;
+  bool partly = false;  ///< The row's other values are used.
+};
+
+/// The usable rows of a table, and an account of the rest.
+struct SampleRows {
+  struct Row {
+    std::size_t index = 0;  ///< In the table.
+    int line = 0;
+    /// The position is WGS84 longitude and latitude, unless `is_local`; the time is since 1970.
+    Sample sample;
+    std::vector<double> covariates;
+  };
+
+  std::vector<std::string> value_names;
+  std::vector<std::string> covariate_names;
+  std::vector<Row> rows;
+  bool is_local = false;
+  std::vector<SkippedRow> skipped;
+  std::vector<std::string> notes;
+
+  /// Moves a row to `skipped` wherever `why` gives a reason.
+  template <class Why>
+  void skip_if(const Why& why) {
+    std::erase_if(rows, [&](const Row& row) {
+      std::string reason = why(row);
+      if (reason.empty()) return false;
+      skipped.push_back({row.line, std::move(reason)});
+      return true;
+    });
+  }
+};
+
+/// Errors name the file. They include that no row is usable.
+Result<Table> read_table(const SampleFile& file);
+Result<SampleRows> sample_rows(const Table& table, const SampleFile& file);
+Result<SampleRows> read_sample_rows(const SampleFile& file);
+
+/// Puts positions into the local frame at `origin`, which a table in plain metres must not have.
+Result<> move_to_frame(SampleRows& rows, std::optional<LonLat> origin);
+
+/// Earlier samples to seed a mission with. Their times count up to 0 at the latest of them, and
+/// their source is the file's name.
+struct EarlierSamples {
+  std::vector<Sample> samples;
+  std::vector<SkippedRow> skipped;
+  std::vector<std::string> notes;
+};
+Result<EarlierSamples> read_samples(const SampleFile& file, std::optional<LonLat> origin);
+
+}  // namespace flotilla

@@ -1,0 +1,88 @@
+#include "drivers/table/text.hpp"
+
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
+
+namespace flotilla::table {
+namespace {
+
+std::string utf8(const icu::UnicodeString& text) {
+  std::string result;
+  return text.toUTF8String(result);
+}
+
+icu::UnicodeString unicode(std::string_view text) {
+  return icu::UnicodeString::fromUTF8({text.data(), static_cast<int>(text.size())});
+}
+
+}  // namespace
+
+Result<std::string> decode(std::string_view bytes, const std::string& encoding) {
+  UErrorCode status = U_ZERO_ERROR;
+  const int size = static_cast<int>(bytes.size());
+  int mark = 0;
+  const char* marked = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
+  const char* name = marked != nullptr ? marked : encoding.empty() ? "UTF-8" : encoding.c_str();
+  const icu::UnicodeString text(bytes.data() + mark, size - mark, name);
+  if (text.isBogus() != 0)
+    return invalid("--encoding '{}' is not known; try windows-1252", encoding);
+  return utf8(text);
+}
+
+std::vector<std::string> words_of(std::string_view name) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::UnicodeString text =
+      icu::Normalizer2::getNFKCInstance(status)->normalize(unicode(name), status);
+  std::vector<std::string> words;
+  icu::UnicodeString word;
+  const auto end_word = [&] {
+    if (word.length() > 0) words.push_back(utf8(word.foldCase()));
+    word.remove();
+  };
+  for (int i = 0; i < text.length(); i = text.moveIndex32(i, 1)) {
+    const UChar32 letter = text.char32At(i);
+    // The word must have two letters already, or "pH" and "mS" would be split.
+    if (word.length() > 1 && u_isupper(letter) != 0 && u_islower(word[word.length() - 1]) != 0)
+      end_word();
+    if (u_isalnum(letter) != 0 || letter == '%') {
+      word.append(letter);
+    } else {
+      end_word();
+    }
+  }
+  end_word();
+  return words;
+}
+
+std::string_view trimmed(std::string_view text) {
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view blank : {" ", "\t", "\u00A0"}) {
+      if (text.starts_with(blank)) text.remove_prefix(blank.size());
+      if (text.ends_with(blank)) text.remove_suffix(blank.size());
+    }
+  }
+  return text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return result;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr int kMostLetters = 48;
+  icu::UnicodeString shown = unicode(text.substr(0, 4 * kMostLetters + 1));
+  if (shown.truncate(shown.moveIndex32(0, kMostLetters)) != 0) shown += "...";
+  for (int i = 0; i < shown.length(); ++i) {
+    if (u_iscntrl(shown[i]) != 0) shown.setCharAt(i, ' ');
+  }
+  return fmt::format("'{}'", utf8(shown));
+}
+
+}  // namespace flotilla::table

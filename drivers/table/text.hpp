@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/result.hpp"
+
+namespace flotilla::table {
+
+/// What a byte that is not text in the file's encoding becomes.
+inline constexpr std::string_view kUnknownLetter = "\uFFFD";
+
+/// As UTF-8. With no `encoding`, the bytes are UTF-8 or what their byte-order mark says.
+Result<std::string> decode(std::string_view bytes, const std::string& encoding);
+
+/// The words of a column name in lower case: "GpsLat (°N)" has "gps", "lat" and "n".
+std::vector<std::string> words_of(std::string_view name);
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+/// In quotes, cut short, and with no control characters, for a message.
+std::string excerpt(std::string_view text);
+
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, word) != choices.end();
+}
+inline bool has_any(std::span<const std::string> words,
+                    std::initializer_list<std::string_view> choices) {
+  return std::ranges::any_of(words,
+                             [&](const std::string& word) { return is_one_of(word, choices); });
+}
+
+}  // namespace flotilla::table

@@ -1,0 +1,207 @@
+#include "drivers/table/times.hpp"
+
+#include <fmt/chrono.h>
+
+#include <chrono>
+#include <cmath>
+
+#include "drivers/table/cells.hpp"
+#include "drivers/table/columns.hpp"
+#include "drivers/table/text.hpp"
+
+namespace flotilla::table {
+namespace {
+
+constexpr double kDayS = 86'400;
+constexpr double kHalfDayS = kDayS / 2;
+
+using Stamps = std::vector<std::optional<Stamp>>;
+
+/// The first cell that holds a stamp or a number, which tells what the column is.
+std::string_view example(const Table& table, std::size_t column) {
+  for (std::size_t row = 0; row < std::min(table.size(), kRowsSampled); ++row) {
+    const std::string_view cell = table.cell(row, column);
+    if (!table.fault(row) && (stamp_in(cell) || is_number(cell))) return cell;
+  }
+  return {};
+}
+
+/// Numbers are seconds, unless they count from 1970 in smaller units, or are spreadsheet days.
+Result<Timeline> numeric_timeline(const Table& table, std::size_t column) {
+  Timeline result{FLOTILLA_TRY(read_numbers(table, column, 0))};
+  const std::string_view first = example(table, column);
+  const double size = number_in(first, '.').value_or(number_in(first, ',').value_or(0));
+  const std::vector<std::string> words = words_of(table.names()[column]);
+  constexpr double kDay1970 = 25'569;
+  double unit_s = has_any(words, {"ms", "millis"})     ? 1e-3
+                  : has_any(words, {"us"})             ? 1e-6
+                  : has_any(words, {"min", "minutes"}) ? 60
+                  : has_any(words, {"h", "hours"})     ? 3600
+                  : has_any(words, {"day", "days"})    ? kDayS
+                                                       : 1;
+  while (size * unit_s > 1e11) unit_s /= 1000;
+  const bool is_serial = unit_s == 1 && size > kDay1970 && size < 3 * kDay1970 &&
+                         !has_any(words, {"s", "sec", "seconds"});
+  if (is_serial)
+    result.assumption =
+        "times are read as spreadsheet days; if they are seconds, end the column's name in _s";
+  for (double& time : result.times_s)
+    time = is_serial ? std::round((time - kDay1970) * kDayS * 1000) / 1000 : time * unit_s;
+  return result;
+}
+
+std::vector<double> seconds_of(const Stamps& stamps, bool day_first) {
+  std::vector<double> times_s;
+  for (const std::optional<Stamp>& stamp : stamps) {
+    double& time_s = times_s.emplace_back(stamp ? stamp->clock_s - stamp->zone_s : NAN);
+    if (!stamp || stamp->order == Stamp::Order::kNoDate) continue;
+    const bool swap = stamp->order == Stamp::Order::kEither && !day_first;
+    const auto date = std::chrono::year(stamp->year) / (swap ? stamp->day : stamp->month) /
+                      (swap ? stamp->month : stamp->day);
+    time_s +=
+        date.ok()
+            ? kDayS * static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count())
+            : NAN;
+  }
+  return times_s;
+}
+
+/// Adds a period wherever the clock runs round.
+void unwrap(std::vector<double>& times_s, double period_s) {
+  double last_s = -INFINITY;
+  for (double& time_s : times_s) {
+    if (std::isnan(time_s)) continue;
+    if (time_s < last_s - period_s / 2)
+      time_s += period_s * std::round((last_s - time_s) / period_s);
+    last_s = time_s;
+  }
+}
+
+void add_12_hour_readings(const Stamps& stamps, const Timeline& literal,
+                          std::vector<Timeline>& timelines) {
+  for (const bool afternoon : {false, true}) {
+    Timeline other{literal.times_s,
+                   fmt::format("the clock is read as 12-hour, starting {} noon",
+                               afternoon ? "after" : "before"),
+                   true};
+    for (std::size_t row = 0; row < stamps.size(); ++row) {
+      if (stamps[row] && stamps[row]->clock_s >= kHalfDayS) other.times_s[row] -= kHalfDayS;
+      if (afternoon) other.times_s[row] += kHalfDayS;
+    }
+    unwrap(other.times_s, kHalfDayS);
+    timelines.push_back(std::move(other));
+  }
+}
+
+/// The orders that remain possible: true for day first.
+std::vector<bool> date_orders(const Stamps& stamps, const std::string& header,
+                              const std::string& given) {
+  if (!given.empty()) return {given == "dmy"};
+  bool any_either = false;
+  bool day_first = false;
+  bool month_first = false;
+  for (const std::optional<Stamp>& stamp : stamps) {
+    if (!stamp || stamp->order != Stamp::Order::kEither) continue;
+    any_either = true;
+    day_first = day_first || stamp->day > 12;
+    month_first = month_first || stamp->month > 12;
+  }
+  if (!any_either || day_first != month_first) return {!month_first};
+  const std::vector<std::string> words = words_of(header);
+  const auto day = std::ranges::find(words, "dd");
+  const auto month = std::ranges::find(words, "mm");
+  if (day != words.end() && month != words.end()) return {day < month};
+  return {true, false};
+}
+
+}  // namespace
+
+Result<std::vector<std::size_t>> find_time_columns(const Table& table, const std::string& given,
+                                                   std::string_view flag) {
+  std::vector<std::size_t> found;
+  if (!given.empty()) {
+    for (const NamedColumn& column : FLOTILLA_TRY(find_columns(table, {&given, 1}, flag)))
+      found.push_back(column.index);
+    if (found.size() > 2) return invalid("{} takes one column, or a date and a time column", flag);
+    return found;
+  }
+  std::vector<std::size_t> dates;
+  std::vector<std::size_t> clocks;
+  std::vector<std::size_t> numbers;
+  for (std::size_t column = 0; column < table.names().size(); ++column) {
+    const std::string_view cell = example(table, column);
+    if (const std::optional<Stamp> stamp = stamp_in(cell)) {
+      (stamp->order == Stamp::Order::kNoDate      ? clocks
+       : cell.find(':') == std::string_view::npos ? dates
+                                                  : found)
+          .push_back(column);
+    } else if (!cell.empty() && has_any(words_of(table.names()[column]),
+                                        {"time", "timestamp", "datetime", "date", "epoch"})) {
+      numbers.push_back(column);
+    }
+  }
+  if (found.empty() && dates.size() == 1 && clocks.size() == 1)
+    return std::vector{dates[0], clocks[0]};
+  for (const auto* kind : {&dates, &clocks, &numbers}) {
+    if (found.empty()) found = *kind;
+  }
+  if (found.size() == 1) return found;
+  if (found.empty())
+    return invalid("no column holds times; name one with {} ({})", flag, listing(table));
+  return invalid("the time could be in column {}; choose with {}", listing(table, found), flag);
+}
+
+Result<std::vector<Timeline>> read_timelines(const Table& table,
+                                             std::span<const std::size_t> columns,
+                                             const std::string& date_order) {
+  if (columns.size() == 1 && is_number(example(table, columns[0]))) {
+    return std::vector{FLOTILLA_TRY(numeric_timeline(table, columns[0]))};
+  }
+  Stamps stamps;
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    std::string text(table.cell(row, columns[0]));
+    if (columns.size() > 1) (text += ' ') += table.cell(row, columns[1]);
+    stamps.push_back(stamp_in(text));
+  }
+  const auto all = [&](auto test) {
+    return std::ranges::all_of(stamps, [&](const auto& stamp) { return !stamp || test(*stamp); });
+  };
+  const std::vector<bool> orders = date_orders(stamps, table.names()[columns[0]], date_order);
+  std::vector<Timeline> timelines;
+  for (const bool day_first : orders) {
+    timelines.push_back({seconds_of(stamps, day_first)});
+    if (all([](const Stamp& stamp) { return stamp.order == Stamp::Order::kNoDate; }))
+      unwrap(timelines.back().times_s, kDayS);
+  }
+  if (all([](const Stamp& stamp) { return stamp.may_be_12_hour; })) {
+    for (std::size_t i = 0; i < orders.size(); ++i)
+      add_12_hour_readings(stamps, Timeline(timelines[i]), timelines);
+  }
+  return timelines;
+}
+
+Result<Timeline> read_times(const Table& table, std::span<const std::size_t> columns,
+                            const std::string& date_order) {
+  std::vector<Timeline> timelines = FLOTILLA_TRY(read_timelines(table, columns, date_order));
+  const std::vector<double>& literal = timelines[0].times_s;
+  if (timelines.size() == 1 || timelines[1].is_12_hour) return timelines[0];
+  std::optional<double> shift_s;
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    const double other_s = timelines[1].times_s[row];
+    if (std::isnan(literal[row]) && std::isnan(other_s)) continue;
+    if (!shift_s) shift_s = other_s - literal[row];
+    if (std::abs(other_s - literal[row] - *shift_s) < 1) continue;
+    return invalid(
+        "line {}: the date {} could have its day or its month first; give --date-order dmy or "
+        "--date-order mdy",
+        table.line(row), excerpt(table.cell(row, columns[0])));
+  }
+  return timelines[0];
+}
+
+std::string time_text(double time_s) {
+  if (!(time_s > 2 * kDayS && time_s < 1e11)) return fmt::format("{} s", time_s);
+  return fmt::format("{:%F %T}", fmt::gmtime(static_cast<std::time_t>(time_s)));
+}
+
+}  // namespace flotilla::table

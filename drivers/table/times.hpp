@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "drivers/table/table.hpp"
+
+namespace flotilla::table {
+
+/// One way of reading a table's times.
+struct Timeline {
+  /// Since 1970 where there are dates; NaN for none. A time with no zone is taken as UTC.
+  std::vector<double> times_s;
+  std::string assumption = {};  ///< What was taken that the file does not say.
+  bool is_12_hour = false;
+};
+
+/// The time column, or a date column and a time column: those given, or else found by name.
+Result<std::vector<std::size_t>> find_time_columns(const Table& table, const std::string& given,
+                                                   std::string_view flag);
+
+/// Each reading of the times that the file allows, the most literal first. `date_order` is "dmy",
+/// "mdy" or empty.
+Result<std::vector<Timeline>> read_timelines(const Table& table,
+                                             std::span<const std::size_t> columns,
+                                             const std::string& date_order);
+
+/// The literal reading, if the doubt between day and month changes no interval.
+Result<Timeline> read_times(const Table& table, std::span<const std::size_t> columns,
+                            const std::string& date_order);
+
+/// As 2020-10-06 15:56:02.
+std::string time_text(double time_s);
+
+}  // namespace flotilla::table
