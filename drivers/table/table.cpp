@@ -175,15 +175,15 @@ Result<> Table::find_header(std::optional<int> header_line) {
     if (records_.line(row) == *header_line) header = row;
   }
   first_row_ = header ? *header + 1 : 0;
-  names_.resize(header ? records_.filled_width(*header) : shape.width());
+  names_.resize(has_header() ? records_.filled_width(first_row_ - 1) : shape.width());
   least_width_ = std::min(shape.least_width(), names_.size());
   for (std::size_t column = 0; column < names_.size(); ++column) {
-    if (header) names_[column] = records_.cell(*header, column);
+    if (has_header()) names_[column] = records_.cell(first_row_ - 1, column);
     if (names_[column].empty()) names_[column] = fmt::format("column_{}", column + 1);
   }
   if (first_row_ > 1)
     notes_.push_back(fmt::format("the header is on line {}; the lines above it are not read",
-                                 records_.line(*header)));
+                                 records_.line(first_row_ - 1)));
   if (size() == 0) return invalid("has no rows below its header");
   return check_later_headers();
 }

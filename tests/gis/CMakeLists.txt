@@ -1,0 +1,1 @@
+flotilla_test(gis flotilla_gis)

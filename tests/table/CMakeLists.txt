@@ -1,0 +1,1 @@
+flotilla_test(table flotilla_table)

@@ -1,0 +1,225 @@
+#include <gmock/gmock.h>
+#include <rapidcheck.h>
+
+#include "drivers/table/cells.hpp"
+#include "drivers/table/read_samples.hpp"
+#include "tests/support/process.hpp"
+
+namespace flotilla {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+class Samples : public ::testing::Test {
+ protected:
+  test::TempDir dir;
+  SampleFile file{.values = {"temp"}};
+
+  /// "lon lat value" for each row, then the skipped rows; or the error.
+  std::string read(const std::string& content, const std::string& name = "log.csv") {
+    file.path = dir.write(name, content);
+    const Result<SampleRows> table = read_sample_rows(file);
+    if (!table) return table.error().message;
+    std::string text;
+    for (const auto& [index, line, sample, covariates] : table->rows) {
+      text += fmt::format("{:.6g} {:.6g} {:g}; ", sample.position.x, sample.position.y,
+                          sample.values[0]);
+    }
+    for (const SkippedRow& row : table->skipped)
+      text += fmt::format("line {}: {}; ", row.line, row.reason);
+    return text;
+  }
+
+  std::vector<double> times_s(const std::string& first, const std::string& second) {
+    file.time = "when";
+    file.path =
+        dir.write("a.csv", fmt::format("lon,lat,temp,when\n1,1,1,{}\n1,1,1,{}\n", first, second));
+    std::vector<double> result;
+    for (const auto& row : read_sample_rows(file).value_or(SampleRows{}).rows)
+      result.push_back(row.sample.time_s);
+    return result;
+  }
+};
+
+const std::string kClean = "-70.5 44.25 20.5; -70.75 44.5 -1; ";
+
+TEST_F(Samples, ManyWaysOfSavingGiveTheSameRows) {
+  for (const char* content :
+       {"lon,lat,temp\n-70.5,44.25,20.5\n-70.75,44.5,-1",
+        "\uFEFF\"Latitude\", \"Longitude\", \"Temp (°C)\",\r\n44.25, -70.5, 20.5,\r\n\r\n44.5, "
+        "-70.75, -1,\r\n,,,\r\n",
+        "Lon;Lat;TEMP\r-70,5;44,25;20,5\r-70,75;44,5;\u22121\r",
+        "lon\tlat\ttemp\n-70.5\t44.25\t20,5\n-70.75\t44.5\t-1e0\n",
+        "x      y   temp\n-70.5  44.25 20.5\n-70.75 44.5  -1\n",
+        "sep=|\nExport|today\n\n|MEAN|9.75\nA1|B2|C3\nGpsLon|GpsLat|temp-15F102377\n-70.5|44.25|20."
+        "5\n-70.75|44.5|-1\n",
+        "lon,lat,temp \xB0"
+        "C\n70\xB0 30' 0\" W,44\xB0 15' 0\",20.5\n-70\xB0 45',N44 30,-1\n",
+        "pos.lon,pos.lat,temp\n-705000000,442500000,20.5\n-707500000,445000000,-1\n",
+        "lon,E/W,lat,N/S,temp\n70.5,W,44.25,N,20.5\n70.75,W,44.5,N,-1\n",
+        "Lon (W),Lat (N),temp,note\n70.5,44.25,20.5,\"two\nlines\"\n70.75,44.5,-1\n"}) {
+    EXPECT_EQ(read(content), kClean) << content;
+  }
+}
+
+TEST_F(Samples, Utf16IsKnownByItsMark) {
+  std::string bytes = "\xFF\xFE";
+  for (const char letter : std::string("lon,lat,temp\r\n-70.5,44.25,20.5\r\n-70.75,44.5,-1\r\n"))
+    bytes += {letter, 0};
+  EXPECT_EQ(read(bytes), kClean);
+  EXPECT_THAT(read(bytes.substr(2)), HasSubstr("--encoding"));
+}
+
+TEST_F(Samples, PointFilesAndWorkbooksAreTablesToo) {
+  ASSERT_EQ(read("lon,lat,temp\n-70.5,44.25,20.5\n-70.75,44.5,-1\n"), kClean);
+  test::run({"ogr2ogr", "-oo", "X_POSSIBLE_NAMES=lon", "-oo", "Y_POSSIBLE_NAMES=lat", "-select",
+             "temp", "-s_srs", "EPSG:4326", "-t_srs", "EPSG:32619", dir / "a.gpkg", file.path});
+  test::run({"ogr2ogr", dir / "a.xlsx", file.path});
+  EXPECT_EQ(read(test::contents(dir / "a.gpkg"), "b.gpkg"), kClean);
+  EXPECT_EQ(read(test::contents(dir / "a.xlsx"), "b.xlsx"), kClean);
+}
+
+TEST_F(Samples, EachSkippedRowHasItsLineAndReason) {
+  EXPECT_EQ(read("id,lon,lat,temp\r\na,1,2,NA\r\n\r\nb,1,2,<0.5\nc,0,0,3\nd,1,2,3,5\ne,1,2,-"
+                 "9999\nf,1,2,0\ng,1,95,1\nh,1,2\nMean,1,2,3\n"),
+            "1 2 0; line 2: 'temp' is missing (NA); "
+            "line 4: 'temp' holds '<0.5', which is not a usable number; "
+            "line 5: its position is (0, 0), which means no GPS fix; "
+            "line 6: it has 5 cells where 4 are expected; "
+            "line 7: 'temp' holds '-9999', which is not a usable number; "
+            "line 9: its position (1, 95) is not on Earth; "
+            "line 10: it has 3 cells where 4 are expected; line 11: it is a summary, 'Mean'; ");
+}
+
+TEST_F(Samples, ThousandsAreToldFromDecimalsOrAskedAbout) {
+  EXPECT_EQ(read("lon;lat;temp\n1;2;1,234\n1;2;0.5\n"), "1 2 1234; 1 2 0.5; ");
+  EXPECT_EQ(read("lon;lat;temp\n1;2;1.234\n1;2;1.000,5\n"), "1 2 1234; 1 2 1000.5; ");
+  EXPECT_EQ(read("lon;lat;temp\n1,5;2;1,234\n"), "1.5 2 1.234; ");
+  const std::string doubtful = "lon;lat;temp\n1.5;2;1,234\n";
+  EXPECT_THAT(read(doubtful), AllOf(HasSubstr("line 2"), HasSubstr("--decimal")));
+  file.decimal_mark = ',';
+  EXPECT_EQ(read(doubtful), "1.5 2 1.234; ");
+}
+
+TEST_F(Samples, WhatIsAmbiguousOrBrokenNamesTheCause) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"", "log.csv: is empty"},
+      {"lon,lat,temp\n", "no rows"},
+      {"1.5,2.5,3\n1.5,2.5,4\n", "--x and --y"},
+      {"x,y,temp\n181072,333611,1\n", "--crs"},
+      {"lon,lat,temp\n7006.365,4407.503,1\n", "--degrees"},
+      {"lon,lat,temp\n35.1,139.2,1\n", "swapped"},
+      {"lat a,lat b,lon,temp\n1,2,3,4\n", "--y"},
+      {"lon,lat,temp C,temp F\n1,2,3,4\n", "3 'temp C', 4 'temp F'"},
+      {"lon,lat,ph\n1,2,3\n", "'temp' is no column"},
+      {"lon,lat,temp\n1,2,3\n1,2,\"4\n1,2,5\n", "line 3 opens a quote"},
+      {"lon,lat,temp,n\n1,2,3,\"a\n1,2,4,b\n1,2,5,c\"\n", "line 2 opens a quote"},
+      {"lon,lat,temp\n1,2,3\nlat,lon,temp\n2,1,3\n", "line 3 starts another table"},
+      {"id,temp,at\n1,2,\"{'lat': 1}\"\n", "several values into one cell"}};
+  for (const auto& [content, cause] : cases) EXPECT_THAT(read(content), HasSubstr(cause));
+}
+
+TEST_F(Samples, ColumnsMayBeNumberedAndPositionsProjected) {
+  file = {.values = {"3"}, .position = {"1", "2"}, .format = {.crs = "EPSG:32633"}};
+  EXPECT_EQ(read("500000;0;2,5\n"), "15 0 2.5; ");
+  file = {.values = {"temp"}, .position = {.degrees = "nmea"}};
+  EXPECT_EQ(read("lon,lat,temp\n-7030.000,4415.000,20.5\n-7045.000,4430.000,-1\n"), kClean);
+}
+
+TEST_F(Samples, TimesAreReadInTheirUsualForms) {
+  // date -u -d '2020-10-06 15:56:02' +%s
+  constexpr double kExpectedS = 1'601'999'762;
+  for (const char* text :
+       {"2020-10-06T15:56:02Z", "2020-10-06 11:56:02.0-04", "2020/10/6 21:26:02 +05:30",
+        "06.10.2020 15:56:02", "6 Oct 20 3:56:02 PM", "1601999762", "1601999762000"}) {
+    EXPECT_THAT(times_s(text, text), ::testing::Each(kExpectedS)) << text;
+    EXPECT_EQ(times_s(text, text).size(), 2) << text;
+  }
+  EXPECT_THAT(times_s("10/6/2020 15:56:02", "10/13/2020 15:56:02"),
+              ElementsAre(kExpectedS, kExpectedS + 7 * 86'400));
+  EXPECT_THAT(times_s("23:59:59", "00:00:01"), ElementsAre(86'399, 86'401));
+  EXPECT_THAT(read("lon,lat,temp,when\n1,1,1,1/2/2024\n1,1,1,1/3/2024\n"),
+              HasSubstr("--date-order"));
+}
+
+TEST_F(Samples, ALogIsJoinedToATrackWithATwelveHourClock) {
+  file.track =
+      dir.write("gps.csv",
+                "date,time,lat,lon\n6/10/20,12:59:58,44,-70\n6/10/20,1:00:02,44.004,-70\n6/10/"
+                "20,1:00:03,44.005,-70\n6/10/20,1:00:04,44.006,-70\n6/10/20,1:30:00,45,-70\n");
+  EXPECT_EQ(
+      read("time,temp\n2020-10-06 12:59:00,1\n2020-10-06 13:00:01,2\n2020-10-06 13:10:00,3\n"),
+      "-70 44.003 2; line 2: the track has no fix at its time; line 4: the track has no fix at its "
+      "time; ");
+  const std::string later = "time,temp\n2020-10-06 17:00:01,2\n";
+  EXPECT_THAT(read(later), HasSubstr("--track-offset-s"));
+  file.track_offset_s = 4 * 3600;
+  EXPECT_EQ(read(later), "-70 44.003 2; ");
+}
+
+TEST_F(Samples, EarlierSamplesComeInTheMissionsFrame) {
+  file.path =
+      dir.write("old.csv", "lon,lat,temp,t\n10,50.001,7,12:00\n10,50,8,11:00\n50,10,9,11:00\n");
+  file.time = "t";
+  const EarlierSamples earlier = read_samples(file, LonLat{10, 50}).value();
+  ASSERT_EQ(earlier.samples.size(), 2);
+  EXPECT_EQ(earlier.samples[0].time_s, -3600);
+  EXPECT_NEAR(earlier.samples[1].position.y, 111.23, 0.01);
+  EXPECT_THAT(earlier.samples[1].values, ElementsAre(7));
+  EXPECT_EQ(earlier.skipped.at(0).line, 4);
+  EXPECT_THAT(read_samples(file, std::nullopt).error().message, HasSubstr("--crs local"));
+}
+
+TEST(Cells, NumbersAndAnglesRoundTrip) {
+  EXPECT_TRUE(rc::check([](double value) {
+    std::string text = fmt::format("{}", value);
+    RC_ASSERT(table::number_in(text, '.') == value);
+    std::ranges::replace(text, '.', ',');
+    RC_ASSERT(table::number_in(text, ',') == value);
+  }));
+  EXPECT_TRUE(rc::check([] {
+    const int seconds = *rc::gen::inRange(0, 180 * 3600);
+    const auto angle = table::angle_in(
+        fmt::format("{}°{}'{}\"W", seconds / 3600, seconds / 60 % 60, seconds % 60));
+    RC_ASSERT(std::abs(angle.value().degrees * 3600 + seconds) < 1e-6);
+  }));
+  for (const char* text :
+       {"", "-", ".", "1.2.3", "12,34.5", "1e999", "inf", "0x10", "5 m", "--5", "1 2"}) {
+    EXPECT_FALSE(table::is_number(text)) << text;
+  }
+}
+
+TEST(Table, AnyTextGivesAnErrorOrAccountsForEveryRow) {
+  EXPECT_TRUE(rc::check([] {
+    const std::vector<std::string> pieces = {"1",
+                                             "2.5",
+                                             "-",
+                                             ",",
+                                             ",",
+                                             ";",
+                                             "\n",
+                                             "\n",
+                                             "\r",
+                                             "\"",
+                                             " ",
+                                             "NA",
+                                             "\xB0",
+                                             ":",
+                                             "/",
+                                             "lat",
+                                             std::string(1, '\0')};
+    std::string text = "lon,lat,temp\n";
+    for (const auto& piece :
+         *rc::gen::container<std::vector<std::string>>(rc::gen::elementOf(pieces)))
+      text += piece;
+    const Result<Table> table = Table::parse(text, {});
+    if (!table) return;
+    const Result<SampleRows> rows = sample_rows(*table, {.values = {"temp"}});
+    RC_ASSERT(!rows || rows->rows.size() + rows->skipped.size() == table->size());
+  }));
+}
+
+}  // namespace
+}  // namespace flotilla

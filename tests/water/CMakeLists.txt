@@ -1,0 +1,1 @@
+flotilla_test(water flotilla_water)
