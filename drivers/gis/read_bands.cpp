@@ -53,6 +53,9 @@ Result<gis::Dataset> warp(GDALDatasetH source, const Grid& grid, const gis::Crs&
   if (!target || source == nullptr) return invalid("cannot be resampled: {}", CPLGetLastErrorMsg());
   GDALSetGeoTransform(target.get(), gis::geo_transform(grid).data());
   GDALSetSpatialRef(target.get(), local.get());
+  // GDAL leaves the target untouched when the source is nowhere near it.
+  for (int band = 1; band <= bands; ++band)
+    GDALFillRaster(GDALGetRasterBand(target.get(), band), NAN, 0);
   CPLStringList words(CSLTokenizeString(
       "-r bilinear -et 0.01 -dstnodata nan -wo INIT_DEST=NO_DATA -wo UNIFIED_SRC_NODATA=NO"));
   const gis::Owned<GDALWarpAppOptions*, GDALWarpAppOptionsFree> options(
