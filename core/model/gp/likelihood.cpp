@@ -23,9 +23,7 @@ KernelGradient zero_gradient(Kernel kernel) {
 }
 
 Likelihood::Likelihood(const Readings& readings)
-    : values_(readings.values),
-      counts_(readings.counts),
-      gaps_(readings.inputs.rows(), first_pair(readings.size())) {
+    : values_(readings.values), gaps_(readings.inputs.rows(), first_pair(readings.size())) {
   for (Index feature = 0; feature < gaps_.rows(); ++feature) {
     const auto inputs = readings.inputs.row(feature).array();
     for (Index i = 1; i < readings.size(); ++i) {
@@ -50,7 +48,7 @@ Matrix Likelihood::covariance(const Kernel& kernel) {
   Matrix result = Matrix::Zero(values_.size(), values_.size());
   for (Index i = 0; i < result.rows(); ++i) {
     result.col(i).head(i) = packed.segment(first_pair(i), i);
-    result(i, i) = kernel.variance() + kernel.noise_variance / counts_[i];
+    result(i, i) = kernel.variance() + kernel.noise_variance;
   }
   return result;
 }
@@ -91,7 +89,7 @@ double Likelihood::operator()(const Kernel& kernel, KernelGradient& gradient) {
   for (std::size_t t = 0; t < kernel.terms.size(); ++t) {
     gradient.terms[t].variance += kernel.terms[t].variance * of_diagonal.sum();
   }
-  gradient.noise_variance += kernel.noise_variance * of_diagonal.cwiseQuotient(counts_).sum();
+  gradient.noise_variance += kernel.noise_variance * of_diagonal.sum();
 
   double value = -whitened.squaredNorm() / 2;
   for (Index i = 0; i < values_.size(); ++i) {

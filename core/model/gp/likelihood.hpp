@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "core/model/gp/process.hpp"
@@ -24,7 +23,6 @@ class Likelihood {
   void add_gradient(const Kernel& kernel, const Row& sensitivity, KernelGradient& gradient) const;
 
   Row values_;
-  Row counts_;
   Matrix gaps_;  ///< For each feature, the squared difference within each pair of readings.
   /// For each term, by pair: its correlation, and that one's slopes by distance and by shape.
   std::vector<Matrix> correlations_;

@@ -33,6 +33,13 @@ Matrix Kernel::between(const View<const double>& a, const View<const double>& b)
   return sum;
 }
 
+Matrix side_by_side(const Matrix& left, const Matrix& right) {
+  Matrix both(right.rows(), left.cols() + right.cols());
+  both.leftCols(left.cols()) = left;
+  both.rightCols(right.cols()) = right;
+  return both;
+}
+
 Matrix whitener(Matrix covariance) {
   for (double jitter = 1e-12; jitter < 1e3; jitter *= 100) {
     if (std::optional<Matrix> inverse = inverse_cholesky(covariance)) return std::move(*inverse);
@@ -44,7 +51,11 @@ Matrix whitener(Matrix covariance) {
 Process::Process(Kernel kernel, const Readings& readings)
     : kernel_(std::move(kernel)), inputs_(readings.inputs) {
   Matrix covariance = kernel_.between(in(inputs_), in(inputs_));
-  covariance.diagonal() += kernel_.noise_variance * readings.counts.cwiseInverse();
+  if (readings.error_variances.size() == 0) {
+    covariance.diagonal().array() += kernel_.noise_variance;
+  } else {
+    covariance.diagonal() += readings.error_variances;
+  }
   whitening_ = whitener(std::move(covariance));
   const Matrix whitened = product(in(whitening_), in(readings.values.transpose()));
   coefficients_ = product(in(whitened.transpose()), in(whitening_));
@@ -71,6 +82,31 @@ Matrix Process::covariance(const Matrix& a, const Matrix& b) const {
   const Matrix of_a = explained(a);
   multiply_add(-1, in(of_a.transpose()), in(explained(b)), out(result));
   return result;
+}
+
+Process Process::conditioned_on(const Matrix& sites) const {
+  const Index known = inputs_.cols();
+  const Index added = sites.cols();
+  Matrix unexplained = covariance(sites, sites);
+  unexplained.diagonal().array() += kernel_.noise_variance;
+  const Matrix corner = whitener(std::move(unexplained));
+  const Matrix of_sites = explained(sites);
+
+  Process result = *this;
+  result.inputs_ = side_by_side(inputs_, sites);
+  result.coefficients_ = side_by_side(coefficients_, Matrix::Zero(1, added));
+  result.whitening_.setZero(known + added, known + added);
+  result.whitening_.topLeftCorner(known, known) = whitening_;
+  result.whitening_.bottomRightCorner(added, added) = corner;
+  multiply_add(-1, in(corner), in(product(in(of_sites.transpose()), in(whitening_))),
+               out(result.whitening_.bottomLeftCorner(added, known)));
+  return result;
+}
+
+// Rasmussen and Williams, equation 5.12.
+double Process::leave_one_out_error() const {
+  if (coefficients_.size() == 0) return kernel_.variance();
+  return coefficients_.cwiseQuotient(column_products(whitening_, whitening_)).cwiseAbs2().mean();
 }
 
 }  // namespace flotilla::gp

@@ -30,10 +30,13 @@ struct Kernel {
 struct Readings {
   Matrix inputs;
   Row values;
-  Row counts;  ///< How many readings each value is the mean of.
+  Row error_variances = {};  ///< One a value, in place of the kernel's noise; or none.
 
   [[nodiscard]] Index size() const { return values.size(); }
 };
+
+/// The columns of `left`, then those of `right`.
+Matrix side_by_side(const Matrix& left, const Matrix& right);
 
 /// `inverse_cholesky` of a covariance matrix, with as little added to the diagonal as rounding
 /// makes necessary.
@@ -53,6 +56,10 @@ class Process {
   /// E such that the posterior covariance of sites a and b is the prior's less E(a)' E(b).
   [[nodiscard]] Matrix explained(const Matrix& sites) const;
   [[nodiscard]] Matrix covariance(const Matrix& a, const Matrix& b) const;
+  /// With readings at `sites` that come out just as predicted.
+  [[nodiscard]] Process conditioned_on(const Matrix& sites) const;
+  /// The mean squared error of predicting each reading from all the others.
+  [[nodiscard]] double leave_one_out_error() const;
 
  private:
   Kernel kernel_;

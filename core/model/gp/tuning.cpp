@@ -1,10 +1,12 @@
 #include "core/model/gp/tuning.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <utility>
 
 #include "core/model/gp/likelihood.hpp"
+#include "core/rng.hpp"
 
 namespace flotilla::gp {
 namespace {
@@ -12,6 +14,7 @@ namespace {
 constexpr int kScoutEvaluations = 8;
 constexpr int kMaxEvaluations = 40;
 constexpr double kToleranceNats = 0.01;
+constexpr double kPriorFreedom = 6;
 
 double& number(Kernel& kernel, const Slot& slot) {
   if (slot.role == Slot::Role::kNoise) return kernel.noise_variance;
@@ -32,11 +35,58 @@ double negative_log_posterior(const KernelSpace& space, std::span<Likelihood> li
   for (std::size_t i = 0; i < settings.size(); ++i) {
     const Dial& dial = space.dials[i];
     const double precision = dial.prior_sd > 0 ? 1 / (dial.prior_sd * dial.prior_sd) : 0;
-    value += precision * settings[i] * settings[i] / 2;
-    gradient[i] = precision * settings[i];
+    const double surprise = precision * settings[i] * settings[i] / kPriorFreedom;
+    value += kPriorFreedom / 2 * std::log1p(surprise);
+    gradient[i] = precision * settings[i] / (1 + surprise);
     for (const Slot& slot : dial.slots) gradient[i] -= power(slot) * number(slopes, slot);
   }
   return value;
+}
+
+Likelihood likelihood_of(const Readings& readings, const std::vector<Index>& chosen) {
+  return Likelihood({readings.inputs(Eigen::all, chosen), readings.values(chosen)});
+}
+
+/// The readings nearest to `focus`, then ever fewer of those farther off: every scale is in it.
+std::vector<Index> neighbourhood(const Readings& readings, std::span<const double> metric,
+                                 Index focus) {
+  constexpr Index kSize = 80;
+  Row squared(readings.size());
+  squared_distances(metric, in(readings.inputs.middleCols(focus, 1)), in(readings.inputs),
+                    out(squared));
+  std::vector<std::pair<double, Index>> order(readings.size());
+  for (Index i = 0; i < readings.size(); ++i) order[i] = {squared[i], i};
+  const double growth = std::pow(static_cast<double>(readings.size()) / 8, 1.0 / kSize);
+  std::vector<Index> chosen;
+  auto end = order.end();
+  for (Index i = std::min(kSize, readings.size()) - 1; i >= 0; --i) {
+    const auto ranked = order.begin() + i + static_cast<Index>(std::pow(growth, i)) - 1;
+    if (ranked >= end) continue;
+    std::nth_element(order.begin(), ranked, end);
+    chosen.push_back(ranked->second);
+    end = ranked;
+  }
+  return chosen;
+}
+
+std::vector<Likelihood> group_likelihoods(const Readings& readings,
+                                          std::span<const double> metric) {
+  constexpr Index kSpread = 160;
+  constexpr Index kNeighbourhoods = 5;
+  Rng rng(1);
+  const auto one_from_each_run = [&](Index runs) {
+    std::vector<Index> chosen;
+    for (Index run = 0; run < runs; ++run) {
+      chosen.push_back(run * readings.size() / runs + rng.below(readings.size() / runs));
+    }
+    return chosen;
+  };
+  std::vector<Likelihood> groups;
+  groups.push_back(likelihood_of(readings, one_from_each_run(std::min(kSpread, readings.size()))));
+  for (const Index focus : one_from_each_run(kNeighbourhoods)) {
+    groups.push_back(likelihood_of(readings, neighbourhood(readings, metric, focus)));
+  }
+  return groups;
 }
 
 }  // namespace
@@ -51,9 +101,11 @@ Kernel KernelSpace::at(std::span<const double> settings) const {
   return kernel;
 }
 
-Minimum tune(const KernelSpace& space, std::span<const Readings> groups, const Minimum* previous,
-             bool widely) {
-  std::vector<Likelihood> likelihoods(groups.begin(), groups.end());
+Minimum tune(const KernelSpace& space, const Readings& readings, Index whole_limit,
+             const Minimum* previous, bool widely) {
+  std::vector<Likelihood> likelihoods =
+      readings.size() <= whole_limit ? std::vector{Likelihood(readings)}
+                                     : group_likelihoods(readings, space.centre.terms[0].weights);
   const SmoothFunction cost = [&](std::span<const double> settings, std::span<double> gradient) {
     return negative_log_posterior(space, likelihoods, settings, gradient);
   };

@@ -19,7 +19,7 @@ struct Slot {
 /// A hyperparameter: the logarithm of a factor on some of a kernel's numbers.
 struct Dial {
   std::vector<Slot> slots;
-  double prior_sd = 0;  ///< Of a normal prior about zero; 0 for a flat one.
+  double prior_sd = 0;  ///< The scale of a Student's t prior about zero; 0 for a flat one.
   double min = -10;
   double max = 10;
 };
@@ -33,9 +33,10 @@ struct KernelSpace {
   [[nodiscard]] Kernel at(std::span<const double> settings) const;
 };
 
-/// The most probable dial settings, given groups of readings that are taken as independent.
+/// The most probable dial settings. Past `whole_limit` readings it uses a few small groups of them,
+/// taken as independent (a composite likelihood: Varin, Reid and Firth, 2011), at a fixed cost.
 /// The search goes on from `previous` if there is one, and from the space's starts if `widely`.
-Minimum tune(const KernelSpace& space, std::span<const Readings> groups, const Minimum* previous,
-             bool widely);
+Minimum tune(const KernelSpace& space, const Readings& readings, Index whole_limit,
+             const Minimum* previous, bool widely);
 
 }  // namespace flotilla::gp

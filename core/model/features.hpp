@@ -1,0 +1,87 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/model/detours.hpp"
+#include "core/model/gp/matrix.hpp"
+#include "core/model/model.hpp"
+
+namespace flotilla {
+
+/// What the shape of the water says about a place. Keep-out zones are no part of that.
+class Shoreline {
+ public:
+  explicit Shoreline(std::shared_ptr<const WaterMap> water);
+
+  /// Half the logarithm of the distance to shore over its mean, kept finite at the shore.
+  [[nodiscard]] double offshore(Point position) const;
+  /// 1 at the shore and falling quickly away from it, from a value of `offshore`.
+  [[nodiscard]] static double closeness(double offshore);
+  [[nodiscard]] const Detours& detours() const { return detours_; }
+
+ private:
+  std::shared_ptr<const WaterMap> water_;
+  Detours detours_;
+  double mean_distance_m_ = 0;
+};
+
+/// Which inputs a model uses.
+struct FeatureChoice {
+  bool position = true;
+  bool time = false;
+  std::shared_ptr<const Shoreline> shoreline = {};  ///< Only with position.
+};
+
+/// The rows of the input matrix that hold each kind of feature.
+struct FeatureRows {
+  using Rows = std::vector<std::size_t>;
+  Rows position;
+  Rows detours;
+  Rows offshore;
+  Rows time;
+  Rows covariates;
+  std::size_t size = 0;
+};
+
+/// Turns sites into the inputs of a Gaussian process.
+class Features {
+ public:
+  /// Covariates are standardised, and the span of time is taken, over the `chosen` of `readings`.
+  Features(FeatureChoice choice, const Sites& readings, std::span<const std::size_t> chosen);
+
+  [[nodiscard]] const FeatureRows& rows() const { return rows_; }
+  [[nodiscard]] double duration_s() const { return latest_s_ - earliest_s_; }
+
+  /// Those of `sites`, from `first` on, at which every input that `choice` uses is finite.
+  static std::vector<std::size_t> complete(const FeatureChoice& choice, const Sites& sites,
+                                           std::size_t first);
+  /// Takes in the times of further readings.
+  void note_times(const Sites& readings, std::span<const std::size_t> chosen);
+
+  /// Covariates that are not given take their means.
+  [[nodiscard]] gp::Matrix of(const Sites& sites) const;
+  [[nodiscard]] gp::Matrix of(const Sites& sites, std::span<const std::size_t> chosen) const;
+
+ private:
+  void write(const Sites& sites, std::size_t site, gp::Matrix& inputs, gp::Index column) const;
+
+  FeatureChoice choice_;
+  FeatureRows rows_;
+  double earliest_s_ = 0;
+  double latest_s_ = 0;
+  std::vector<double> covariate_means_;
+  std::vector<double> covariate_scales_;
+};
+
+struct Standardisation {
+  double offset = 0;
+  double scale = 1;
+  bool varies = false;
+};
+
+/// The mean and deviation. Values that do not vary take their scale from their size.
+Standardisation standardisation(const gp::Row& values);
+
+}  // namespace flotilla

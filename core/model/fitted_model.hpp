@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "core/model/features.hpp"
+#include "core/model/gp/tiled_process.hpp"
+#include "core/model/model.hpp"
+#include "core/optimise/minimise.hpp"
+
+namespace flotilla {
+
+/// A factor on the variance, for what a fit to few readings cannot know: that its own settings
+/// are in doubt, and that a rough field holds surprises, most of all along the shore.
+struct Caution {
+  double everywhere = 1;
+  double at_shore = 0;
+};
+
+/// What one fit hands on to the next.
+struct FitHistory {
+  Minimum tuning;
+  std::size_t tuned_at = 0;     ///< The number of readings then.
+  std::size_t searched_at = 0;  ///< The same, for the last search from several starts.
+  std::size_t rows = 0;         ///< Given to the fit, missing ones included.
+  std::uint64_t checksum = 0;   ///< Of those rows' values.
+};
+
+struct Fit {
+  Features features;
+  ModelSummary summary;
+  Caution caution;
+  FitHistory history;
+  /// Exact, unless there are tiles. Then it is null, or their overview with planned readings added.
+  std::shared_ptr<const gp::Process> process;
+  std::optional<gp::TiledProcess> tiles;
+};
+
+/// A Gaussian process, in the parameter's own units.
+class FittedModel final : public Model {
+ public:
+  explicit FittedModel(Fit fit) : fit_(std::move(fit)) {}
+
+  [[nodiscard]] const Fit& fit() const { return fit_; }
+
+  [[nodiscard]] Prediction predict(const Sites& sites) const override;
+  [[nodiscard]] std::vector<double> predict_mean(const Sites& sites) const override;
+  [[nodiscard]] std::shared_ptr<const Model> conditioned_on(const Sites& planned) const override;
+  [[nodiscard]] std::vector<double> covariance(const Sites& a, const Sites& b) const override;
+  [[nodiscard]] std::unique_ptr<const VarianceForecast> forecast(
+      const Sites& targets, std::span<const double> weights) const override;
+  [[nodiscard]] ModelSummary summary() const override { return fit_.summary; }
+
+ private:
+  [[nodiscard]] std::shared_ptr<const gp::Process> joint_process() const;
+  [[nodiscard]] std::vector<double> means(const gp::Matrix& inputs, double* variances) const;
+  /// What turns the process's deviation into the reported one.
+  [[nodiscard]] gp::Row sd_factors(const gp::Matrix& inputs) const;
+
+  Fit fit_;
+};
+
+}  // namespace flotilla

@@ -1,0 +1,196 @@
+#include "core/model/gp/tiled_process.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <mutex>
+#include <queue>
+#include <utility>
+
+#include "core/model/gp/reading_tree.hpp"
+
+namespace flotilla::gp {
+namespace {
+
+constexpr std::size_t kMaxTiles = 256;
+constexpr Index kReadingsInTile = 96;
+constexpr Index kMeansInTile = 192;
+constexpr Index kMaxRecent = 2048;
+// These are in tile radii.
+constexpr double kOverlap = 0.15;
+constexpr double kFineReach = 0.35;
+constexpr double kRefreshReach = 0.75;
+
+/// One side of a tile: the inside has `slope * (site[axis] - at)` negative.
+struct Wall {
+  Index axis = 0;
+  double at = 0;
+  double slope = 0;  ///< Turns the feature's units into length scales.
+};
+
+struct Tile {
+  Index node = 0;
+  double radius = 1;
+  std::vector<Wall> walls;
+
+  [[nodiscard]] double distance(const double* site, Index stride = 1) const {
+    double farthest = 0;
+    for (const Wall& wall : walls) {
+      farthest = std::max(farthest, wall.slope * (site[wall.axis * stride] - wall.at));
+    }
+    return farthest;
+  }
+
+  /// Falls smoothly to zero just outside. A small tile knows more, so it counts for more.
+  [[nodiscard]] double weight(const double* site, Index stride) const {
+    double weight = 1 / (radius * radius);
+    const double overlap = kOverlap * radius;
+    for (const Wall& wall : walls) {
+      const double outside = wall.slope * (site[wall.axis * stride] - wall.at);
+      if (outside >= overlap) return 0;
+      if (outside <= -overlap) continue;
+      const double inside = (1 - outside / overlap) / 2;
+      weight *= inside * inside * (3 - 2 * inside);
+    }
+    return weight;
+  }
+};
+
+Tile half_of(Tile tile, Index child, const Wall& wall, double radius) {
+  std::erase_if(tile.walls,
+                [&](const Wall& old) { return old.axis == wall.axis && old.slope == wall.slope; });
+  tile.walls.push_back(wall);
+  return {child, radius, std::move(tile.walls)};
+}
+
+std::vector<Tile> cut_into_tiles(const ReadingTree& tree, std::span<const double> metric) {
+  std::vector<Tile> tiles(1);
+  std::priority_queue<std::pair<double, std::size_t>> largest;
+  const auto consider = [&](std::size_t tile) {
+    const ReadingTree::Node& node = tree.nodes()[tiles[tile].node];
+    if (node.left != 0 && node.count > kReadingsInTile) {
+      largest.emplace(node.radius * node.count, tile);
+    }
+  };
+  consider(0);
+  while (!largest.empty() && tiles.size() < kMaxTiles) {
+    const std::size_t place = largest.top().second;
+    largest.pop();
+    const Tile whole = tiles[place];
+    const ReadingTree::Node& node = tree.nodes()[whole.node];
+    const double at = tree.centroid(whole.node)[node.axis];
+    const double slope = std::sqrt(metric[node.axis]);
+    const auto half = [&](Index child, double side) {
+      const double radius = std::max(tree.nodes()[child].radius, node.radius / 4);
+      return half_of(whole, child, {node.axis, at, side * slope}, radius);
+    };
+    tiles[place] = half(node.left, 1);
+    tiles.push_back(half(node.left + 1, -1));
+    consider(place);
+    consider(tiles.size() - 1);
+  }
+  return tiles;
+}
+
+}  // namespace
+
+struct TiledProcess::Base {
+  Base(Kernel settled, const Readings& readings)
+      : kernel(std::move(settled)),
+        tree(kernel, readings),
+        tiles(cut_into_tiles(tree, kernel.terms[0].weights)) {}
+
+  Kernel kernel;
+  ReadingTree tree;
+  std::vector<Tile> tiles;
+  Tile everywhere;
+};
+
+/// A tile's process, from the readings known when the tile last changed.
+class TiledProcess::Solution {
+ public:
+  explicit Solution(std::shared_ptr<const ReadingTree> recent) : recent_(std::move(recent)) {}
+
+  const std::shared_ptr<const Process>& get(const Base& base, const Tile& tile) {
+    std::call_once(solved_, [&] {
+      const SplitWorth worth = [&](const double* centroid, double radius) {
+        const double gap = std::max(0.0, tile.distance(centroid) - radius);
+        return radius / (gap + kFineReach * tile.radius);
+      };
+      const std::array trees{&base.tree, recent_.get()};
+      process_ = std::make_shared<Process>(base.kernel,
+                                           summarise(base.kernel, trees, kMeansInTile, worth));
+      recent_.reset();
+    });
+    return process_;
+  }
+
+ private:
+  std::shared_ptr<const ReadingTree> recent_;
+  std::once_flag solved_;
+  std::shared_ptr<const Process> process_;
+};
+
+TiledProcess::TiledProcess(Kernel kernel, const Readings& readings)
+    : base_(std::make_shared<Base>(std::move(kernel), readings)),
+      recent_{Matrix(readings.inputs.rows(), 0), Row()} {
+  const auto none = std::make_shared<ReadingTree>(base_->kernel, recent_);
+  for (std::size_t i = 0; i < base_->tiles.size(); ++i) {
+    tiles_.push_back(std::make_shared<Solution>(none));
+  }
+  overview_ = std::make_shared<Solution>(none);
+}
+
+bool TiledProcess::has_room_for(Index readings) const {
+  return recent_.size() + readings <= std::min(kMaxRecent, base_->tree.nodes()[0].count / 8);
+}
+
+TiledProcess TiledProcess::with(const Readings& more) const {
+  TiledProcess result = *this;
+  if (more.size() == 0) return result;
+  result.recent_ = {side_by_side(recent_.inputs, more.inputs),
+                    side_by_side(recent_.values, more.values)};
+  const auto recent = std::make_shared<ReadingTree>(base_->kernel, result.recent_);
+  result.overview_ = std::make_shared<Solution>(recent);
+  for (std::size_t t = 0; t < tiles_.size(); ++t) {
+    const Tile& tile = base_->tiles[t];
+    for (Index i = 0; i < more.size(); ++i) {
+      if (tile.distance(&more.inputs(0, i), more.size()) > kRefreshReach * tile.radius) continue;
+      result.tiles_[t] = std::make_shared<Solution>(recent);
+      break;
+    }
+  }
+  return result;
+}
+
+void TiledProcess::predict(const Matrix& sites, double* means, double* variances) const {
+  const Index count = sites.cols();
+  Matrix sums = Matrix::Zero(3, count);  // Of the means, the variances and the weights.
+  std::vector<Index> covered;
+  std::vector<double> weights;
+  for (std::size_t t = 0; t < tiles_.size(); ++t) {
+    covered.clear();
+    weights.clear();
+    for (Index i = 0; i < count; ++i) {
+      const double weight = base_->tiles[t].weight(&sites(0, i), count);
+      if (weight == 0) continue;
+      covered.push_back(i);
+      weights.push_back(weight);
+    }
+    if (covered.empty()) continue;
+    Matrix local = Matrix::Ones(3, std::ssize(covered));
+    tiles_[t]
+        ->get(*base_, base_->tiles[t])
+        ->predict(sites(Eigen::all, covered), local.row(0).data(),
+                  variances != nullptr ? local.row(1).data() : nullptr);
+    for (Index i = 0; i < local.cols(); ++i) sums.col(covered[i]) += weights[i] * local.col(i);
+  }
+  Row::Map(means, count) = sums.row(0).cwiseQuotient(sums.row(2));
+  if (variances != nullptr) Row::Map(variances, count) = sums.row(1).cwiseQuotient(sums.row(2));
+}
+
+std::shared_ptr<const Process> TiledProcess::overview() const {
+  return overview_->get(*base_, base_->everywhere);
+}
+
+}  // namespace flotilla::gp

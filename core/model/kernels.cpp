@@ -1,0 +1,105 @@
+#include "core/model/kernels.hpp"
+
+#include <cmath>
+#include <utility>
+
+namespace flotilla {
+namespace {
+
+using Role = gp::Slot::Role;
+using Rows = FeatureRows::Rows;
+using Terms = std::vector<std::size_t>;
+
+Rows joined(Rows first, const Rows& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::size_t add_term(gp::KernelSpace& space, const FeatureRows& rows, gp::Family family,
+                     double variance) {
+  space.centre.terms.push_back({family, variance, 1, std::vector<double>(rows.size)});
+  return space.centre.terms.size() - 1;
+}
+
+void set_length(gp::KernelSpace& space, const Terms& terms, const Rows& rows, double length) {
+  for (const std::size_t term : terms) {
+    for (const std::size_t row : rows)
+      space.centre.terms[term].weights[row] = 1 / (length * length);
+  }
+}
+
+void add_length_dial(gp::KernelSpace& space, const Terms& terms, const Rows& rows, gp::Dial dial) {
+  for (const std::size_t term : terms) {
+    for (const std::size_t row : rows) dial.slots.push_back({Role::kLength, term, row});
+  }
+  if (!dial.slots.empty()) space.dials.push_back(std::move(dial));
+}
+
+/// Standardised covariates are about this far apart, whatever their number.
+double covariate_distance(const FeatureRows& rows) {
+  return std::sqrt(2.0 * static_cast<double>(rows.covariates.size()));
+}
+
+/// Adds the terms for the shore and for rough detail, and the dials of every length in metres.
+void add_spatial_terms(gp::KernelSpace& space, const FeatureRows& rows, double size_m) {
+  const Rows place = joined(rows.position, rows.detours);
+  const std::size_t rough = add_term(space, rows, gp::Family::kMatern12, 0.02);
+  // The first dial moves all but the smooth term together: a field is smooth or it is not.
+  space.dials.insert(space.dials.begin(), {{{Role::kVariance, rough}}, 4, -12, 8});
+  set_length(space, {0}, place, (rows.covariates.empty() ? 0.4 : 1) * size_m);
+  add_length_dial(space, {0}, place, {{}, rows.covariates.empty() ? 0.5 : 1, -7, 3});
+  add_length_dial(space, {0}, rows.detours, {{}, 1.5, -2, 6});
+  set_length(space, {rough}, place, 0.3 * size_m);
+  add_length_dial(space, {rough}, place, {{}, 1, -8, 3});
+  if (!rows.offshore.empty()) {
+    const std::size_t shore = add_term(space, rows, gp::Family::kMatern52, 0.1);
+    space.dials[0].slots.push_back({Role::kVariance, shore});
+    space.dials.push_back({{{Role::kVariance, shore}}, 1});
+    space.dials.push_back({{{Role::kVariance, rough}}, 1});
+    set_length(space, {shore}, place, 2 * size_m);
+    add_length_dial(space, {shore}, place, {{}, 0.7, -6, 3});
+    set_length(space, {shore, rough}, rows.offshore, 1.2);
+  }
+  space.starts = {{3}, {-4}};
+}
+
+}  // namespace
+
+gp::KernelSpace thesis_kernels(gp::Family family, const FeatureRows& rows, KernelScales scales,
+                               bool fixed) {
+  gp::KernelSpace space{.centre = {.noise_variance = 0.01}, .starts = {{0}, {1}, {-1.5}}};
+  add_term(space, rows, family, 1);
+  set_length(space, {0}, rows.position, scales.length_m);
+  set_length(space, {0}, rows.time, scales.duration_s);
+  set_length(space, {0}, rows.covariates, covariate_distance(rows));
+  if (fixed) return space;
+  add_length_dial(space, {0}, rows.position, {{}, 0, -std::log(30.0), std::log(10.0)});
+  add_length_dial(space, {0}, rows.time, {{}, 0, -6, 6});
+  add_length_dial(space, {0}, rows.covariates, {{}, 0, -3, 5});
+  if (family == gp::Family::kRationalQuadratic) space.dials.push_back({{{Role::kShape}}, 0, -4, 5});
+  return space;
+}
+
+gp::KernelSpace default_kernels(const FeatureRows& rows, KernelScales scales) {
+  // Covariates never explain everything, and what they leave acts as noise.
+  const double noise_variance = rows.covariates.empty() ? 2e-4 : 0.03;
+  gp::KernelSpace space{.centre = {.noise_variance = noise_variance, .level_variance = 1},
+                        .dials = {{{{Role::kNoise}}, 1.5, std::log(1e-6 / noise_variance), 10},
+                                  {{{Role::kVariance}}, 1},
+                                  {{{Role::kShape}}, 1, -4, 5}},
+                        .starts = {{0}, {2}}};
+  add_term(space, rows, gp::Family::kRationalQuadratic, 1);
+  if (!rows.position.empty()) add_spatial_terms(space, rows, scales.length_m);
+
+  Terms all;
+  while (all.size() < space.centre.terms.size()) all.push_back(all.size());
+  set_length(space, all, rows.time, scales.duration_s);
+  add_length_dial(space, all, rows.time, {{}, 1.5, -7, 7});
+  set_length(space, all, rows.covariates, covariate_distance(rows));
+  add_length_dial(space, all, rows.covariates, {{}, 1, -3, 5});
+  for (const std::size_t row : rows.covariates)
+    add_length_dial(space, all, {row}, {{}, 0.1, -4, 6});
+  return space;
+}
+
+}  // namespace flotilla
