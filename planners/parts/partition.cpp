@@ -19,9 +19,12 @@ std::vector<Point> positions_of(std::span<const BoatView> boats) {
 }  // namespace
 
 Partition::Partition(const PlanRequest& request, Kind kind)
+    : Partition(request, kind, positions_of(request.boats)) {}
+
+Partition::Partition(const PlanRequest& request, Kind kind, std::vector<Point> seeds)
     : request_(request),
-      kind_(request.boats.size() < 2 ? Kind::kNone : kind),
-      seeds_(positions_of(request.boats)),
+      kind_(seeds.size() < 2 ? Kind::kNone : kind),
+      seeds_(std::move(seeds)),
       index_(seeds_),
       shares_(seeds_.size()) {
   const std::span<const Point> nodes = request.water.nodes();

@@ -29,6 +29,8 @@ class Partition {
 
   /// Keeps a reference to the request.
   Partition(const PlanRequest& request, Kind kind);
+  /// Likewise, but round `seeds`: one for each boat, then any more, whose water goes to no boat.
+  Partition(const PlanRequest& request, Kind kind, std::vector<Point> seeds);
 
   /// What the boat can reach of its share, and still get home. It refers to this partition.
   /// A share too small to hold a node of the map has the boat's own position as its only place.

@@ -9,6 +9,7 @@
 #include "planners/parts/partition.hpp"
 #include "planners/parts/routing.hpp"
 #include "planners/parts/rrt_star.hpp"
+#include "planners/parts/tours.hpp"
 #include "planners/registry.hpp"
 #include "planners/thesis/step.hpp"
 
@@ -23,11 +24,26 @@ using Names = std::vector<std::string>;
 const Names kAcquisitions{"ei", "pi", "sei", "deviation", "mes", "pes"};
 const Names kFusions{"coupled", "decoupled", "nsga2"};
 const Names kAdaptations{"truncated", "split", "masked", "none"};
-const Names kPartitions{"water", "euclidean", "none"};
+const Names kPartitions{"water", "euclidean", "none", "frozen"};  // The last is kWater, held still.
 
 template <class Enum>
 Enum chosen(const Names& names, const std::string& name) {
   return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+}
+
+/// The boats' homes, then those of every other boat that has ever worked, which `memory` keeps.
+std::vector<Point> launch_points(const PlanRequest& request, std::string& memory) {
+  Tours homes = load_tours(request.memory);
+  for (const BoatView& boat : request.boats) homes[boat.name] = {boat.home};
+  memory = save_tours(homes);
+  std::vector<Point> points;
+  for (const BoatView& boat : request.boats) {
+    points.push_back(boat.home);
+    homes.erase(boat.name);
+  }
+  for (const auto& gone : homes)
+    points.insert(points.end(), gone.second.begin(), gone.second.end());
+  return points;
 }
 
 class AcquisitionPlanner final : public Planner {
@@ -37,19 +53,25 @@ class AcquisitionPlanner final : public Planner {
                      options.number("xi"), options.text("seek") == "maximum"},
         fusion_(chosen<Fusion>(kFusions, options.text("fusion"))),
         adaptation_(chosen<Adaptation>(kAdaptations, options.text("adaptation"))),
-        partition_(chosen<Partition::Kind>(kPartitions, options.text("partition"))),
+        frozen_(options.text("partition") == "frozen"),
+        partition_(
+            chosen<Partition::Kind>(kPartitions, frozen_ ? "water" : options.text("partition"))),
         pareto_{options.integer("population"), options.integer("generations")},
         lambda_(options.has("lambda") ? options.number("lambda") : 0),
         uses_rrt_star_(options.text("router") == "rrt-star") {}
 
   Result<Plan> plan(const PlanRequest& request, Rng& rng) const override {
     std::optional<Partition> partition;
-    return answer_each(request, [&](std::size_t index) -> Task {
+    std::string memory;
+    if (frozen_) partition.emplace(request, partition_, launch_points(request, memory));
+    Plan plan = answer_each(request, [&](std::size_t index) -> Task {
       const BoatView& boat = request.boats[index];
       if (is_newcomer(boat)) return measure_here(boat);
       if (!partition) partition.emplace(request, partition_);
       return next_task(request, boat, partition->region(index), rng);
     });
+    plan.memory = std::move(memory);
+    return plan;
   }
 
  private:
@@ -105,6 +127,7 @@ class AcquisitionPlanner final : public Planner {
   AcquisitionOptions acquisition_;
   Fusion fusion_;
   Adaptation adaptation_;
+  bool frozen_;
   Partition::Kind partition_;
   ParetoSearch pareto_;
   double lambda_;
@@ -136,7 +159,7 @@ PlannerEntry entry_for(const Preset& preset) {
       .options = {one_of("acquisition", preset.acquisition, "What a place is worth", kAcquisitions),
                   one_of("fusion", preset.fusion, "How the parameters choose one goal", kFusions),
                   one_of("adaptation", "truncated", "How the goal becomes stops", kAdaptations),
-                  one_of("partition", "water", "How Voronoi regions measure distance", kPartitions),
+                  one_of("partition", "water", "How the water is shared out", kPartitions),
                   one_of("router", "graph", "What finds a way round land", {"graph", "rrt-star"}),
                   one_of("seek", "minimum", "Which way is improvement", {"minimum", "maximum"}),
                   lambda_option(preset.lambda),

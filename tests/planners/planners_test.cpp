@@ -37,6 +37,23 @@ TEST(ThesisPlanner, FirstMeasuresWhereTheBoatStartsAndStepsByLambda) {
             1.5 * fleet.samples.size());
 }
 
+TEST(ThesisPlanner, HandsOnALostBoatsWaterUnlessRegionsAreFrozen) {
+  const auto eastmost_stop_m = [](const std::string& partition) {
+    FleetLoop fleet(setup_for({"max-variance", {{"partition", partition}}}, false));
+    fleet.join("east", 0, 6000);
+    fleet.join("west", 3.14, 6000);
+    fleet.run(3);
+    fleet.lose("east");
+    fleet.run();
+    std::erase_if(fleet.samples, [](const Sample& sample) { return sample.source == "east"; });
+    return std::ranges::max(fleet.samples, {},
+                            [](const Sample& sample) { return sample.position.x; })
+        .position.x;
+  };
+  EXPECT_GT(eastmost_stop_m("water"), 1600);
+  EXPECT_LT(eastmost_stop_m("frozen"), 1400);
+}
+
 TEST(Lawnmower, SpendsTheRangeAndCoversBetterWithEachBoat) {
   for (const bool must_return : {false, true}) {
     double last_gap_m = HUGE_VAL;

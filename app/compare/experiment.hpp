@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/command.hpp"
+#include "app/compare/design.hpp"
+#include "app/compare/trial.hpp"
+#include "messages/scenario.hpp"
+
+namespace flotilla::compare {
+
+/// The flags that say what an experiment is, as opposed to how it is run.
+std::vector<Flag> experiment_flags();
+
+/// A design, and all that it takes to run any of its trials.
+class Experiment {
+ public:
+  /// Reads the maps, and checks every case with every planner, before anything runs.
+  static Result<Experiment> read(const Arguments& arguments);
+
+  [[nodiscard]] const Design& design() const { return design_; }
+  [[nodiscard]] bool matches_stops() const { return matches_stops_; }
+
+  /// Any thread may call it. `most_stops` further limits the mission's own `max_samples`.
+  [[nodiscard]] Trial run(const Case& settings, std::size_t planner, std::uint64_t seed,
+                          std::optional<std::uint32_t> most_stops) const;
+
+ private:
+  struct Lake {
+    Site site;
+    std::vector<Point> score_places;
+  };
+
+  Result<> read_design(const Arguments& arguments);
+  Result<> load_and_check(std::size_t score_places);
+  [[nodiscard]] std::string fingerprint(const Arguments& arguments) const;
+  [[nodiscard]] Result<pb::Mission> mission_for(const Case& settings, std::size_t planner,
+                                                std::uint64_t seed) const;
+  [[nodiscard]] Result<Scenario> scenario_for(const Case& settings, std::size_t planner,
+                                              std::uint64_t seed) const;
+
+  Design design_;
+  pb::Mission base_;
+  std::vector<Choice> planners_;
+  Choice shared_model_;
+  std::vector<Axis> cycles_;  ///< Keys whose value goes by the seed.
+  bool matches_stops_ = false;
+  std::map<std::string, Lake> lakes_;  ///< By the settings that they are read from.
+};
+
+}  // namespace flotilla::compare

@@ -1,0 +1,48 @@
+#include "app/compare/fault_axes.hpp"
+
+#include "core/rng.hpp"
+#include "messages/faults.hpp"
+
+namespace flotilla::compare {
+namespace {
+
+/// Loses `share` of the boats on average, and adds as many, within the time that a battery lasts.
+void add_churn(double share, pb::Mission& mission) {
+  Rng rng = Rng(mission.seed()).fork("churn");
+  const double span_s = mission.fleet().range_m() / mission.fleet().speed_mps();
+  const auto add = [&](pb::Fault::Kind kind, const std::string& target) {
+    pb::Fault& fault = *mission.add_faults();
+    fault.set_kind(kind);
+    fault.set_target(target);
+    fault.set_at_s(rng.uniform(0, span_s));
+  };
+  std::vector<pb::BoatSettings> boats = hosted_boats(mission);
+  boats.resize(mission.fleet().boats());
+  const auto losses = static_cast<int>(share * mission.fleet().boats() + rng.uniform());
+  for (int loss = 1; loss <= losses; ++loss) {
+    const auto lost = boats.begin() + rng.below(boats.size());
+    add(pb::Fault::CRASH, lost->name());
+    add(pb::Fault::JOIN, fmt::format("relief-{}", loss));
+    boats.erase(lost);
+  }
+}
+
+}  // namespace
+
+Result<> apply_fault_setting(const Setting& setting, Scenario& scenario) {
+  const auto& [key, value] = setting;
+  if (key == kChurnKey) {
+    FLOTILLA_TRY(in_context(
+        "--churn", check_value({.type = OptionSpec::Type::kNumber, .min = 0, .max = 1}, value)));
+    add_churn(*parse_number(value), scenario.mission);
+  } else if (key == kFaultsKey) {
+    FLOTILLA_TRY(in_context("--faults", check_value({.choices = {"none", "mission"}}, value)));
+    if (value == "none") scenario.mission.clear_faults();
+    if (value == "mission" && scenario.mission.faults().empty()) {
+      return invalid("--faults mission: the mission has no [[faults]]");
+    }
+  }
+  return {};
+}
+
+}  // namespace flotilla::compare

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "app/compare/design.hpp"
+#include "app/compare/trial.hpp"
+
+namespace flotilla::compare {
+
+/// Writes the CSV files, the plots and report.html, and returns the tables as text.
+/// `trials` must hold only those of the design.
+Result<std::string> write_reports(const std::filesystem::path& folder, const Design& design,
+                                  const Trials& trials);
+
+}  // namespace flotilla::compare

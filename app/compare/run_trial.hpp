@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "app/compare/trial.hpp"
+#include "core/options.hpp"
+#include "messages/scenario.hpp"
+
+namespace flotilla::compare {
+
+/// Runs one mission in virtual time, and scores it at `places`. Any thread may call it.
+Trial run_trial(const Scenario& scenario, const Choice& shared_model,
+                std::span<const Point> places);
+
+}  // namespace flotilla::compare

@@ -1,0 +1,39 @@
+#include "app/compare/statistics.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <numeric>
+#include <vector>
+
+namespace flotilla::compare {
+
+Estimate mean_of(std::span<const double> values) {
+  if (values.empty()) return {};
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  if (values.size() == 1) return {mean};
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  const double t = quantile(boost::math::students_t(count - 1), 0.975);
+  const double reach = t * std::sqrt(squares / (count - 1) / count);
+  return {mean, mean - reach, mean + reach};
+}
+
+Estimate paired_difference(std::span<const double> a, std::span<const double> b) {
+  std::vector<double> differences(a.size());
+  std::ranges::transform(a, b, differences.begin(), std::minus{});
+  return mean_of(differences);
+}
+
+Estimate paired_ratio(std::span<const double> a, std::span<const double> b) {
+  const double mean_a = mean_of(a).value;
+  const double mean_b = mean_of(b).value;
+  std::vector<double> influences(a.size());
+  std::ranges::transform(a, b, influences.begin(),
+                         [&](double x, double y) { return x / mean_a - y / mean_b; });
+  const Estimate log_error = mean_of(influences);
+  const double ratio = mean_a / mean_b;
+  return {ratio, ratio * std::exp(log_error.low), ratio * std::exp(log_error.high)};
+}
+
+}  // namespace flotilla::compare

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cmath>
+#include <span>
+
+namespace flotilla::compare {
+
+/// A value with its 95% confidence interval. NaN where there are too few observations.
+struct Estimate {
+  double value = NAN;
+  double low = NAN;
+  double high = NAN;
+};
+
+/// By Student's t distribution.
+Estimate mean_of(std::span<const double> values);
+
+/// The mean of `a - b`, pair by pair.
+Estimate paired_difference(std::span<const double> a, std::span<const double> b);
+
+/// The mean of `a` over the mean of `b`, for positive pairs, by the delta method on its logarithm.
+Estimate paired_ratio(std::span<const double> a, std::span<const double> b);
+
+}  // namespace flotilla::compare

@@ -1,0 +1,143 @@
+#include "app/compare/summary.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace flotilla::compare {
+namespace {
+
+/// A number from a trial, or NaN if it has none.
+using Reading = std::function<double(const Trial&)>;
+
+Reading measure(const std::string& name) {
+  return [name](const Trial& trial) {
+    const auto found = trial.measures.find(name);
+    return found == trial.measures.end() ? NAN : found->second;
+  };
+}
+
+Reading error_of(const Reading& r2) {
+  return [r2](const Trial& trial) { return 1 - r2(trial); };
+}
+
+/// One planner's trials beside another's, seed by seed.
+class Pairing {
+ public:
+  Pairing(const Design& design, const Trials& trials, const std::vector<std::string>& cases,
+          const std::string& first, const std::string& second)
+      : by_seed_(design.seeds) {
+    for (std::uint64_t i = 0; i < design.seeds; ++i) {
+      for (const std::string& label : cases) {
+        const auto a = trials.find({label, first, design.first_seed + i});
+        const auto b = trials.find({label, second, design.first_seed + i});
+        if (a != trials.end() && b != trials.end())
+          by_seed_[i].emplace_back(&a->second, &b->second);
+      }
+    }
+  }
+
+  /// For each seed, both planners' means over the cases in which both have the reading.
+  [[nodiscard]] std::pair<std::vector<double>, std::vector<double>> values(
+      const Reading& read) const {
+    std::pair<std::vector<double>, std::vector<double>> both;
+    for (const auto& pairs : by_seed_) {
+      double first = 0;
+      double second = 0;
+      int count = 0;
+      for (const auto& [a, b] : pairs) {
+        if (std::isnan(read(*a) + read(*b))) continue;
+        first += read(*a);
+        second += read(*b);
+        ++count;
+      }
+      if (count == 0) continue;
+      both.first.push_back(first / count);
+      both.second.push_back(second / count);
+    }
+    return both;
+  }
+
+  [[nodiscard]] Estimate mean(const Reading& read) const { return mean_of(values(read).first); }
+
+  [[nodiscard]] std::size_t count_if(bool (*holds)(const Trial&)) const {
+    std::size_t count = 0;
+    for (const auto& pairs : by_seed_) {
+      count += std::ranges::count_if(pairs, [&](const auto& pair) { return holds(*pair.first); });
+    }
+    return count;
+  }
+
+ private:
+  std::vector<std::vector<std::pair<const Trial*, const Trial*>>> by_seed_;
+};
+
+std::vector<PlannerSummary::CurveStep> mean_curve(const Pairing& trials) {
+  std::vector<PlannerSummary::CurveStep> curve;
+  for (std::size_t step = 0;; ++step) {
+    const auto at_step = [step](double CurvePoint::*member) -> Reading {
+      return [=](const Trial& trial) {
+        return step < trial.curve.size() ? trial.curve[step].*member : NAN;
+      };
+    };
+    const double distance_m = trials.mean(at_step(&CurvePoint::distance_m)).value;
+    if (std::isnan(distance_m)) return curve;
+    curve.push_back({distance_m, trials.mean(error_of(at_step(&CurvePoint::r2)))});
+  }
+}
+
+PlannerSummary summarise_planner(const Design& design, const Trials& trials,
+                                 const std::vector<std::string>& cases, const std::string& planner,
+                                 const std::vector<std::string>& names) {
+  const Pairing own(design, trials, cases, planner, planner);
+  PlannerSummary summary{
+      .planner = planner,
+      .trials = own.count_if([](const Trial& trial) { return trial.failure.empty(); }),
+      .failures = own.count_if([](const Trial& trial) { return !trial.failure.empty(); }),
+      .curve = mean_curve(own)};
+  for (const std::string& name : names) summary.means[name] = own.mean(measure(name));
+  if (planner == design.planners.front()) return summary;
+
+  const Pairing paired(design, trials, cases, planner, design.planners.front());
+  for (const std::string& name : names) {
+    const auto [ours, baseline] = paired.values(measure(name));
+    summary.differences[name] = paired_difference(ours, baseline);
+    if (!name.ends_with("r2")) continue;
+    const auto [our_error, baseline_error] = paired.values(error_of(measure(name)));
+    summary.error_ratios[name] = paired_ratio(baseline_error, our_error);
+  }
+  return summary;
+}
+
+}  // namespace
+
+std::vector<CaseSummary> summarise(const Design& design, const Trials& trials) {
+  const std::vector<std::string> names = measure_names(trials);
+  std::vector<CaseSummary> summaries;
+  const auto add = [&](const std::string& label, const std::vector<std::string>& cases) {
+    CaseSummary& summary = summaries.emplace_back(CaseSummary{label});
+    for (const std::string& planner : design.planners) {
+      summary.planners.push_back(summarise_planner(design, trials, cases, planner, names));
+    }
+  };
+  std::vector<std::string> labels;
+  for (const Case& settings : design.cases()) {
+    labels.push_back(label_of(settings));
+    add(labels.back(), {labels.back()});
+  }
+  if (labels.size() > 1) add("all cases", labels);
+  return summaries;
+}
+
+std::vector<std::string> measure_names(const Trials& trials) {
+  std::vector<std::string> names{
+      "r2",         "rmse",  "coverage",    "shared_r2", "shared_rmse", "shared_coverage",
+      "distance_m", "stops", "decision_ms", "mended"};
+  for (const auto& [key, trial] : trials) {
+    for (const auto& [name, value] : trial.measures) {
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+  }
+  return names;
+}
+
+}  // namespace flotilla::compare

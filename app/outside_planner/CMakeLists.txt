@@ -1,0 +1,2 @@
+flotilla_library(outside_planner_entry PRIVATE flotilla_outside_planner flotilla_planners)
+flotilla_link_whole(flotilla flotilla_outside_planner_entry)

@@ -1,0 +1,64 @@
+#include "drivers/outside_planner/child_process.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <utility>
+
+namespace flotilla {
+
+Result<std::unique_ptr<ChildProcess>> ChildProcess::start(std::string command,
+                                                          std::vector<std::string> variables) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return failed("cannot make a pipe: {}", std::strerror(errno));
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, ends[0], STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t none_blocked;
+  sigemptyset(&none_blocked);
+  posix_spawnattr_setsigmask(&attributes, &none_blocked);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+
+  std::vector<std::string> words{"/bin/sh", "-c", std::move(command)};
+  std::vector<char*> environment;
+  for (char** variable = environ; *variable != nullptr; ++variable)
+    environment.push_back(*variable);
+  for (std::string& variable : variables) environment.push_back(variable.data());
+  environment.push_back(nullptr);
+  char* const arguments[] = {words[0].data(), words[1].data(), words[2].data(), nullptr};
+  pid_t pid = 0;
+  const int error =
+      posix_spawn(&pid, arguments[0], &files, &attributes, arguments, environment.data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  close(ends[0]);
+  if (error == 0) return std::make_unique<ChildProcess>(pid, ends[1]);
+  close(ends[1]);
+  return failed("cannot start a process: {}", std::strerror(error));
+}
+
+ChildProcess::~ChildProcess() {
+  close(input_);
+  kill(-pid_, SIGKILL);
+  waitpid(pid_, nullptr, 0);
+}
+
+std::optional<std::string> ChildProcess::ending() const {
+  // It is left unreaped, so that its number cannot pass to another process before we kill the
+  // group.
+  siginfo_t info{};
+  waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT);
+  if (info.si_pid == 0) return std::nullopt;
+  if (info.si_code == CLD_EXITED) return fmt::format("exited with status {}", info.si_status);
+  return fmt::format("was killed by signal {}", info.si_status);
+}
+
+}  // namespace flotilla

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/result.hpp"
+
+namespace flotilla {
+
+/// A shell command in a process group of its own, which is killed with this object.
+/// Its output goes to our standard error. Its input is a pipe that ends when we do, however we do.
+class ChildProcess {
+ public:
+  /// `variables` are NAME=VALUE, set on top of our own environment.
+  static Result<std::unique_ptr<ChildProcess>> start(std::string command,
+                                                     std::vector<std::string> variables);
+  ChildProcess(pid_t pid, int input) : pid_(pid), input_(input) {}
+  ~ChildProcess();
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+
+  /// How it ended, in words, if it has.
+  [[nodiscard]] std::optional<std::string> ending() const;
+
+ private:
+  pid_t pid_;
+  int input_;
+};
+
+}  // namespace flotilla

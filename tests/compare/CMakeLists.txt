@@ -1,0 +1,2 @@
+flotilla_test(compare flotilla_compare)
+add_dependencies(compare_test flotilla)
