@@ -1,0 +1,123 @@
+// A sensor is stuck when it repeats a value that the water cannot have held. Repeats alone prove
+// nothing: a field may be constant, a sensor coarse, or a value at the limit of detection.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/model/screening/tracks.hpp"
+#include "core/water/geometry/segment_tree.hpp"
+
+namespace flotilla::screening {
+namespace {
+
+/// Consecutive equal readings.
+struct Run {
+  const Track* track = nullptr;
+  std::size_t first = 0;
+  std::size_t repeats = 0;
+
+  [[nodiscard]] const Reading& at(std::size_t offset) const { return (*track)[first + offset]; }
+  [[nodiscard]] double value() const { return at(0).value; }
+};
+
+std::vector<Run> runs_of(std::span<const Track> tracks) {
+  std::vector<Run> runs;
+  for (const Track& track : tracks) {
+    for (std::size_t i = 0; i < track.size(); ++i) {
+      if (i > 0 && track[i].value == track[i - 1].value) {
+        ++runs.back().repeats;
+      } else {
+        runs.push_back({&track, i});
+      }
+    }
+  }
+  return runs;
+}
+
+/// Whether it was reached by a usual step, and left by a leap back to the truth.
+bool ends_in_a_leap(const Run& run, const Norms& norms) {
+  if (run.first == 0 || run.first + run.repeats + 1 == run.track->size()) return false;
+  const auto change = [&](const Reading& from, const Reading& to) {
+    return std::abs(to.value - from.value) /
+           norms.usual_gap(distance_m(from.position, to.position));
+  };
+  return change((*run.track)[run.first - 1], run.at(0)) < 2 &&
+         change(run.at(run.repeats), run.at(run.repeats + 1)) > 4;
+}
+
+/// Finds other readings made at about the same places as a run's.
+class Witnesses {
+ public:
+  explicit Witnesses(const std::vector<Run>& runs) {
+    std::vector<Point> positions;
+    for (const Run& run : runs) {
+      for (std::size_t i = 0; i <= run.repeats; ++i) {
+        positions.push_back(run.at(i).position);
+        runs_.push_back(&run);
+      }
+    }
+    tree_ = water::SegmentTree::of_points(positions);
+  }
+
+  [[nodiscard]] bool contradict(const Run& run, const Norms& norms) const {
+    constexpr std::size_t kChecks = 32;
+    int against = 0;
+    int heard = 0;
+    for (std::size_t i = run.repeats / 4; i <= run.repeats; i += 1 + run.repeats / kChecks) {
+      const auto witness =
+          tree_.nearest_if(run.at(i).position, norms.radius_m / 10,
+                           [&](const water::Foot& foot) { return runs_[foot.id] != &run; });
+      if (!witness) continue;
+      ++heard;
+      const double gap = std::abs(runs_[witness->id]->value() - run.value());
+      if (gap > 3 * norms.usual_gap(witness->distance_m)) ++against;
+    }
+    return against >= 3 && 2 * against > heard;
+  }
+
+ private:
+  std::vector<const Run*> runs_;
+  water::SegmentTree tree_;
+};
+
+}  // namespace
+
+std::vector<std::size_t> find_stuck(std::span<const Track> tracks, const Norms& norms) {
+  const std::vector<Run> runs = runs_of(tracks);
+  if (runs.size() == norms.count || runs.size() < 4) return {};
+  std::map<double, int> runs_with_value;
+  std::vector<double> lengths;
+  for (const Run& run : runs) {
+    if (run.repeats > 0) runs_with_value[run.value()] = 0;
+    lengths.push_back(static_cast<double>(run.repeats + 1));
+  }
+  for (const Run& run : runs) {
+    if (const auto entry = runs_with_value.find(run.value()); entry != runs_with_value.end())
+      ++entry->second;
+  }
+  const auto total = static_cast<double>(runs.size());
+  const auto repeated =
+      static_cast<double>(std::ranges::count_if(lengths, [](double length) { return length > 1; }));
+  const double repeat_chance = std::max((repeated - 0.75) / total, norms.quantum / norms.step / 2);
+  const double usual_length = quantile(std::move(lengths), 0.75);
+
+  std::vector<std::size_t> stuck;
+  std::optional<Witnesses> witnesses;
+  for (const Run& run : runs) {
+    if (run.repeats < 2) continue;
+    const bool may_be_a_limit = run.value() == 0 || runs_with_value[run.value()] > 1;
+    const bool moved = run.at(1).position != run.at(run.repeats).position;
+    bool is_stuck = !may_be_a_limit && (moved || run.repeats > 4) && repeat_chance < 0.2 &&
+                    total * std::pow(repeat_chance, run.repeats) < 0.05;
+    if (!is_stuck && static_cast<double>(run.repeats) >= 5 * usual_length) {
+      if (!witnesses) witnesses.emplace(runs);
+      is_stuck = ends_in_a_leap(run, norms) || witnesses->contradict(run, norms);
+    }
+    // The first of the run was a true reading.
+    for (std::size_t i = 1; is_stuck && i <= run.repeats; ++i) stuck.push_back(run.at(i).sample);
+  }
+  return stuck;
+}
+
+}  // namespace flotilla::screening

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "core/point.hpp"
+
+namespace flotilla::screening {
+
+struct Reading {
+  Point position;
+  double time_s = 0;
+  double value = 0;
+  std::size_t sample = 0;  ///< Its place in the record.
+};
+
+/// One source's readings, in order of time.
+using Track = std::vector<Reading>;
+
+/// The value below which that share of `values` lies; 0 if there are none.
+double quantile(std::vector<double> values, double share);
+
+/// How readings usually vary, by measures that a minority of bad ones do not move.
+struct Norms {
+  std::size_t count = 0;
+  double median = 0;
+  double spread = 0;    ///< The standard deviation, if they were normal.
+  double step = 0;      ///< The same for the change from one reading to the next.
+  double quantum = 0;   ///< The least such change, other than none.
+  double radius_m = 0;  ///< The median distance from the middle of the survey.
+
+  /// Leaves out the track at `except`.
+  explicit Norms(std::span<const Track> tracks, const Track* except = nullptr);
+
+  /// How far apart two sound readings at that distance usually are.
+  [[nodiscard]] double usual_gap(double apart_m) const;
+};
+
+// Each gives the samples whose readings show that fault.
+std::vector<std::size_t> find_stuck(std::span<const Track> tracks, const Norms& norms);
+std::vector<std::size_t> find_spikes(std::span<const Track> tracks, const Norms& norms);
+std::vector<std::size_t> find_drift(std::span<const Track> tracks);
+
+}  // namespace flotilla::screening

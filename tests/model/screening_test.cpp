@@ -1,0 +1,189 @@
+#include "core/model/screening.hpp"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "benchmarks/models/scenes.hpp"
+#include "tests/support/files.hpp"
+
+namespace flotilla::scenes {
+namespace {
+
+constexpr std::size_t kBoats = 3;
+constexpr double kMissionS = 3600;
+
+/// Changes the true reading `value`, given the same boat's reading before it.
+using Fault = std::function<double(double value, double previous, double since_s, Rng& rng)>;
+
+struct Trial {
+  Scene scene;
+  std::size_t readings = 45;  ///< Above 100 they are taken under way.
+  Fault fault = {};           ///< On the first boat, from 30% of the way through.
+  double quantum = 0;
+  int seeds = 20;
+};
+
+struct Verdicts {
+  double caught = 0;  ///< The share of readings over one deviation wrong that got the flag.
+  double lost = 0;    ///< The share of sound readings that got any.
+};
+
+std::vector<Point> positions_for(const Trial& trial, Rng& rng) {
+  const WaterMap& water = *trial.scene.water;
+  if (trial.readings <= 100) return boat_stops(water, trial.readings, rng);
+  const double step_m = 10 * std::sqrt(water.area_m2()) / static_cast<double>(trial.readings);
+  const std::vector<Point> track = dense_track(water, trial.readings, step_m, rng);
+  std::vector<Point> by_turns;
+  for (std::size_t i = 0; i < track.size(); ++i)
+    by_turns.push_back(track[i % kBoats * track.size() / kBoats + i / kBoats]);
+  return by_turns;
+}
+
+Verdicts run(const Trial& trial, ReadingFlag expected = ReadingFlag::kGood) {
+  Verdicts counts;
+  Verdicts totals{1e-9, 1e-9};
+  for (int seed = 0; seed < trial.seeds; ++seed) {
+    Rng rng(seed);
+    const Truth truth = trial.scene.draw(rng);
+    const Survey survey = measure(truth, positions_for(trial, rng), rng);
+    std::vector<Sample> samples;
+    std::vector<double> errors;
+    for (std::size_t i = 0; i < trial.readings; ++i) {
+      const double time_s =
+          kMissionS * static_cast<double>(i) / static_cast<double>(trial.readings);
+      const double since_s = time_s - 0.3 * kMissionS;
+      double sound = survey.values[i];
+      if (trial.quantum > 0) sound = std::round(sound / trial.quantum) * trial.quantum;
+      const bool faulty = trial.fault && i % kBoats == 0 && since_s > 0;
+      const double value =
+          faulty ? trial.fault(sound, samples[i - kBoats].values[0], since_s, rng) : sound;
+      samples.push_back({survey.positions[i], time_s, {value}, fmt::format("boat{}", i % kBoats)});
+      errors.push_back(std::abs(value - sound));
+    }
+    const std::vector<ReadingFlag> flags = screen_readings(samples, 0);
+    for (std::size_t i = 0; i < flags.size(); ++i) {
+      totals.caught += errors[i] > 1 ? 1 : 0;
+      counts.caught += errors[i] > 1 && flags[i] == expected ? 1 : 0;
+      totals.lost += errors[i] == 0 ? 1 : 0;
+      counts.lost += errors[i] == 0 && flags[i] != ReadingFlag::kGood ? 1 : 0;
+    }
+  }
+  const Verdicts shares{counts.caught / totals.caught, counts.lost / totals.lost};
+  fmt::print("{}, {} readings: {:.1f}% caught, {:.2f}% lost\n", trial.scene.name, trial.readings,
+             100 * shares.caught, 100 * shares.lost);
+  return shares;
+}
+
+const Scene& smooth() {
+  static const Scene scene = shekel(open_water());
+  return scene;
+}
+
+void expect_caught(Trial trial, ReadingFlag flag, double share) {
+  const Verdicts verdicts = run(trial, flag);
+  EXPECT_GT(verdicts.caught, share);
+  EXPECT_LT(verdicts.lost, 0.02);
+}
+
+double stuck(double /*value*/, double previous, double /*since_s*/, Rng& /*rng*/) {
+  return previous;
+}
+double spiking(double value, double /*previous*/, double /*since_s*/, Rng& rng) {
+  return rng.chance(0.3) ? value + 20 : value;
+}
+double drifting(double value, double /*previous*/, double since_s, Rng& /*rng*/) {
+  return value + 20 * since_s / 3600;
+}
+
+class Screening : public testing::TestWithParam<std::size_t> {};
+INSTANTIATE_TEST_SUITE_P(Readings, Screening, testing::Values(45, 900),
+                         testing::PrintToStringParamName());
+
+TEST_P(Screening, FlagsAStuckSensor) {
+  expect_caught({smooth(), GetParam(), stuck}, ReadingFlag::kStuck, 0.99);
+}
+
+TEST_P(Screening, FlagsASpikingSensor) {
+  expect_caught({smooth(), GetParam(), spiking}, ReadingFlag::kSpike, 0.8);
+}
+
+TEST_P(Screening, FlagsADriftingSensor) {
+  expect_caught({smooth(), GetParam(), drifting}, ReadingFlag::kDrift, 0.8);
+}
+
+TEST_P(Screening, KeepsSmoothQuantisedAndConstantFields) {
+  for (const double quantum : {0.0, 0.02, 0.3, 2.0, 1000.0}) {
+    EXPECT_LT(run({.scene = smooth(), .readings = GetParam(), .quantum = quantum}).lost, 0.003)
+        << quantum;
+  }
+}
+
+TEST_P(Screening, KeepsAHotSpotOnAFlatBackground) {
+  Scene scene{"hot spot", smooth().water, [](Rng& rng) -> Truth {
+                return [centre = scattered(*smooth().water, 1, rng)[0]](Point at) {
+                  return 20 * std::exp(-std::pow(distance_m(at, centre) / 250, 2));
+                };
+              }};
+  EXPECT_LT(run({scene, GetParam()}).lost, 0.005);
+}
+
+TEST_P(Screening, KeepsAPatchWithASharpEdge) {
+  Scene scene{"patch", smooth().water, [](Rng& rng) -> Truth {
+                return [centre = scattered(*smooth().water, 1, rng)[0]](Point at) {
+                  return distance_m(at, centre) < 400 ? 20 : 0;
+                };
+              }};
+  EXPECT_LT(run({scene, GetParam()}).lost, GetParam() < 100 ? 0.04 : 0.001);
+}
+
+TEST_P(Screening, LosesNextToNothingOfRealFieldsAndStillFindsFaults) {
+  SKIP_WITHOUT_DATA();
+  for (const char* file : {"geneva_depth.tif", "harsha_ndci.tif", "belgian_coast_chl_tsm_kd.tif"}) {
+    const Scene scene = measured(test::data_dir() / "fields" / file, 1);
+    EXPECT_LT(run({scene, GetParam()}).lost, 0.005) << file;
+    expect_caught({scene, GetParam(), spiking}, ReadingFlag::kSpike, 0.75);
+    expect_caught({scene, GetParam(), drifting}, ReadingFlag::kDrift, 0.75);
+  }
+}
+
+TEST(ScreeningCases, FlagsACoarseSensorThatSticksWhereOthersPass) {
+  expect_caught({smooth(), 900, stuck, 0.1}, ReadingFlag::kStuck, 0.6);
+}
+
+TEST(ScreeningCases, TakesBackASpikeOnceAnotherBoatBearsItOut) {
+  Rng rng(1);
+  std::vector<Sample> samples;
+  for (int i = 0; i < 20; ++i) samples.push_back({{100.0 * i, 0}, 60.0 * i, {rng.normal()}, "a"});
+  samples[9].values = {80};
+  samples[4].values = {NAN};
+  samples[5].values = {};
+  std::vector<ReadingFlag> expected(samples.size(), ReadingFlag::kGood);
+  expected[9] = ReadingFlag::kSpike;
+  EXPECT_EQ(screen_readings(samples, 0), expected);
+
+  samples.push_back({{900, 40}, 1500, {55}, "b"});
+  EXPECT_EQ(screen_readings(samples, 0), std::vector(samples.size(), ReadingFlag::kGood));
+}
+
+TEST(ScreeningCases, KeepsAChangeThatEveryBoatSees) {
+  Rng rng(2);
+  std::vector<Sample> samples;
+  for (const Point place : boat_stops(*smooth().water, 90, rng)) {
+    const std::size_t i = samples.size();
+    samples.push_back(
+        {place, 40.0 * i, {0.1 * i + 0.01 * rng.normal()}, fmt::format("{}", i % kBoats)});
+  }
+  EXPECT_EQ(screen_readings(samples, 0), std::vector(samples.size(), ReadingFlag::kGood));
+}
+
+TEST(ScreeningCases, FlagsAnAbsurdValueEvenAlone) {
+  const std::vector<Sample> samples{{{0, 0}, 0, {3.4e38}}};
+  EXPECT_EQ(screen_readings(samples, 0), std::vector{ReadingFlag::kSpike});
+  EXPECT_TRUE(screen_readings({}, 0).empty());
+}
+
+}  // namespace
+}  // namespace flotilla::scenes
