@@ -199,6 +199,16 @@ Result<Timeline> read_times(const Table& table, std::span<const std::size_t> col
   return timelines[0];
 }
 
+Result<double> parse_time(std::string_view text) {
+  if (const std::optional<double> seconds = number_in(text, '.')) return *seconds;
+  const std::optional<Stamp> stamp = stamp_in(text);
+  const double time_s = seconds_of({stamp}, true)[0];
+  if (std::isnan(time_s) || stamp->order == Stamp::Order::kEither) {
+    return invalid("{} is not a time such as 2024-06-30T14:00", excerpt(text));
+  }
+  return time_s;
+}
+
 std::string time_text(double time_s) {
   if (!(time_s > 2 * kDayS && time_s < 1e11)) return fmt::format("{} s", time_s);
   return fmt::format("{:%F %T}", fmt::gmtime(static_cast<std::time_t>(time_s)));

@@ -31,6 +31,9 @@ Result<std::vector<Timeline>> read_timelines(const Table& table,
 Result<Timeline> read_times(const Table& table, std::span<const std::size_t> columns,
                             const std::string& date_order);
 
+/// One time as the user types it: a date with its year first, a time of day, both, or seconds.
+Result<double> parse_time(std::string_view text);
+
 /// As 2020-10-06 15:56:02.
 std::string time_text(double time_s);
 

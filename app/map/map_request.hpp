@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/command.hpp"
+#include "core/options.hpp"
+#include "drivers/table/read_samples.hpp"
+
+namespace flotilla::mapping {
+
+struct ValidationOptions {
+  int folds = 5;    ///< 0 for no cross-validation.
+  int repeats = 0;  ///< 0 picks a number to suit the table's size.
+  std::optional<bool> blocks = {};
+  std::uint64_t seed = 1;
+};
+
+/// What `flotilla map` was asked to do.
+struct MapRequest {
+  SampleFile samples;  ///< Depth, if it is an input, is the last of its covariates.
+  std::filesystem::path out;
+  std::filesystem::path area;
+  double cell_m = 0;
+  Choice model;
+  ValidationOptions validation;
+
+  bool has_depth = false;
+  std::optional<double> at_depth;
+  std::string at_time;
+
+  std::filesystem::path predict;
+  std::filesystem::path grid;
+  std::string points_crs;            ///< Of `predict` and `grid`.
+  std::vector<std::string> rasters;  ///< Each is COVARIATE=FILE.
+};
+
+std::vector<Flag> map_flags();
+Result<MapRequest> map_request(const Arguments& arguments);
+
+}  // namespace flotilla::mapping

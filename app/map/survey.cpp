@@ -1,0 +1,253 @@
+#include "app/map/survey.hpp"
+
+#include <algorithm>
+
+#include "core/water/geometry/region.hpp"
+#include "core/water/local_frame.hpp"
+#include "drivers/gis/read_water.hpp"
+#include "drivers/table/columns.hpp"
+#include "drivers/table/times.hpp"
+
+namespace flotilla::mapping {
+namespace {
+
+using Row = SampleRows::Row;
+
+/// A few wild fixes cannot move it.
+Point median_position(const SampleRows& rows) {
+  std::vector<double> xs;
+  std::vector<double> ys;
+  for (const Point position : positions_of(rows)) {
+    xs.push_back(position.x);
+    ys.push_back(position.y);
+  }
+  return {median(xs), median(ys)};
+}
+
+Frame frame_around(const SampleRows& rows) {
+  const Point centre = median_position(rows);
+  if (rows.is_local)
+    return {{}, {std::round(centre.x / 1000) * 1000, std::round(centre.y / 1000) * 1000}};
+  return {LonLat{std::round(std::remainder(centre.x, 360) * 1e4) / 1e4,
+                 std::round(centre.y * 1e4) / 1e4},
+          {}};
+}
+
+/// A stray is one of the farthest tenth, cut off by a gap far wider than the rest of the survey.
+void skip_strays(SampleRows& rows) {
+  constexpr std::size_t kLeastKept = 5;
+  constexpr double kGapRatio = 10;
+  constexpr double kLeastGapM = 1000;
+  const Point centre = median_position(rows);
+  std::vector<double> distances_m;
+  for (const Point position : positions_of(rows))
+    distances_m.push_back(distance_m(position, centre));
+  std::ranges::sort(distances_m);
+  const std::size_t count = distances_m.size();
+  for (std::size_t i = std::max(kLeastKept, count - (count + 9) / 10); i < count; ++i) {
+    const double rim_m = distances_m[i - 1];
+    if (distances_m[i] <= kGapRatio * rim_m + kLeastGapM) continue;
+    rows.skip_if([&](const Row& row) {
+      const double away_m = distance_m(row.sample.position, centre);
+      return away_m <= rim_m
+                 ? ""
+                 : fmt::format(
+                       "it is a stray fix, {:.1f} km from the rest (an --area round it keeps it)",
+                       away_m / 1000);
+    });
+    return;
+  }
+}
+
+/// Samples a little outside stay, since outlines and fixes both have errors.
+Result<> skip_far_outside(SampleRows& rows, const WaterSpec& area) {
+  const water::Region region(area.water);
+  const double reach_m = std::max(50.0, std::sqrt(area_m2(area.water)) / 10);
+  rows.skip_if([&](const Row& row) {
+    const double outside_m =
+        region.contains(row.sample.position) ? 0 : -region.depth_m(row.sample.position);
+    return outside_m <= reach_m ? "" : fmt::format("it lies {:.0f} m outside --area", outside_m);
+  });
+  if (!rows.rows.empty()) return {};
+  return invalid("no row lies in --area; are latitude and longitude swapped, or is --crs wrong?");
+}
+
+Result<WaterSpec> read_area(const MapRequest& request) {
+  Result<WaterSpec> area = read_water(
+      {.map = request.area, .crs = request.samples.format.crs, .cell_m = request.cell_m});
+  // The reader's advice names a mission's settings, for which this command has flags.
+  for (const auto& [setting, flag] :
+       {std::pair<std::string, std::string>{"--set map.crs=", "--crs "},
+        {"--set map.cell_m=", "--cell-m "}}) {
+    const std::size_t at = area ? std::string::npos : area.error().message.find(setting);
+    if (at != std::string::npos) area.error().message.replace(at, setting.size(), flag);
+  }
+  return area;
+}
+
+Result<std::vector<Polygon>> surroundings(std::span<const Point> points) {
+  Box box = water::kEmptyBox;
+  for (const Point point : points) box = water::including(box, point);
+  const double across_m = distance_m(box.min, box.max);
+  const double spacing_m = across_m / std::sqrt(static_cast<double>(points.size()));
+  constexpr double kLeastReachM = 5;
+  return neighbourhood(points, std::max({0.03 * across_m, 0.5 * spacing_m, kLeastReachM}),
+                       std::max(0.25 * across_m, 2 * spacing_m));
+}
+
+double spacing_of(const Path& points) {
+  const auto tree = water::SegmentTree::of_points(points);
+  std::vector<double> gaps_m;
+  for (std::size_t i = 0; i < points.size(); i += 1 + points.size() / 1000) {
+    const auto next = tree.nearest_if(points[i], water::kInfinity,
+                                      [](const water::Foot& foot) { return foot.distance_m > 0; });
+    if (next) gaps_m.push_back(next->distance_m);
+  }
+  return gaps_m.empty() ? 1 : median(gaps_m);
+}
+
+/// Read as the samples are, with the same column names wherever it has them.
+Result<PointTable> read_points(const std::filesystem::path& path,
+                               std::vector<std::string> covariates, const MapRequest& request,
+                               const Frame& frame) {
+  const SampleFile& samples = request.samples;
+  SampleFile file{.path = path,
+                  .covariates = std::move(covariates),
+                  .format = {.encoding = samples.format.encoding, .crs = request.points_crs},
+                  .decimal_mark = samples.decimal_mark,
+                  .date_order = samples.date_order,
+                  .nodata = samples.nodata};
+  Table table = FLOTILLA_TRY(read_table(file));
+  const auto has = [&](const std::string& name) {
+    const bool numbers_a_named_column = table.has_header() && parse_number(name);
+    return !name.empty() && !numbers_a_named_column && table::find_columns(table, {&name, 1}, "");
+  };
+  if (has(samples.position.x) && has(samples.position.y)) file.position = samples.position;
+  if (path == request.predict && has(samples.time)) file.time = samples.time;
+  if (path == request.predict && request.has_depth && has(samples.covariates.back())) {
+    file.covariates.push_back(samples.covariates.back());
+  }
+  SampleRows rows = FLOTILLA_TRY(sample_rows(table, file));
+  FLOTILLA_TRY(in_context(path.string(), frame.place(rows)));
+  if (file.time.empty()) {
+    for (Row& row : rows.rows) row.sample.time_s = NAN;
+  }
+  return PointTable{std::move(table), std::move(rows)};
+}
+
+Result<> read_point_tables(const MapRequest& request, Survey& survey) {
+  std::vector<std::string> covariates = survey.samples.covariate_names;
+  if (request.has_depth) covariates.pop_back();
+  if (!request.predict.empty()) {
+    survey.points = FLOTILLA_TRY(read_points(request.predict, covariates, request, survey.frame));
+    for (Row& row : survey.points->rows.rows) {
+      if (std::isnan(row.sample.time_s)) row.sample.time_s = survey.time_s.value_or(0);
+      row.covariates.resize(survey.samples.covariate_names.size(), survey.depth.value_or(0));
+    }
+  }
+  if (request.grid.empty()) return {};
+  for (const std::string& raster : request.rasters)
+    std::erase(covariates, raster.substr(0, raster.find('=')));
+  survey.grid = FLOTILLA_TRY(read_points(request.grid, covariates, request, survey.frame));
+  survey.grid_spacing_m = spacing_of(positions_of(survey.grid->rows));
+  return {};
+}
+
+Result<> choose_time_and_depth(const MapRequest& request, Survey& survey) {
+  std::vector<double> times_s;
+  std::vector<double> depths;
+  for (const Row& row : survey.samples.rows) {
+    times_s.push_back(row.sample.time_s);
+    if (request.has_depth) depths.push_back(row.covariates.back());
+  }
+  if (request.has_depth) survey.depth = request.at_depth.value_or(median(depths));
+  if (request.samples.time.empty()) return {};
+  const auto [first_s, last_s] = std::ranges::minmax(times_s);
+  survey.time_s = request.at_time.empty()
+                      ? last_s
+                      : FLOTILLA_TRY(in_context("--at-time", table::parse_time(request.at_time)));
+  const double span_s = std::max(last_s - first_s, 86'400.0);
+  if (*survey.time_s < first_s - span_s || *survey.time_s > last_s + span_s) {
+    return invalid("--at-time is {}, far from the samples, which run from {} to {}",
+                   table::time_text(*survey.time_s), table::time_text(first_s),
+                   table::time_text(last_s));
+  }
+  return {};
+}
+
+Result<std::shared_ptr<const WaterMap>> build_area(WaterSpec spec, const MapRequest& request,
+                                                   const Survey& survey) {
+  if (spec.water.empty())
+    spec.water =
+        FLOTILLA_TRY(surroundings(positions_of(survey.grid ? survey.grid->rows : survey.samples)));
+  spec.origin = survey.frame.origin;
+  spec.keep_out.clear();
+  spec.cell_m = request.cell_m;
+  if (spec.cell_m == 0 && survey.grid)
+    spec.cell_m = std::max(std::round(survey.grid_spacing_m), default_cell_m(spec.water));
+  // No boat sails here, so even a plot too small for one must be accepted.
+  spec.shore_margin_m =
+      std::clamp(std::sqrt(area_m2(spec.water)) / 500, 0.001, default_shore_margin_m(spec.water));
+  return in_context("the area to map", WaterMap::build(std::move(spec)));
+}
+
+}  // namespace
+
+Result<> Frame::place(SampleRows& rows) const {
+  for (Row& row : rows.rows) row.sample.position = row.sample.position - offset;
+  return move_to_frame(rows, origin);
+}
+
+Point Frame::outside(Point position) const {
+  if (!origin) return position + offset;
+  const LonLat place = to_lon_lat(*origin, position);
+  return {place.lon, place.lat};
+}
+
+void Inputs::add(const Row& row) {
+  positions.push_back(row.sample.position);
+  times_s.push_back(row.sample.time_s);
+  covariates.insert(covariates.end(), row.covariates.begin(), row.covariates.end());
+}
+
+Path positions_of(const SampleRows& rows) {
+  Path positions;
+  for (const Row& row : rows.rows) positions.push_back(row.sample.position);
+  return positions;
+}
+
+double median(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+Result<Survey> read_survey(const MapRequest& request) {
+  Survey survey;
+  {
+    const Table table = FLOTILLA_TRY(read_table(request.samples));
+    survey.samples = FLOTILLA_TRY(sample_rows(table, request.samples));
+    survey.rows_read = table.size();
+    survey.has_times =
+        !request.samples.time.empty() || table::find_time_columns(table, "", "").has_value();
+  }
+  const std::string place = request.samples.path.string();
+  WaterSpec area;
+  if (!request.area.empty()) {
+    area = FLOTILLA_TRY(read_area(request));
+  }
+  survey.frame = request.area.empty() ? frame_around(survey.samples) : Frame{area.origin, {}};
+  FLOTILLA_TRY(in_context(place, survey.frame.place(survey.samples)));
+  if (request.area.empty()) {
+    skip_strays(survey.samples);
+  } else {
+    FLOTILLA_TRY(in_context(place, skip_far_outside(survey.samples, area)));
+  }
+  std::ranges::stable_sort(survey.samples.skipped, {}, &SkippedRow::line);
+  FLOTILLA_TRY(choose_time_and_depth(request, survey));
+  FLOTILLA_TRY(read_point_tables(request, survey));
+  survey.area = FLOTILLA_TRY(build_area(std::move(area), request, survey));
+  return survey;
+}
+
+}  // namespace flotilla::mapping

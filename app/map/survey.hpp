@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "app/map/map_request.hpp"
+#include "core/model/model.hpp"
+#include "core/water/water_map.hpp"
+
+namespace flotilla::mapping {
+
+/// Where the local frame lies.
+struct Frame {
+  std::optional<LonLat> origin;
+  Point offset;  ///< With no origin: the frame's zero, in the table's own metres.
+
+  Result<> place(SampleRows& rows) const;
+  /// Longitude and latitude, or the table's own metres.
+  [[nodiscard]] Point outside(Point position) const;
+};
+
+/// The inputs of some rows, laid out for a model.
+struct Inputs {
+  Path positions;
+  std::vector<double> times_s;
+  std::vector<double> covariates;
+
+  void add(const SampleRows::Row& row);
+  [[nodiscard]] Sites sites() const { return {positions, times_s, covariates}; }
+};
+
+/// A table of places with their inputs: points to predict at, or a grid of covariates.
+struct PointTable {
+  Table table;
+  SampleRows rows;
+};
+
+/// All that was read, in one frame.
+struct Survey {
+  SampleRows samples;
+  std::size_t rows_read = 0;
+  bool has_times = false;  ///< Whether or not they are an input.
+  Frame frame;
+  std::shared_ptr<const WaterMap> area;
+  std::optional<PointTable> points;
+  std::optional<PointTable> grid;
+  double grid_spacing_m = 0;
+  std::optional<double> time_s;  ///< What the maps are for.
+  std::optional<double> depth;
+};
+
+Result<Survey> read_survey(const MapRequest& request);
+
+Path positions_of(const SampleRows& rows);
+double median(std::vector<double> values);
+
+}  // namespace flotilla::mapping
