@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -15,6 +16,9 @@ namespace {
 
 /// The stops on one unbroken piece of a lane.
 using Run = Path;
+
+/// A wider gap along a lane breaks it. In spacings of the places.
+constexpr double kWidestGap = 2.5;
 
 class Mower {
  public:
@@ -43,7 +47,7 @@ class Mower {
         lanes[static_cast<int>((across(place) - edge_m) / width_m * count)].push_back(place);
       }
       std::vector<Run> runs;
-      for (const Path& lane : lanes) add_runs(lane, heading, runs);
+      for (const Path& lane : lanes) add_runs(lane, heading, width_m / count, runs);
       untangle(runs);
       if (!consider(runs)) break;
     }
@@ -53,14 +57,13 @@ class Mower {
 
  private:
   /// Breaks a lane where land or other boats' water does.
-  void add_runs(std::span<const Point> lane, Point heading, std::vector<Run>& runs) {
-    constexpr double kWidestGap = 2.5;  // In spacings of the places.
+  void add_runs(std::span<const Point> lane, Point heading, double lane_m, std::vector<Run>& runs) {
     while (!lane.empty()) {
       const auto gap = std::ranges::adjacent_find(lane, [&](Point a, Point b) {
         return dot(heading, b - a) > kWidestGap * survey_.place_spacing_m;
       });
       const std::size_t count = std::min<std::size_t>(gap - lane.begin() + 1, lane.size());
-      Run run = stops_in(lane.first(count), heading);
+      Run run = stops_in(lane.first(count), heading, lane_m);
       const Point last = runs.empty() ? boat_.position : runs.back().back();
       if (distance_m(last, run.back()) < distance_m(last, run.front())) std::ranges::reverse(run);
       runs.push_back(std::move(run));
@@ -68,18 +71,24 @@ class Mower {
     }
   }
 
-  /// Each stop is in the middle of the water that it stands for, so lanes bend with the shore.
-  [[nodiscard]] Run stops_in(std::span<const Point> piece, Point heading) const {
-    const double length_m = dot(heading, piece.back() - piece.front()) + survey_.place_spacing_m;
-    const auto count = static_cast<std::size_t>(std::clamp(
-        std::round(length_m / survey_.stop_spacing_m), 1.0, static_cast<double>(piece.size())));
+  /// Each stop is in the middle of the water round it, so lanes bend with the shore. The end stops
+  /// are half a lane or half a stop spacing from the shore, whichever is less.
+  [[nodiscard]] Run stops_in(std::span<const Point> piece, Point heading, double lane_m) const {
+    const auto along = [&](Point place) { return dot(heading, place); };
+    const double length_m = along(piece.back()) - along(piece.front());
+    const double inset_m = std::min({lane_m, survey_.stop_spacing_m, length_m}) / 2;
+    const double reach_m = std::max(inset_m, kWidestGap * survey_.place_spacing_m);
+    const auto steps =
+        static_cast<int>(std::round((length_m - 2 * inset_m) / survey_.stop_spacing_m));
     Run run;
-    for (std::size_t stop = 0; stop < count; ++stop) {
-      const std::size_t first = stop * piece.size() / count;
-      const std::size_t last = (stop + 1) * piece.size() / count;
-      Point middle;
-      for (std::size_t i = first; i < last; ++i) middle = middle + piece[i];
-      middle = middle * (1 / static_cast<double>(last - first));
+    for (int step = 0; step <= steps; ++step) {
+      const double at_m = along(piece.front()) + std::lerp(inset_m, length_m - inset_m,
+                                                           steps > 0 ? 1.0 * step / steps : 0.5);
+      const std::span around(std::ranges::lower_bound(piece, at_m - reach_m, {}, along),
+                             std::ranges::upper_bound(piece, at_m + reach_m, {}, along));
+      Point middle = std::accumulate(around.begin(), around.end(), Point{}) *
+                     (1 / static_cast<double>(around.size()));
+      middle = middle + heading * (at_m - along(middle));
       const bool usable = request_.water.is_navigable(middle);
       run.push_back(usable ? middle : survey_.places[index_.nearest(middle).index]);
     }

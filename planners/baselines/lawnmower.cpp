@@ -96,17 +96,19 @@ Tours lay_tours(const PlanRequest& request) {
 Task fill_gap(const PlanRequest& request, const BoatView& boat, const PointIndex& visited) {
   const int part = request.water.part_of(boat.position);
   const double spacing_m = request.goal.stop_spacing_m;
-  Point goal = boat.home;
+  std::optional<Point> goal;
   double best = 0;
   for (const Point node : request.water.nodes()) {
-    if (!may_reach(request.goal, boat, node)) continue;
-    const double worth = std::sqrt(visited.nearest(node).squared_m2) /
-                         std::max(spacing_m, distance_m(boat.position, node));
+    const double away_m = distance_m(boat.position, node);
+    if (away_m < spacing_m / 3) continue;
+    if (request.goal.must_return && !may_reach(request.goal, boat, node)) continue;
+    const double worth = std::sqrt(visited.nearest(node).squared_m2) / std::max(spacing_m, away_m);
     if (worth <= best || request.water.part_of(node) != part) continue;
     best = worth;
     goal = node;
   }
-  return even_stops_along(way_towards(request.water, boat.position, goal), spacing_m);
+  if (!goal) return Retire{};
+  return even_stops_along(way_towards(request.water, boat.position, *goal), spacing_m);
 }
 
 /// Boustrophedon coverage (Choset and Pignon, 1998), with the lanes as close as the range allows.

@@ -55,15 +55,16 @@ Region Partition::region(std::size_t boat) const {
   const auto in_range = [&goal = request_.goal, &view](Point place) {
     return !goal.must_return || may_reach(goal, view, place);
   };
+  const auto in_part = [this, part](Point place) {  // Regions through water keep to it anyway.
+    return kind_ == Kind::kWater || request_.water.part_of(place) == part;
+  };
   Region region{.spacing_m = node_spacing_m(water)};
-  region.contains = [this, &water, boat, part, in_range](Point place) {
-    return in_range(place) && water.is_navigable(place) && owns(boat, place) &&
-           water.part_of(place) == part;
+  region.contains = [this, &water, boat, in_range, in_part](Point place) {
+    return in_range(place) && water.is_navigable(place) && owns(boat, place) && in_part(place);
   };
   const std::span<const Point> nodes = kind_ == Kind::kNone ? water.nodes() : shares_[boat];
-  std::ranges::copy_if(nodes, std::back_inserter(region.places), [&](Point node) {
-    return in_range(node) && (kind_ == Kind::kWater || water.part_of(node) == part);
-  });
+  std::ranges::copy_if(nodes, std::back_inserter(region.places),
+                       [&](Point node) { return in_range(node) && in_part(node); });
   if (region.places.empty()) {
     region.places.push_back(water.nearest_navigable(view.position, part));
     const double neighbour_m = std::sqrt(index_.nearest(view.position, boat).squared_m2);

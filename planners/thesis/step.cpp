@@ -17,10 +17,17 @@ OptionSpec lambda_option(const std::string& default_value) {
 double thesis_step_m(const PlanRequest& request, const BoatView& boat, double lambda) {
   // A fit to a rough field can collapse; a shorter step would count as the same stop again.
   constexpr double kShortestStep = 0.02;
+  // A few standardised readings always look unrelated, so at first the fit must not go below the
+  // thesis's prior of a tenth of the map.
+  constexpr std::size_t kFewestReadings = 10;
+  const Point extent = request.water.bounds().max - request.water.bounds().min;
+  const double prior_m = std::max(extent.x, extent.y) / 10;
   double least_m = HUGE_VAL;
   for (std::size_t parameter = 0; parameter < request.models.size(); ++parameter) {
     if (!boat.measures(parameter)) continue;
-    least_m = std::min(least_m, request.models.model(parameter).summary().length_scale_m);
+    const ModelSummary fit = request.models.model(parameter).summary();
+    least_m = std::min(least_m,
+                       std::max(fit.length_scale_m, fit.readings < kFewestReadings ? prior_m : 0));
   }
   if (std::isinf(least_m)) return request.goal.stop_spacing_m;
   return std::max(lambda * least_m, kShortestStep * request.goal.stop_spacing_m);

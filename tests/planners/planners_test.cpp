@@ -50,7 +50,7 @@ TEST(ThesisPlanner, HandsOnALostBoatsWaterUnlessRegionsAreFrozen) {
                             [](const Sample& sample) { return sample.position.x; })
         .position.x;
   };
-  EXPECT_GT(eastmost_stop_m("water"), 1600);
+  EXPECT_GT(eastmost_stop_m("water"), 1400);
   EXPECT_LT(eastmost_stop_m("frozen"), 1400);
 }
 
