@@ -2,6 +2,9 @@
 flotilla_library(scenes SOURCES scenes.cpp PUBLIC flotilla_model PRIVATE flotilla_gis)
 
 add_executable(model_accuracy accuracy.cpp)
+add_executable(model_timing timing.cpp)
 target_link_libraries(model_accuracy PRIVATE flotilla_scenes)
-set_target_properties(model_accuracy PROPERTIES
+target_link_libraries(model_timing PRIVATE flotilla_scenes)
+flotilla_link_whole(model_timing flotilla_planners)
+set_target_properties(model_accuracy model_timing PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks/bin)

@@ -76,6 +76,10 @@ Matrix lower_product(const Matrix& lower, const Matrix& b) {
   Matrix result = Matrix::Zero(b.rows(), b.cols());
   for (Index first = 0; first < b.rows(); first += kBlock) {
     const Index rows = std::min(kBlock, b.rows() - first);
+    // A tiled model has hundreds of these matrices, which outgrow the cache.
+    for (Index row = first + rows; row < std::min(b.rows(), first + 2 * kBlock); ++row) {
+      for (Index column = 0; column <= row; column += 8) __builtin_prefetch(&lower(row, column));
+    }
     multiply_add(1, in(lower.block(first, 0, rows, first + rows)), in(b.topRows(first + rows)),
                  out(result.middleRows(first, rows)));
   }

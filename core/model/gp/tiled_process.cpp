@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <mutex>
+#include <numeric>
 #include <queue>
 #include <utility>
 
@@ -21,12 +23,22 @@ constexpr double kOverlap = 0.15;
 constexpr double kFineReach = 0.35;
 constexpr double kRefreshReach = 0.75;
 
-/// One side of a tile: the inside has `slope * (site[axis] - at)` negative.
+/// One side of a tile.
 struct Wall {
   Index axis = 0;
   double at = 0;
-  double slope = 0;  ///< Turns the feature's units into length scales.
+  double slope = 0;  ///< Turns the feature's units into length scales, and points outwards.
+
+  [[nodiscard]] double outside(const double* site, Index stride) const {
+    return slope * (site[axis * stride] - at);
+  }
 };
+
+Wall wall_of(const ReadingTree& tree, Index parent, Index child, std::span<const double> metric) {
+  const ReadingTree::Node& node = tree.nodes()[parent];
+  const double side = child == node.left ? 1 : -1;
+  return {node.axis, tree.centroid(parent)[node.axis], side * std::sqrt(metric[node.axis])};
+}
 
 struct Tile {
   Index node = 0;
@@ -36,7 +48,7 @@ struct Tile {
   [[nodiscard]] double distance(const double* site, Index stride = 1) const {
     double farthest = 0;
     for (const Wall& wall : walls) {
-      farthest = std::max(farthest, wall.slope * (site[wall.axis * stride] - wall.at));
+      farthest = std::max(farthest, wall.outside(site, stride));
     }
     return farthest;
   }
@@ -46,7 +58,7 @@ struct Tile {
     double weight = 1 / (radius * radius);
     const double overlap = kOverlap * radius;
     for (const Wall& wall : walls) {
-      const double outside = wall.slope * (site[wall.axis * stride] - wall.at);
+      const double outside = wall.outside(site, stride);
       if (outside >= overlap) return 0;
       if (outside <= -overlap) continue;
       const double inside = (1 - outside / overlap) / 2;
@@ -78,14 +90,12 @@ std::vector<Tile> cut_into_tiles(const ReadingTree& tree, std::span<const double
     largest.pop();
     const Tile whole = tiles[place];
     const ReadingTree::Node& node = tree.nodes()[whole.node];
-    const double at = tree.centroid(whole.node)[node.axis];
-    const double slope = std::sqrt(metric[node.axis]);
-    const auto half = [&](Index child, double side) {
+    const auto half = [&](Index child) {
       const double radius = std::max(tree.nodes()[child].radius, node.radius / 4);
-      return half_of(whole, child, {node.axis, at, side * slope}, radius);
+      return half_of(whole, child, wall_of(tree, whole.node, child, metric), radius);
     };
-    tiles[place] = half(node.left, 1);
-    tiles.push_back(half(node.left + 1, -1));
+    tiles[place] = half(node.left);
+    tiles.push_back(half(node.left + 1));
     consider(place);
     consider(tiles.size() - 1);
   }
@@ -98,11 +108,47 @@ struct TiledProcess::Base {
   Base(Kernel settled, const Readings& readings)
       : kernel(std::move(settled)),
         tree(kernel, readings),
-        tiles(cut_into_tiles(tree, kernel.terms[0].weights)) {}
+        tiles(cut_into_tiles(tree, kernel.terms[0].weights)) {
+    for (std::size_t place = 0; place < tiles.size(); ++place)
+      branches[tiles[place].node].tile = place;
+    note_overlap(0);
+  }
+
+  double note_overlap(Index node) {
+    Branch& branch = branches[node];
+    const Index left = tree.nodes()[node].left;
+    return branch.overlap = branch.tile ? kOverlap * tiles[*branch.tile].radius
+                                        : std::max(note_overlap(left), note_overlap(left + 1));
+  }
+
+  /// Calls `visit(tile, sites)` with those of `chosen` that may be in reach of each tile below
+  /// `node`.
+  template <class Visit>
+  void deal(Index node, const Matrix& sites, std::vector<Index> chosen, const Visit& visit) const {
+    if (chosen.empty()) return;
+    if (const auto tile = branches.at(node).tile) return visit(*tile, std::move(chosen));
+    const ReadingTree::Node& fork = tree.nodes()[node];
+    for (const Index child : {fork.left, fork.left + 1}) {
+      const Wall wall = wall_of(tree, node, child, kernel.terms[0].weights);
+      const double overlap = branches.at(child).overlap;
+      std::vector<Index> near;
+      near.reserve(chosen.size());
+      std::ranges::copy_if(chosen, std::back_inserter(near), [&](Index site) {
+        return wall.outside(&sites(0, site), sites.cols()) < overlap;
+      });
+      deal(child, sites, std::move(near), visit);
+    }
+  }
+
+  struct Branch {
+    std::optional<std::size_t> tile;
+    double overlap = 0;  ///< The most of any tile below it.
+  };
 
   Kernel kernel;
   ReadingTree tree;
   std::vector<Tile> tiles;
+  std::map<Index, Branch> branches;  ///< By node, down to the tiles.
   Tile everywhere;
 };
 
@@ -166,25 +212,22 @@ TiledProcess TiledProcess::with(const Readings& more) const {
 void TiledProcess::predict(const Matrix& sites, double* means, double* variances) const {
   const Index count = sites.cols();
   Matrix sums = Matrix::Zero(3, count);  // Of the means, the variances and the weights.
-  std::vector<Index> covered;
-  std::vector<double> weights;
-  for (std::size_t t = 0; t < tiles_.size(); ++t) {
-    covered.clear();
-    weights.clear();
-    for (Index i = 0; i < count; ++i) {
-      const double weight = base_->tiles[t].weight(&sites(0, i), count);
-      if (weight == 0) continue;
-      covered.push_back(i);
-      weights.push_back(weight);
-    }
-    if (covered.empty()) continue;
-    Matrix local = Matrix::Ones(3, std::ssize(covered));
-    tiles_[t]
-        ->get(*base_, base_->tiles[t])
-        ->predict(sites(Eigen::all, covered), local.row(0).data(),
+  std::vector<Index> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  base_->deal(0, sites, std::move(all), [&](std::size_t place, std::vector<Index> near) {
+    const Tile& tile = base_->tiles[place];
+    const auto weight = [&](Index site) { return tile.weight(&sites(0, site), count); };
+    std::erase_if(near, [&](Index site) { return weight(site) == 0; });
+    const Index covered = std::ssize(near);
+    if (covered == 0) return;
+    near.resize((covered + 3) / 4 * 4, near.back());  // Whole vectors are quicker.
+    Matrix local = Matrix::Ones(3, std::ssize(near));
+    tiles_[place]
+        ->get(*base_, tile)
+        ->predict(sites(Eigen::all, near), local.row(0).data(),
                   variances != nullptr ? local.row(1).data() : nullptr);
-    for (Index i = 0; i < local.cols(); ++i) sums.col(covered[i]) += weights[i] * local.col(i);
-  }
+    for (Index i = 0; i < covered; ++i) sums.col(near[i]) += weight(near[i]) * local.col(i);
+  });
   Row::Map(means, count) = sums.row(0).cwiseQuotient(sums.row(2));
   if (variances != nullptr) Row::Map(variances, count) = sums.row(1).cwiseQuotient(sums.row(2));
 }
