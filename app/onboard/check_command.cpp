@@ -1,0 +1,197 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "app/command.hpp"
+#include "app/onboard/outfit.hpp"
+#include "app/shell/live_process.hpp"
+#include "core/water/local_frame.hpp"
+#include "drivers/storage/files.hpp"
+#include "drivers/zmq/keys.hpp"
+#include "messages/wire.hpp"
+
+namespace flotilla {
+namespace {
+
+using mavlink::Telemetry;
+using Finding = Result<std::string>;
+
+class Checklist {
+ public:
+  void add(const std::string& item, const Finding& finding) {
+    print(finding ? "ok" : "FIX", item, finding ? *finding : finding.error().message);
+    to_fix_ += finding ? 0 : 1;
+  }
+  /// Worth knowing, but no reason to stay at the dock.
+  static void note(const std::string& item, const std::string& text) { print("note", item, text); }
+
+  [[nodiscard]] Result<> verdict() const {
+    if (to_fix_ > 0) return failed("{} to fix before launch", to_fix_);
+    fmt::print("Ready. Start flotilla-boat, then arm the boat and select GUIDED.\n");
+    return {};
+  }
+
+ private:
+  static void print(const char* mark, const std::string& item, const std::string& text) {
+    fmt::print("{:<5}{:<12} {}\n", mark, item, text);
+  }
+
+  int to_fix_ = 0;
+};
+
+Result<pb::Briefing> reach_shore(LiveProcess& process, const pb::BoatFile& boat, double wait_s) {
+  FLOTILLA_TRY(process.connect(boat.connect(), boat.key()));
+  if (boat.has_key()) {
+    const std::string owner = FLOTILLA_TRY(read_key_file(boat.key())).name;
+    if (boat.name() != owner && !boat.name().starts_with(owner + "-"))
+      return failed("the key speaks only for '{0}' or '{0}-...'; correct `name` or `key`", owner);
+  }
+  pb::Envelope question = envelope("", kCoordinator);
+  *question.mutable_briefing_request() = real_boat_request();
+  auto answer = process.console().ask(question, wait_s);
+  if (answer) return FLOTILLA_TRY(std::move(*answer)).briefing();
+  if (const auto refused = process.outcome()) FLOTILLA_TRY(*refused);
+  return failed("{} does not answer; start `flotilla serve`, and check the radio and the key",
+                boat.connect());
+}
+
+/// Listens until the autopilot has told all that it will, and each sensor has an outcome.
+std::vector<Result<Readings>> listen_to_devices(const Outfit& outfit, double wait_s) {
+  constexpr double kLeastS = 3;  // Long enough for a second vehicle or station to show.
+  mavlink::Autopilot& autopilot = *outfit.autopilot;
+  const Telemetry& telemetry = autopilot.telemetry();
+  const auto listen_until = [&](const auto& done) {
+    for (autopilot.listen(); !done() && !LiveProcess::interrupted(); autopilot.listen())
+      pause_briefly();
+  };
+  listen_until([&, started_s = autopilot.monotonic_s()] {
+    const double spent_s = autopilot.monotonic_s() - started_s;
+    return spent_s > wait_s || (spent_s > kLeastS && telemetry.fix() && telemetry.failsafe());
+  });
+
+  std::vector<Result<Readings>> outcomes(outfit.sensors.size(), failed("interrupted"));
+  std::set<std::size_t> measuring;
+  for (const auto& sensor : outfit.sensors) {
+    sensor->start({});
+    measuring.insert(measuring.size());
+  }
+  listen_until([&] {
+    std::erase_if(measuring, [&](std::size_t i) {
+      const auto outcome = outfit.sensors[i]->poll();
+      if (outcome) outcomes[i] = *outcome;
+      return outcome.has_value();
+    });
+    return measuring.empty();
+  });
+  return outcomes;
+}
+
+Finding gps_finding(const Telemetry& telemetry) {
+  const LonLat fix = FLOTILLA_TRY(telemetry.fix());
+  return fmt::format("[{:.6f}, {:.6f}], from {} satellites", fix.lon, fix.lat,
+                     telemetry.gps().satellites_visible);
+}
+
+Finding arrival_finding(const mavlink::Autopilot& autopilot) {
+  const double ours_m = autopilot.settings().arrival_radius_m();
+  const auto theirs_m = autopilot.telemetry().parameter("WP_RADIUS");
+  if (!theirs_m) return failed("the autopilot has not told WP_RADIUS; check the line to it");
+  if (*theirs_m >= ours_m) {
+    return failed("the boat would stop short; set WP_RADIUS, now {:g}, below {:g}", *theirs_m,
+                  ours_m);
+  }
+  return fmt::format("within {:g} m of a goal", ours_m);
+}
+
+void check_autopilot(const mavlink::Autopilot& autopilot, Checklist& list) {
+  const Telemetry& telemetry = autopilot.telemetry();
+  list.add("gps", gps_finding(telemetry));
+  if (const auto failsafe = telemetry.failsafe();
+      failsafe || autopilot.settings().require_failsafe()) {
+    list.add("failsafe", failsafe.map([] { return "it stops the boat if this program dies"; }));
+  } else {
+    Checklist::note("failsafe", failsafe.error().message);
+  }
+  list.add("arrival", arrival_finding(autopilot));
+  if (telemetry.control())
+    Checklist::note("mode", "it is armed and in GUIDED, so it leaves as soon as it has orders");
+  if (!telemetry.utc_offset_s())
+    Checklist::note("time", "no GPS time yet; until then samples carry this computer's time");
+}
+
+void check_battery(const Telemetry& telemetry, const Posting& posting, Checklist& list) {
+  constexpr double kLeastShare = 0.5;
+  const mavlink::BatteryReport battery = telemetry.battery();
+  mavlink::RangeGauge gauge(posting.range);
+  gauge.update({.battery = battery});
+  if (!battery.share && !(battery.volts && posting.range.battery.has_empty_v())) {
+    return Checklist::note("battery",
+                           "its charge is unknown, so only distance limits the boat; set "
+                           "BATT_MONITOR, or battery.empty_v and battery.full_v");
+  }
+  const std::string text =
+      fmt::format("{}{}good for {:.0f} m of {:.0f} m",
+                  battery.share ? fmt::format("{:.0f}%, ", 100 * *battery.share) : "",
+                  battery.volts ? fmt::format("{:.1f} V, ", *battery.volts) : "", gauge.left_m(),
+                  gauge.full_m());
+  const bool enough = gauge.left_m() >= kLeastShare * gauge.full_m();
+  list.add("battery", enough ? Finding(text) : failed("{}; charge it", text));
+}
+
+void check_sensor(const RealSensor& sensor, const Result<Readings>& outcome,
+                  const Result<Posting>& posting, Checklist& list) {
+  const pb::SensorSettings& settings = sensor.settings();
+  if (!outcome) return list.add(settings.name(), tl::unexpected(outcome.error()));
+  for (int i = 0; i < settings.values_size(); ++i) {
+    const std::string& parameter = settings.values(i).parameter();
+    const auto found = outcome->find(parameter);
+    list.add(settings.name(), found == outcome->end()
+                                  ? failed("{}", sensor.why_missing(i))
+                                  : Finding(fmt::format("{} = {:g}", parameter, found->second)));
+    if (posting && !parameter_mask(posting->scenario->mission, {parameter}))
+      Checklist::note(settings.name(), "the mission has no '" + parameter + "', so it is not kept");
+  }
+}
+
+Result<> check_boat(const Arguments& arguments) {
+  const double wait_s = FLOTILLA_TRY(arguments.number("--wait-s", 8, 1, 600));
+  LiveProcess process;
+  const Outfit outfit = FLOTILLA_TRY(read_outfit(arguments.text("BOAT"), process.host().clock()));
+  // A running flotilla-boat must keep its ports to itself.
+  const auto lock = FLOTILLA_TRY(lock_folder(outfit.file.state()));
+  mavlink::Autopilot& autopilot = *outfit.autopilot;
+  autopilot.on_warning([](const std::string& text) { Checklist::note("autopilot", text); });
+
+  Checklist list;
+  const auto briefing = reach_shore(process, outfit.file, wait_s);
+  list.add("shore", briefing.map([&](const auto&) { return outfit.file.connect() + " answers"; }));
+  const auto posting = briefing.and_then([&](const auto& given) { return post_to(outfit, given); });
+  if (briefing) list.add("mission", posting.map([](const auto& own) { return own.scenario->id; }));
+
+  const std::vector<Result<Readings>> outcomes = listen_to_devices(outfit, wait_s);
+  list.add("autopilot", autopilot.link().map([&] {
+    return fmt::format("ArduPilot Rover, system {}", autopilot.settings().system_id());
+  }));
+  if (autopilot.link()) check_autopilot(autopilot, list);
+  if (autopilot.link() && posting) check_battery(autopilot.telemetry(), *posting, list);
+  if (autopilot.telemetry().fix() && posting) {
+    list.add("home", find_home(*posting, autopilot).map([&](Point home) {
+      const LonLat place = to_lon_lat(posting->origin, home);
+      return fmt::format("[{:.6f}, {:.6f}], on the water", place.lon, place.lat);
+    }));
+  }
+  for (std::size_t i = 0; i < outcomes.size(); ++i)
+    check_sensor(*outfit.sensors[i], outcomes[i], posting, list);
+  return list.verdict();
+}
+
+const CommandRegistry::Add kCheck(
+    {.name = "check",
+     .summary = "Check the links, GPS, failsafe, battery and sensors at the dock; it moves nothing",
+     .flags = {{"BOAT", "FILE", "The boat's settings, as in examples/boat.toml", true},
+               {"--wait-s", "S", "How long to wait for the shore, and for GPS (default 8)"}},
+     .examples = "  flotilla-boat check /etc/flotilla/boat.toml",
+     .run = check_boat});
+
+}  // namespace
+}  // namespace flotilla

@@ -1,0 +1,159 @@
+#include "app/onboard/outfit.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <thread>
+
+#include "app/shell/settings.hpp"
+#include "core/water/local_frame.hpp"
+#include "drivers/storage/files.hpp"
+#include "messages/faults.hpp"
+#include "messages/validate.hpp"
+#include "messages/wire.hpp"
+
+namespace flotilla {
+namespace {
+
+Result<> check_boat(const pb::BoatFile& boat) {
+  if (!boat.has_name()) return invalid("give the boat a `name`");
+  FLOTILLA_TRY(in_context("name", validate_boat_name(boat.name())));
+  if (!boat.has_connect())
+    return invalid("give `connect`, the coordinator's address, such as tcp://192.168.2.1:7600");
+  if (!boat.autopilot().has_port())
+    return invalid("give `port` under [autopilot], such as /dev/ttyACM0");
+  if (boat.autopilot().own_system_id() == boat.autopilot().system_id())
+    return invalid("autopilot.own_system_id must differ from autopilot.system_id");
+  const pb::BatterySettings& battery = boat.battery();
+  if ((battery.has_empty_v() || battery.has_full_v()) &&
+      !(battery.has_empty_v() && battery.empty_v() < battery.full_v())) {
+    return invalid("give both battery.empty_v and a higher battery.full_v, or neither");
+  }
+  if (boat.sensors().empty()) return invalid("give at least one [[sensors]] table");
+  return {};
+}
+
+Result<> check_sensors_differ(const pb::BoatFile& boat) {
+  std::set<std::string> names;
+  std::set<std::string> ports = {boat.autopilot().port()};
+  std::set<std::string> parameters;
+  for (const pb::SensorSettings& sensor : boat.sensors()) {
+    FLOTILLA_TRY(in_context(fmt::format("sensors[{}].name", names.size() + 1),
+                            validate_name(sensor.name())));
+    if (!names.insert(sensor.name()).second)
+      return invalid("two sensors are named '{}'; give each its own `name`", sensor.name());
+    if (sensor.has_port() && !ports.insert(sensor.port()).second)
+      return invalid("two devices are on the port {}", sensor.port());
+    for (const auto& value : sensor.values()) {
+      if (!parameters.insert(value.parameter()).second)
+        return invalid("the parameter '{}' is measured twice", value.parameter());
+    }
+  }
+  return {};
+}
+
+Result<Outfit> open_devices(pb::BoatFile boat, const Clock& clock) {
+  FLOTILLA_TRY(check_boat(boat));
+  for (pb::SensorSettings& sensor : *boat.mutable_sensors()) {
+    if (!sensor.has_name()) sensor.set_name(spelled(pb::SensorSettings::Kind_Name(sensor.kind())));
+  }
+  FLOTILLA_TRY(check_sensors_differ(boat));
+
+  const pb::AutopilotSettings& link = boat.autopilot();
+  auto port = FLOTILLA_TRY(in_context("autopilot", open_port(link.port(), link.baud(), clock)));
+  Outfit outfit{boat, std::make_unique<mavlink::Autopilot>(link, std::move(port), clock)};
+  const Subscribe subscribe = [&](auto relay) { outfit.autopilot->on_readings(std::move(relay)); };
+  for (const pb::SensorSettings& settings : boat.sensors()) {
+    auto sensor = FLOTILLA_TRY(in_context(fmt::format("sensor '{}'", settings.name()),
+                                          open_sensor(settings, clock, subscribe)));
+    outfit.sensors.push_back(std::move(sensor));
+  }
+  return outfit;
+}
+
+Result<> match_sensors(const Outfit& outfit, Posting& posting) {
+  const pb::Mission& mission = posting.scenario->mission;
+  for (const auto& sensor : outfit.sensors) {
+    const std::string& name = sensor->settings().name();
+    std::uint64_t mask = 0;
+    for (const auto& value : sensor->settings().values())
+      mask |= parameter_mask(mission, {value.parameter()}).value_or(0);
+    if (mask == 0) continue;
+    posting.parameters[name] = mask;
+    if (sensor->longest_s() > mission.link().sensor_timeout_s()) {
+      return invalid("sensor '{}' may take {:g} s; raise the mission's link.sensor_timeout_s to it",
+                     name, sensor->longest_s());
+    }
+  }
+  if (!posting.parameters.empty()) return {};
+  std::vector<std::string> wanted;
+  for (const auto& parameter : mission.parameters()) wanted.push_back(parameter.name());
+  return invalid("the mission maps {}, and no sensor's `parameter` is among them",
+                 fmt::join(wanted, ", "));
+}
+
+}  // namespace
+
+Result<Outfit> read_outfit(const std::filesystem::path& file, const Clock& clock) {
+  pb::BoatFile boat;
+  FLOTILLA_TRY(read_settings(file, boat));
+  if (!boat.has_state())
+    boat.set_state(std::filesystem::absolute(file).parent_path() / "state" /
+                   safe_file_name(boat.name()));
+  return in_context(file, open_devices(std::move(boat), clock));
+}
+
+Result<Posting> post_to(const Outfit& outfit, const pb::Briefing& briefing) {
+  if (briefing.time_scale() != 1)
+    return invalid("a real boat cannot join a mission at time scale {}", briefing.time_scale());
+  const auto scenario = std::make_shared<const Scenario>(FLOTILLA_TRY(from_briefing(briefing)));
+  const WaterSpec& spec = scenario->water().spec();
+  if (!spec.origin) return invalid("the mission's map has no georeference; GPS cannot steer by it");
+  // A corner counts as reached from this far away, so a boat cuts it by as much.
+  const double least_margin_m = outfit.file.autopilot().arrival_radius_m() + 1;
+  if (spec.shore_margin_m < least_margin_m) {
+    return invalid(
+        "the mission's map.shore_margin_m is {:g}; raise it to {:g} or more, or lower "
+        "autopilot.arrival_radius_m",
+        spec.shore_margin_m, least_margin_m);
+  }
+
+  const pb::BoatFile& own = outfit.file;
+  const pb::FleetSettings& fleet = scenario->mission.fleet();
+  pb::BoatSettings boat;
+  boat.set_range_m(fleet.range_m());
+  boat.set_speed_mps(fleet.speed_mps());
+  boat.MergeFrom(boat_settings(scenario->mission, own.name()));
+  if (own.has_range_m()) boat.set_range_m(own.range_m());
+  if (own.has_speed_mps()) boat.set_speed_mps(own.speed_mps());
+  if (own.has_home()) *boat.mutable_launch() = own.home();
+
+  Posting posting{scenario, *spec.origin, boat.speed_mps(), {boat.range_m(), own.battery()}};
+  if (boat.has_launch())
+    posting.home = FLOTILLA_TRY(in_context("home", locate(boat.launch(), scenario->water())));
+  FLOTILLA_TRY(match_sensors(outfit, posting));
+  return posting;
+}
+
+Result<Point> find_home(const Posting& posting, const mavlink::Autopilot& autopilot) {
+  FLOTILLA_TRY(autopilot.link());
+  const LonLat fix = FLOTILLA_TRY(autopilot.telemetry().fix());
+  const WaterMap& water = posting.scenario->water();
+  const Point place = to_local(posting.origin, fix);
+  if (!water.is_water(place) || water.clearance_m(place) < 0)
+    return failed("the boat is not on the mission's open water; launch it, or correct the map");
+  const Point given = posting.home.value_or(place);
+  const Point home = water.nearest_navigable(given, water.part_of(given));
+  if (!water.route(place, home)) return failed("no way by water leads to `home`; correct it");
+  return home;
+}
+
+pb::BriefingRequest real_boat_request() {
+  pb::BriefingRequest request;
+  request.set_real(true);
+  return request;
+}
+
+void pause_briefly() { std::this_thread::sleep_for(std::chrono::milliseconds(50)); }
+
+}  // namespace flotilla

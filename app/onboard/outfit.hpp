@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "drivers/mavlink/autopilot.hpp"
+#include "drivers/mavlink/range_gauge.hpp"
+#include "drivers/sensors/real_sensor.hpp"
+#include "messages/scenario.hpp"
+
+namespace flotilla {
+
+/// A boat's file, and the devices that it names. None of them need be plugged in yet.
+struct Outfit {
+  pb::BoatFile file;
+  std::unique_ptr<mavlink::Autopilot> autopilot;
+  std::vector<std::shared_ptr<RealSensor>> sensors;
+};
+
+Result<Outfit> read_outfit(const std::filesystem::path& file, const Clock& clock);
+
+/// What a boat's file and a mission settle between them.
+struct Posting {
+  std::shared_ptr<const Scenario> scenario;
+  LonLat origin;
+  double speed_mps = 0;
+  mavlink::RangeGauge::Setup range;
+  std::optional<Point> home = {};  ///< None if it is wherever the boat is launched.
+  /// By sensor name, the mission's parameters that it measures. Sensors of no use are left out.
+  std::map<std::string, std::uint64_t> parameters = {};
+};
+
+/// Fails if this boat cannot work safely in that mission.
+Result<Posting> post_to(const Outfit& outfit, const pb::Briefing& briefing);
+
+/// The posting's home, or else the boat's own place; moved out of the shore margin.
+Result<Point> find_home(const Posting& posting, const mavlink::Autopilot& autopilot);
+
+/// Asks for a mission without its simulated world.
+pb::BriefingRequest real_boat_request();
+
+/// How the main thread waits between looks at the devices.
+void pause_briefly();
+
+}  // namespace flotilla

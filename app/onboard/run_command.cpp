@@ -1,0 +1,144 @@
+#include "actors/boat/boat.hpp"
+#include "actors/boat/sensor_driver.hpp"
+#include "app/command.hpp"
+#include "app/onboard/outfit.hpp"
+#include "app/shell/live_process.hpp"
+#include "drivers/mavlink/rover.hpp"
+#include "drivers/storage/files.hpp"
+#include "messages/convert.hpp"
+#include "messages/wire.hpp"
+
+namespace flotilla {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The coordinator's mission, or if it cannot be reached the one that the boat was last in, so
+/// that a boat that restarts out of range still finds its way home.
+Result<pb::Briefing> current_briefing(LiveProcess& process, const fs::path& cache) {
+  auto briefing = process.fetch_briefing(kCoordinator, real_boat_request(), cache);
+  if (briefing || !fs::exists(cache) || LiveProcess::interrupted()) return briefing;
+  // The kept one is of an earlier mission, whose journal stays under its own name.
+  briefing = FLOTILLA_TRY(process.fetch_briefing(kCoordinator, real_boat_request()));
+  FLOTILLA_TRY(replace_file(cache, briefing->SerializeAsString()));
+  return briefing;
+}
+
+Result<Point> await_launch(const Posting& posting, mavlink::Autopilot& autopilot) {
+  for (std::string told; !LiveProcess::interrupted(); pause_briefly()) {
+    autopilot.listen();
+    const Result<Point> home = find_home(posting, autopilot);
+    if (home) return home;
+    if (std::exchange(told, home.error().message) != told) fmt::print("Waiting: {}\n", told);
+  }
+  return failed("interrupted before the boat was afloat");
+}
+
+Result<JournalContents> read_journal(const fs::path& file) {
+  return in_context(file, parse_journal(FLOTILLA_TRY(open_log_file(file)->read())));
+}
+
+/// Carries on from the journal if there is one. Otherwise it waits for the boat to be afloat.
+Result<mavlink::Rover::Setup> rover_setup(const Outfit& outfit, const Posting& posting,
+                                          const fs::path& journal) {
+  const JournalContents past = FLOTILLA_TRY(read_journal(journal));
+  const Point home = past.header ? from_message(past.header->home())
+                                 : FLOTILLA_TRY(await_launch(posting, *outfit.autopilot));
+  // The crew brings the boat in across the margin to change its battery.
+  const double home_radius_m = 3 * posting.scenario->water().spec().shore_margin_m;
+  mavlink::Rover::Setup setup{posting.origin, home, home_radius_m, posting.speed_mps,
+                              posting.range};
+  for (const pb::Entry& entry : past.entries) {
+    if (entry.has_track()) setup.range.resume_at_m = entry.track().range_left_m();
+  }
+  setup.on_change = [](const std::string& reason) {
+    fmt::print("{}{}\n", reason.empty() ? "The boat is ours to steer." : "Not steering: ", reason);
+  };
+  return setup;
+}
+
+void spawn_actors(LiveProcess& process, const Outfit& outfit, const Posting& posting,
+                  BoatSetup setup, Point home, const fs::path& journal_file) {
+  const std::string& name = outfit.file.name();
+  for (const auto& sensor : outfit.sensors) {
+    const auto parameters = posting.parameters.find(sensor->settings().name());
+    if (parameters == posting.parameters.end()) continue;
+    ActorSpec driver = SensorDriver::actor({name, parameters->first, posting.scenario}, sensor);
+    setup.sensors[driver.address] = parameters->second;
+    process.switchboard().spawn(std::move(driver));
+  }
+
+  pb::JournalHeader header;
+  header.set_mission(posting.scenario->id);
+  header.set_boat(name);
+  header.set_journal(fmt::format("j{:010x}", entropy() >> 24));
+  *header.mutable_home() = to_message(home);
+  const auto make = [=]() mutable -> Result<std::unique_ptr<Machine>> {
+    setup.incarnation = entropy();
+    return std::make_unique<Boat>(setup,
+                                  FLOTILLA_TRY(Journal::open(open_log_file(journal_file), header)));
+  };
+  process.switchboard().spawn({name, make});
+}
+
+/// The autopilot would hold to its last goal until its failsafe trips.
+void stop_before_leaving(mavlink::Rover& rover, const Clock& clock) {
+  constexpr double kPatienceS = 2;
+  rover.halt();
+  for (const double until_s = clock.monotonic_s() + kPatienceS;
+       !rover.has_stopped() && clock.monotonic_s() < until_s; pause_briefly()) {
+    rover.state();
+  }
+}
+
+Result<> run_boat(const Arguments& arguments) {
+  LiveProcess process;
+  const Clock& clock = process.host().clock();
+  const Outfit& outfit = process.keep(
+      std::make_shared<Outfit>(FLOTILLA_TRY(read_outfit(arguments.text("BOAT"), clock))));
+  const std::string& name = outfit.file.name();
+  const fs::path folder = outfit.file.state();
+  FLOTILLA_TRY(process.connect(outfit.file.connect(), outfit.file.key()));
+  const auto lock = FLOTILLA_TRY(lock_folder(folder));
+  outfit.autopilot->on_warning([](const auto& text) { fmt::print("Autopilot: {}\n", text); });
+
+  const fs::path cache = folder / "briefing.pb";
+  const pb::Briefing briefing = FLOTILLA_TRY(current_briefing(process, cache));
+  const MissionClock mission_clock{clock.monotonic_s(), briefing.mission_time_s()};
+  const Posting posting = FLOTILLA_TRY(post_to(outfit, briefing));
+  const fs::path journal = folder / safe_file_name(briefing.mission_id() + ".journal");
+  const mavlink::Rover::Setup hull = FLOTILLA_TRY(rover_setup(outfit, posting, journal));
+  const auto rover = std::make_shared<mavlink::Rover>(hull, *outfit.autopilot);
+  fmt::print("Boat '{}' is in mission {}\n", name, briefing.mission_id());
+  spawn_actors(process, outfit, posting,
+               {.scenario = posting.scenario,
+                .vehicle = rover,
+                .full_range_m = rover->full_range_m(),
+                .speed_mps = posting.speed_mps,
+                .clock = mission_clock,
+                .utc = outfit.autopilot.get(),
+                .on_end = [&process](Result<> outcome) { process.end(std::move(outcome)); }},
+               hull.home, journal);
+
+  const Result<> outcome = process.run();
+  stop_before_leaving(*rover, clock);
+  FLOTILLA_TRY(outcome);
+  const bool done = process.outcome().has_value();
+  if (done) fs::remove(cache);
+  const auto samples =
+      std::ranges::count_if(FLOTILLA_TRY(read_journal(journal)).entries, &pb::Entry::has_sample);
+  fmt::print("The boat {}, with {} samples in {}\n",
+             done ? "is done" : "is stopped until the same command resumes it", samples,
+             journal.string());
+  return {};
+}
+
+const CommandRegistry::Add kRun(
+    {.name = "run",
+     .summary = "Join the mission and work until it is over; the word `run` may be left out",
+     .flags = {{"BOAT", "FILE", "The boat's settings, as in examples/boat.toml", true}},
+     .examples = "  flotilla-boat /etc/flotilla/boat.toml",
+     .run = run_boat});
+
+}  // namespace
+}  // namespace flotilla

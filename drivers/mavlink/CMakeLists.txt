@@ -1,0 +1,1 @@
+flotilla_library(mavlink PUBLIC flotilla_messages flotilla_serial)

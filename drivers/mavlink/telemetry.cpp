@@ -1,0 +1,265 @@
+#include "drivers/mavlink/telemetry.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "core/water/local_frame.hpp"
+
+namespace flotilla::mavlink {
+namespace {
+
+constexpr double kSilentAfterS = 3.5;  // Three heartbeats missed.
+constexpr double kPositionStaleS = 1.5;
+constexpr std::size_t kTwinBreaks = 5;
+constexpr double kTwinWindowS = 5;
+constexpr double kLongestFailsafeS = 15;
+
+LonLat place_of(const GlobalPositionInt& position) {
+  return {position.lon / kUnitsPerDegree, position.lat / kUnitsPerDegree};
+}
+
+/// ArduPilot reports (0, 0) until it has an estimate.
+bool is_place(const GlobalPositionInt& position) {
+  const LonLat place = place_of(position);
+  return (position.lat != 0 || position.lon != 0) && std::abs(place.lat) <= 90 &&
+         std::abs(place.lon) <= 180;
+}
+
+double speed_mps(const GlobalPositionInt& position) {
+  constexpr double kNoiseMps = 0.1;  // A boat at rest must not use up its range.
+  const double speed_mps = std::hypot(position.vx, position.vy) / 100;
+  return speed_mps < kNoiseMps ? 0 : speed_mps;
+}
+
+double elapsed_s(const GlobalPositionInt& from, const GlobalPositionInt& to) {
+  return static_cast<std::int32_t>(to.time_boot_ms - from.time_boot_ms) / 1e3;
+}
+
+double run_m(const GlobalPositionInt& from, const GlobalPositionInt& to) {
+  return (speed_mps(from) + speed_mps(to)) / 2 * elapsed_s(from, to);
+}
+
+double apart_m(LonLat a, LonLat b) {
+  const double distance_m = length_m(to_local(a, b));
+  return std::isfinite(distance_m) ? distance_m : 0;
+}
+
+std::string mode_name(std::uint32_t mode) {
+  static const std::map<std::uint32_t, const char*> kNames = {
+      {0, "MANUAL"}, {1, "ACRO"},       {3, "STEERING"},     {4, "HOLD"},   {5, "LOITER"},
+      {6, "FOLLOW"}, {7, "SIMPLE"},     {8, "DOCK"},         {9, "CIRCLE"}, {10, "AUTO"},
+      {11, "RTL"},   {12, "SMART_RTL"}, {16, "INITIALIZING"}};
+  const auto found = kNames.find(mode);
+  return found == kNames.end() ? fmt::format("mode {}", mode) : found->second;
+}
+
+}  // namespace
+
+void Telemetry::take(const Packet& packet, int source) {
+  if (packet.system == settings_.system_id()) {
+    if (packet.component != kAutopilotComponent) return;
+    judge_sender(packet.sequence, source);
+    take_own(packet.message);
+  } else if (const auto* heartbeat = std::get_if<Heartbeat>(&packet.message)) {
+    if (packet.system == settings_.own_system_id()) rival_s_ = now_s_;
+    if (heartbeat->autopilot != Heartbeat::kNoAutopilot) other_vehicles_.insert(packet.system);
+  }
+}
+
+void Telemetry::judge_sender(std::uint8_t sequence, int source) {
+  if (std::exchange(source_, source).value_or(source) != source) note_restart();
+  if (static_cast<std::int8_t>(sequence - sequence_) < 0) out_of_sequence_s_ = now_s_;
+  sequence_ = sequence;
+}
+
+void Telemetry::take_own(const Message& message) {
+  heard_s_[std::visit([](const auto& held) { return held.kShape.id; }, message)] = now_s_;
+  if (const auto* heartbeat = std::get_if<Heartbeat>(&message)) {
+    heartbeat_ = {*heartbeat, now_s_};
+  } else if (const auto* status = std::get_if<SysStatus>(&message)) {
+    status_ = {*status, now_s_};
+  } else if (const auto* gps = std::get_if<GpsRawInt>(&message)) {
+    gps_ = {*gps, now_s_};
+  } else if (const auto* filter = std::get_if<EkfStatusReport>(&message)) {
+    filter_ = {*filter, now_s_};
+  } else if (const auto* position = std::get_if<GlobalPositionInt>(&message)) {
+    take_position(*position);
+  } else if (const auto* time = std::get_if<SystemTime>(&message)) {
+    if (time->time_unix_usec != 0 && fix())
+      utc_offset_s_ = static_cast<double>(time->time_unix_usec) / 1e6 - now_s_;
+  } else if (const auto* parameter = std::get_if<ParamValue>(&message)) {
+    const std::string name = parameter->param_id.str();
+    if (std::ranges::count(kParameters, name) > 0 && std::isfinite(parameter->param_value))
+      parameters_[name] = parameter->param_value;
+  }
+}
+
+void Telemetry::take_position(const GlobalPositionInt& position) {
+  const double step_s = elapsed_s(position_.message, position);
+  const bool is_first = position_.at_s == kLongAgoS;
+  if (!is_first && step_s <= 0 && step_s > -1) {
+    if (step_s < 0) note_break();  // Overtaken on the way, unless it keeps happening.
+    return;
+  }
+  const bool follows_on = !is_first && judge_continuity(position);
+  const bool usable =
+      is_place(position) && receiver() && !has_twin() && now_s_ > restarted_s_ + kPositionStaleS;
+  if (usable) {
+    if (follows_on && fix_is_latest_) {
+      travelled_m_ += run_m(position_.message, position);
+    } else if (last_fix_) {
+      travelled_m_ += apart_m(*last_fix_, place_of(position));
+    }
+    last_fix_ = place_of(position);
+    if (position.hdg != kUnknown)
+      heading_rad_ = std::remainder(90 - position.hdg / 100.0, 360) * std::numbers::pi / 180;
+  }
+  fix_is_latest_ = usable;
+  position_ = {position, now_s_};
+}
+
+bool Telemetry::judge_continuity(const GlobalPositionInt& position) {
+  constexpr double kClockSlackS = 2;
+  constexpr double kHopM = 5;
+  const GlobalPositionInt& last = position_.message;
+  const double step_s = elapsed_s(last, position);
+  if (step_s < 0 || step_s > now_s_ - position_.at_s + kClockSlackS) {
+    note_restart();
+    return false;
+  }
+  if (step_s > kPositionStaleS) return false;
+  if (is_place(last) && is_place(position) &&
+      apart_m(place_of(last), place_of(position)) > 2 * run_m(last, position) + kHopM) {
+    note_break();
+  }
+  return true;
+}
+
+void Telemetry::note_break() {
+  breaks_s_.push_back(now_s_);
+  if (breaks_s_.size() > kTwinBreaks) breaks_s_.pop_front();
+}
+
+void Telemetry::note_restart() {
+  note_break();
+  restarted_s_ = now_s_;
+  fix_is_latest_ = false;
+  parameters_.clear();
+}
+
+bool Telemetry::has_twin() const {
+  return breaks_s_.size() == kTwinBreaks && now_s_ < breaks_s_.front() + kTwinWindowS;
+}
+
+Result<> Telemetry::link() const {
+  const unsigned id = settings_.system_id();
+  if (now_s_ > heartbeat_.at_s + kSilentAfterS) {
+    if (heartbeat_.at_s == kLongAgoS && !other_vehicles_.empty()) {
+      return failed("system {} is silent, but system {} is there; correct autopilot.system_id", id,
+                    fmt::join(other_vehicles_, " and "));
+    }
+    return failed("the autopilot is silent; check its power, autopilot.port and autopilot.baud");
+  }
+  if (has_twin())
+    return failed("two vehicles answer as system {}; give each its own SYSID_THISMAV", id);
+  const Heartbeat& beat = heartbeat_.message;
+  if (beat.autopilot != Heartbeat::kArduPilot ||
+      (beat.type != Heartbeat::kBoat && beat.type != Heartbeat::kRover)) {
+    return failed("system {} is not ArduPilot Rover, the only autopilot that Flotilla steers", id);
+  }
+  return {};
+}
+
+Result<> Telemetry::receiver() const {
+  const GpsRawInt& gps = gps_.message;
+  if (now_s_ > gps_.at_s + kSilentAfterS || gps.fix_type < GpsRawInt::kFix3d)
+    return failed("no GPS fix; give the antenna a clear sky");
+  if (gps.eph != kUnknown && gps.eph > 100 * settings_.max_hdop()) {
+    return failed("the GPS fix is poor, with HDOP over {}; give the antenna a clear sky",
+                  settings_.max_hdop());
+  }
+  // The position stream carries on with stale data when the filter is lost. This is the rule of
+  // Rover's own ekf_position_ok().
+  const auto has = [this](std::uint16_t flag) { return (filter_.message.flags & flag) != 0; };
+  const bool estimated =
+      is_armed() ? has(EkfStatusReport::kHasPosition) && !has(EkfStatusReport::kFrozen)
+                 : has(EkfStatusReport::kHasPosition | EkfStatusReport::kExpectsPosition);
+  if (now_s_ < filter_.at_s + kSilentAfterS && !estimated)
+    return failed("the autopilot's EKF has no position; wait, or read its messages");
+  return {};
+}
+
+Result<LonLat> Telemetry::fix() const {
+  FLOTILLA_TRY(link());
+  FLOTILLA_TRY(receiver());
+  if (!fix_is_latest_ || now_s_ > position_.at_s + kPositionStaleS)
+    return failed("the autopilot has sent no fresh position");
+  return *last_fix_;
+}
+
+Result<> Telemetry::failsafe() const {
+  const auto enabled = parameter("FS_GCS_ENABLE");
+  const auto action = parameter("FS_ACTION");
+  const char* watched_name = parameter("MAV_GCS_SYSID") ? "MAV_GCS_SYSID" : "SYSID_MYGCS";
+  const auto watched = parameter(watched_name);
+  if (!enabled || !action || !watched)
+    return failed("the autopilot has not yet told its failsafe parameters");
+
+  std::vector<std::string> fixes;
+  if (*enabled == 0) fixes.emplace_back("set FS_GCS_ENABLE to 1");
+  if (*watched != settings_.own_system_id())
+    fixes.push_back(fmt::format("set {} to {}", watched_name, settings_.own_system_id()));
+  // 0 does nothing. 1 and 3 may return in a straight line, over any land in the way.
+  if (*action == 0 || *action == 1 || *action == 3) fixes.emplace_back("set FS_ACTION to 2 (Hold)");
+  if (parameter("FS_GCS_TIMEOUT").value_or(0) + parameter("FS_TIMEOUT").value_or(0) >
+      kLongestFailsafeS) {
+    fixes.push_back(
+        fmt::format("keep FS_GCS_TIMEOUT plus FS_TIMEOUT within {} s", kLongestFailsafeS));
+  }
+  if (now_s_ < rival_s_ + kSilentAfterS) {
+    fixes.push_back(fmt::format("change autopilot.own_system_id, as another station is {} too",
+                                settings_.own_system_id()));
+  }
+  if (fixes.empty()) return {};
+  return failed("the autopilot would not stop the boat if this program died; {}",
+                fmt::join(fixes, ", "));
+}
+
+Result<> Telemetry::control() const {
+  if (!is_armed()) return failed("it is disarmed; arm it and select GUIDED to hand it over");
+  if (!was_guided()) {
+    return failed("the pilot or a failsafe has it, in {}; select GUIDED to hand it over",
+                  mode_name(heartbeat_.message.custom_mode));
+  }
+  return {};
+}
+
+bool Telemetry::is_armed() const { return (heartbeat_.message.base_mode & Heartbeat::kArmed) != 0; }
+
+bool Telemetry::was_guided() const { return heartbeat_.message.custom_mode == Heartbeat::kGuided; }
+
+BatteryReport Telemetry::battery() const {
+  BatteryReport report;
+  if (now_s_ > status_.at_s + kSilentAfterS || now_s_ < restarted_s_ + kPositionStaleS || !link()) {
+    return report;  // It may be another vehicle's.
+  }
+  const SysStatus& status = status_.message;
+  if (status.battery_remaining >= 0 && status.battery_remaining <= 100)
+    report.share = status.battery_remaining / 100.0;
+  if (status.voltage_battery != 0 && status.voltage_battery != kUnknown)
+    report.volts = status.voltage_battery / 1e3;
+  return report;
+}
+
+std::optional<double> Telemetry::parameter(const std::string& name) const {
+  const auto found = parameters_.find(name);
+  return found == parameters_.end() ? std::nullopt : std::optional(found->second);
+}
+
+double Telemetry::silence_s(std::uint32_t id) const {
+  const auto found = heard_s_.find(id);
+  return now_s_ - (found == heard_s_.end() ? kLongAgoS : found->second);
+}
+
+}  // namespace flotilla::mavlink

@@ -1,0 +1,1 @@
+flotilla_library(sensors PUBLIC flotilla_messages flotilla_serial)

@@ -1,0 +1,1 @@
+flotilla_library(serial PUBLIC flotilla_base)

@@ -1,0 +1,189 @@
+// A live coordinator with flotilla-boat processes, and what must hold when their mission is over.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { Autopilot } from "./autopilot.js";
+import * as instruments from "./instruments.js";
+import * as lake from "./lake.js";
+import { freePort, radio, serialLine } from "./lines.js";
+import { build, until } from "./support.js";
+
+const PARAMETERS = Object.keys(lake.water([0, 0]));
+
+const WANDERING = `planner = "random"\nstop_spacing_m = 45`;
+
+const missionFile = (keys, linkKeys) => `
+${keys}
+parameters = [${PARAMETERS.map((name) => `{ name = "${name}" }`)}]
+map = { file = "lake.geojson", shore_margin_m = 8, cell_m = 4 }
+fleet = { range_m = 5000, speed_mps = 12, turn_rate_dps = 720, dwell_s = 0.3 }
+[link]
+heartbeat_s = 0.5
+lease_s = 3
+sensor_timeout_s = 4
+${linkKeys}`;
+
+export class Mission {
+  #folder = fs.mkdtempSync(path.join(os.tmpdir(), "flotilla-"));
+  #open = [];
+  #programs = [];
+  #boats = [];
+  #port;
+
+  /** Runs `scenario(mission)`, and shows each program's output if it fails. */
+  static async play(scenario, { keys = WANDERING, linkKeys = "" } = {}) {
+    const mission = new Mission();
+    try {
+      await mission.#serve(missionFile(keys, linkKeys));
+      await scenario(mission);
+    } catch (error) {
+      for (const { spawnargs, output } of mission.#programs) {
+        if (!spawnargs.includes("ctl")) error.message += `\n--- ${spawnargs.join(" ")}\n${output}`;
+      }
+      throw error;
+    } finally {
+      for (const program of mission.#programs) program.kill("SIGKILL");
+      await Promise.all(mission.#programs.map((program) => program.status));
+      for (const device of mission.#open.reverse()) device.close();
+      fs.rmSync(mission.#folder, { recursive: true, force: true, maxRetries: 3 });
+    }
+  }
+
+  async #serve(settings) {
+    this.#port = await freePort();
+    fs.writeFileSync(this.path("lake.geojson"), lake.geojson);
+    fs.writeFileSync(this.path("mission.toml"), settings);
+    const words = ["mission.toml", "--out", "out", "--until-home"];
+    this.shore = this.start("flotilla", "serve", "--listen", this.#url, ...words);
+    await this.shore.says("listening");
+  }
+
+  get #url() {
+    return `tcp://127.0.0.1:${this.#port}`;
+  }
+
+  path(name) {
+    return path.join(this.#folder, name);
+  }
+
+  /** Closes it when the scenario is over. */
+  keep(device) {
+    this.#open.push(device);
+    return device;
+  }
+
+  start(name, ...words) {
+    const program = spawn(path.join(build, "bin", name), words, { cwd: this.#folder });
+    program.output = "";
+    let over = false;
+    program.status = once(program, "close").then(([status]) => ((over = true), status));
+    program.ends = () => until(`${name} ends`, () => over).then(() => program.status);
+    for (const stream of [program.stdout, program.stderr]) {
+      stream.on("data", (text) => (program.output += text));
+    }
+    /** Waits for `text`, further on than whatever was last waited for. */
+    let heard = 0;
+    program.says = async (text) => {
+      await until(`${name} says "${text}"`, () => over || program.output.includes(text, heard));
+      assert.ok(program.output.includes(text, heard), `${name} ended without saying "${text}"`);
+      heard = program.output.indexOf(text, heard) + text.length;
+    };
+    this.#programs.push(program);
+    return program;
+  }
+
+  /** Builds a boat: an autopilot on `line`, instruments on pseudo-terminals, and its BOAT.toml. */
+  async rig(name, line, { at = lake.WEST_JETTY, home, sensors = ["ezo"], version } = {}) {
+    const boat = { name, home: home ?? at, ports: {}, radio: this.keep(await radio(this.#port)) };
+    boat.autopilot = this.keep(new Autopilot(this.keep(line), at, { version }));
+    let settings = `
+name = "${name}"
+connect = "${boat.radio.address}"
+${home ? `home = [${lake.toDegrees(home)}]` : ""}
+autopilot.port = "${line.address}"
+${instruments.namedValue}`;
+    for (const kind of sensors) {
+      boat.ports[kind] = this.keep(await serialLine(this.path(`${name}-${kind}`)));
+      settings += instruments[kind](boat.ports[kind], () => lake.water(boat.autopilot.position));
+    }
+    fs.writeFileSync(this.path(`${name}.toml`), settings);
+    boat.launch = () => (boat.program = this.start("flotilla-boat", `${name}.toml`));
+    boat.isUnderWay = () => until(`${name} is under way`, () => boat.autopilot.isUnderWay);
+    boat.stops = () => until(`${name} is told to stop`, () => boat.autopilot.goal === null);
+    boat.takesASample = () => this.#awaitSample(name);
+    this.#boats.push(boat);
+    return boat;
+  }
+
+  async ctl(...words) {
+    const program = this.start("flotilla", "ctl", "--connect", this.#url, ...words);
+    assert.equal(await program.ends(), 0, program.output);
+    return program.output;
+  }
+
+  async statusOf(name) {
+    const { boats } = JSON.parse(await this.ctl("status", "--json"));
+    return boats.find((boat) => boat.name === name) ?? { samples: 0 };
+  }
+
+  async #awaitSample(name) {
+    const before = (await this.statusOf(name)).samples;
+    const more = async () => (await this.statusOf(name)).samples > before;
+    await until(`${name} takes a sample`, more, 1500);
+  }
+
+  async finish() {
+    await this.ctl("finish");
+    return this.ends();
+  }
+
+  /** Waits for the end, checks every boat's voyage, and returns the rows of samples.csv. */
+  async ends() {
+    assert.equal(await this.shore.ends(), 0);
+    const text = fs.readFileSync(this.path("out/samples.csv"), "utf8");
+    const [head, ...cells] = text
+      .trim()
+      .split("\n")
+      .map((row) => row.split(","));
+    const rows = cells.map((row) => Object.fromEntries(head.map((name, i) => [name, row[i]])));
+    for (const boat of this.#boats) {
+      assert.equal(await boat.program.ends(), 0);
+      expectSafeVoyage(boat);
+      expectTrueSamples(
+        boat,
+        rows.filter((row) => row.boat === boat.name),
+      );
+    }
+    return rows;
+  }
+}
+
+function expectSafeVoyage({ autopilot, home }) {
+  assert.deepEqual(autopilot.trespasses, []);
+  assert.ok(autopilot.legs.length > 0);
+  assert.deepEqual(
+    autopilot.legs.filter(([from, to]) => !lake.isWaterAllTheWay(from, to)),
+    [],
+  );
+  assert.ok(lake.distance(autopilot.position, home) < 4, `it ended at ${autopilot.position}`);
+  assert.equal(autopilot.goal, null);
+}
+
+/** Each sample in the boat's journal reached the shore once, and is true of its place. */
+function expectTrueSamples({ program }, rows) {
+  const journalled = Number(program.output.match(/is done, with (\d+) samples/)[1]);
+  assert.deepEqual(
+    rows.map((row) => Number(row.seq)),
+    Array.from({ length: journalled }, (_, i) => i + 1),
+  );
+  for (const row of rows) {
+    assert.match(row.utc, /^2031-05-06T/, "the time is the GPS's");
+    const truth = lake.water(lake.toMetres([row.lon, row.lat]));
+    for (const name of PARAMETERS.filter((name) => row[name] !== "")) {
+      assert.ok(Math.abs(row[name] - truth[name]) < 0.05, `${name} in ${JSON.stringify(row)}`);
+    }
+  }
+}

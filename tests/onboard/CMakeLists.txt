@@ -1,0 +1,1 @@
+flotilla_test(onboard flotilla_mavlink flotilla_sensors flotilla_sim)

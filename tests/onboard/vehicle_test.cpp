@@ -1,0 +1,338 @@
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include <numbers>
+
+#include "sim/world/simulated_hull.hpp"
+#include "tests/onboard/fake_rover.hpp"
+
+namespace flotilla::test {
+namespace {
+
+using namespace mavlink;
+using testing::HasSubstr;
+
+constexpr double kSpeedMps = 2;
+constexpr double kRangeM = 1000;
+constexpr Point kFarGoal{0, 200};
+
+class Rig {
+ public:
+  virtual ~Rig() = default;
+  virtual Vehicle& vehicle() = 0;
+  virtual Point true_position() = 0;
+  virtual void lose_gps() = 0;
+
+  /// Returns the last state, or with `polling` off a blank one.
+  VehicleState run(double seconds, bool polling = true) {
+    constexpr double kStepS = 0.1;
+    VehicleState state;
+    for (long step = 0; step < std::lround(seconds / kStepS); ++step) {
+      clock.now_s += kStepS;
+      advance(kStepS);
+      if (polling) state = vehicle().state();
+    }
+    return state;
+  }
+
+  ManualClock clock;
+
+ private:
+  virtual void advance(double step_s) = 0;
+};
+
+class SimulatedRig final : public Rig {
+ public:
+  Vehicle& vehicle() override { return hull_; }
+  Point true_position() override { return hull_.true_position(); }
+  void lose_gps() override {
+    pb::Fault fault;
+    fault.set_kind(pb::Fault::GPS_LOSS);
+    afflictions_->inject(fault);
+  }
+
+ private:
+  void advance(double /*step_s*/) override { hull_.catch_up(); }
+
+  SimulatedPond pond_{clock};
+  std::shared_ptr<Afflictions> afflictions_ = pond_.afflictions();
+  SimulatedHull hull_{{{}, {}, kSpeedMps, kRangeM, kRangeM}, afflictions_, Rng(1)};
+};
+
+class RoverRig : public Rig {
+ public:
+  RoverRig() {
+    wire.device = [this](std::string_view bytes) { fake.hear(bytes); };
+  }
+  Vehicle& vehicle() override { return rover; }
+  Point true_position() override { return fake.position; }
+  void lose_gps() override { fake.fix_type = 1; }
+
+  Wire wire;
+  FakeAutopilot fake{wire};
+  std::function<void()> each_step = [] {};
+  Autopilot autopilot{{}, std::make_unique<WirePort>(wire), clock};
+  Rover rover{{.origin = kOrigin, .speed_mps = kSpeedMps, .range = {kRangeM}}, autopilot};
+
+ private:
+  void advance(double step_s) override {
+    fake.advance(step_s);
+    each_step();
+  }
+};
+
+template <class Kind>
+class VehicleContract : public testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_EQ(rig.run(2).unavailable, "");
+    rig.vehicle().go_to(kFarGoal);
+  }
+
+  void expect_at_rest(bool polling) {
+    const Point before = rig.true_position();
+    EXPECT_GT(distance_m(before, kFarGoal), 100);
+    rig.run(20, polling);
+    EXPECT_EQ(rig.true_position(), before);
+  }
+
+  Kind rig;
+};
+using Rigs = testing::Types<SimulatedRig, RoverRig>;
+TYPED_TEST_SUITE(VehicleContract, Rigs);
+
+TYPED_TEST(VehicleContract, RunsStraightToItsGoalAndAccountsForTheWay) {
+  const VehicleState under_way = this->rig.run(50);
+  EXPECT_NEAR(under_way.position->x, 0, 0.1);
+  EXPECT_NEAR(under_way.position->y, 50 * kSpeedMps, 7);
+  EXPECT_NEAR(under_way.heading_rad, std::numbers::pi / 2, 0.01);
+  const VehicleState there = this->rig.run(100);
+  EXPECT_LE(distance_m(*there.position, kFarGoal), this->rig.vehicle().arrival_radius_m());
+  EXPECT_NEAR(there.travelled_m, 200, 1);
+  EXPECT_NEAR(there.range_left_m, kRangeM - 200, 1);
+}
+
+TYPED_TEST(VehicleContract, RepeatingTheGoalChangesNothing) {
+  TypeParam told_once;
+  told_once.run(2);
+  told_once.vehicle().go_to(kFarGoal);
+  told_once.run(10);
+  for (int step = 0; step < 100; ++step) {
+    this->rig.vehicle().go_to(kFarGoal);
+    this->rig.run(0.1);
+  }
+  EXPECT_EQ(this->rig.true_position(), told_once.true_position());
+}
+
+TYPED_TEST(VehicleContract, HaltsAndGoesOnAgain) {
+  this->rig.run(10);
+  this->rig.vehicle().halt();
+  this->expect_at_rest(true);
+  this->rig.vehicle().go_to({});
+  EXPECT_LE(length_m(*this->rig.run(30).position), this->rig.vehicle().arrival_radius_m());
+}
+
+TYPED_TEST(VehicleContract, StopsSoonAfterItsBoatStopsPolling) {
+  this->rig.run(10);
+  this->rig.run(7, false);
+  this->expect_at_rest(false);
+}
+
+TYPED_TEST(VehicleContract, HasNoPositionAndStopsWithoutGps) {
+  this->rig.run(10);
+  this->rig.lose_gps();
+  EXPECT_FALSE(this->rig.run(1).position);
+  this->expect_at_rest(true);
+}
+
+class RoverTest : public testing::Test, protected RoverRig {
+ protected:
+  void SetUp() override { ASSERT_EQ(run(2).unavailable, ""); }
+
+  void get_under_way() {
+    rover.go_to(kFarGoal);
+    run(2);
+    ASSERT_TRUE(fake.goal);
+  }
+};
+
+TEST_F(RoverTest, RepeatsAGoalUntilItIsAcknowledgedAndNoLonger) {
+  fake.goals_to_lose = 3;
+  get_under_way();
+  run(30);
+  EXPECT_EQ(fake.goals_heard, 4);
+}
+
+TEST_F(RoverTest, StopsAndSaysSoWhenNoGoalIsAcknowledged) {
+  fake.answer.reset();
+  get_under_way();
+  EXPECT_THAT(run(4).unavailable, HasSubstr("does not acknowledge"));
+  EXPECT_FALSE(fake.goal);
+  EXPECT_EQ(run(6).unavailable, "");
+}
+
+TEST_F(RoverTest, ReportsARefusedGoal) {
+  fake.answer = 2;
+  rover.go_to(kFarGoal);
+  EXPECT_THAT(run(1).unavailable, HasSubstr("refused a goal"));
+}
+
+TEST_F(RoverTest, SendsAGoalAgainIfTheAutopilotDroppedItUnseen) {
+  get_under_way();
+  fake.goal.reset();
+  run(5);
+  EXPECT_TRUE(fake.goal);
+}
+
+TEST_F(RoverTest, ForgetsItsGoalWhenAPilotTakesOver) {
+  get_under_way();
+  fake.mode = 0;
+  EXPECT_THAT(run(1).unavailable, HasSubstr("MANUAL"));
+  rover.go_to(kFarGoal);
+  fake.mode = Heartbeat::kGuided;
+  EXPECT_EQ(run(10).unavailable, "");
+  EXPECT_EQ(fake.goals_heard, 1);
+}
+
+TEST_F(RoverTest, StopsABoatThatItCanNoLongerHear) {
+  get_under_way();
+  fake.mute = true;
+  EXPECT_FALSE(run(2).position);
+  EXPECT_FALSE(fake.goal);
+  EXPECT_THAT(run(2).unavailable, HasSubstr("silent"));
+}
+
+TEST_F(RoverTest, DistrustsThePositionOfALostFilter) {
+  fake.filter_flags |= EkfStatusReport::kFrozen;
+  EXPECT_FALSE(run(0.2).position);
+}
+
+TEST_F(RoverTest, CountsDriftInAnOutageAsTravelButNotAJump) {
+  fake.gps_error = {30, 0};
+  EXPECT_EQ(run(1).travelled_m, 0);
+  lose_gps();
+  run(1);
+  fake.position = {0, 40};
+  fake.fix_type = GpsRawInt::kFix3d;
+  EXPECT_NEAR(run(1).travelled_m, 40, 0.1);
+}
+
+TEST_F(RoverTest, WillNotSteerOnceTheFailsafeWouldNotStopTheBoat) {
+  const std::vector<std::pair<std::string, float>> slips = {
+      {"FS_GCS_ENABLE", 0}, {"FS_ACTION", 1}, {"SYSID_MYGCS", 255}, {"FS_GCS_TIMEOUT", 60}};
+  for (const auto& [name, value] : slips) {
+    const float sound = std::exchange(fake.parameters[name], value);
+    EXPECT_THAT(run(21).unavailable, HasSubstr(name));
+    fake.parameters[name] = sound;
+    EXPECT_EQ(run(2).unavailable, "");
+  }
+  fake.say(Heartbeat{.autopilot = Heartbeat::kNoAutopilot}, 191);
+  EXPECT_THAT(run(1).unavailable, HasSubstr("another station"));
+}
+
+TEST_F(RoverTest, NoticesATwinBehindTheSameRouterWhateverItsClockSays) {
+  for (const double lead_s : {-50.0, -0.5, 0.05, 0.5, 50.0}) {
+    FakeAutopilot twin(wire);
+    twin.position = {100, 0};
+    twin.up_s = fake.up_s + lead_s;
+    each_step = [&] { twin.advance(0.1); };
+    EXPECT_THAT(run(2).unavailable, HasSubstr("two vehicles")) << lead_s;
+    each_step = [] {};
+    const VehicleState alone = run(8);
+    EXPECT_EQ(alone.unavailable, "");
+    EXPECT_LT(length_m(*alone.position), 0.1) << lead_s;
+  }
+}
+
+TEST_F(RoverTest, IgnoresOtherSystemsOnItsLine) {
+  each_step = [&] { fake.say(GlobalPositionInt{.time_boot_ms = 5, .lat = 1, .lon = 1}, 2); };
+  const VehicleState state = run(5);
+  EXPECT_EQ(state.unavailable, "");
+  EXPECT_LT(length_m(*state.position), 0.1);
+}
+
+TEST(RangeGauge, GivesTheLesserOfBudgetAndCharge) {
+  RangeGauge::Setup setup{1000};
+  setup.battery.set_range_m(4000);
+  RangeGauge gauge(setup);
+  gauge.update({.battery = {0.5}});
+  gauge.update({.travelled_m = 100, .battery = {0.5}});
+  EXPECT_DOUBLE_EQ(gauge.left_m(), 900);
+  gauge.update({.travelled_m = 100, .battery = {0.1}});
+  EXPECT_NEAR(gauge.left_m(), 400, 1e-6);
+}
+
+TEST(RangeGauge, TakesARebootAfloatForNoFreshBatteryEvenOnceHome) {
+  RangeGauge gauge({1000});
+  for (const double share : {0.4, 1.0, 0.95}) gauge.update({.battery = {share}});
+  gauge.update({.battery = {0.95}, .at_home = true, .armed = false});
+  EXPECT_NEAR(gauge.left_m(), 350, 1e-6);
+}
+
+TEST(RangeGauge, ResumesWhereItWasUnlessTheBatteryIsChangedAtHome) {
+  RangeGauge gauge({.budget_m = 1000, .resume_at_m = 300});
+  gauge.update({.battery = {1.0}});
+  EXPECT_DOUBLE_EQ(gauge.left_m(), 300);
+  gauge.update({.battery = {1.0}, .at_home = true, .armed = false});
+  EXPECT_DOUBLE_EQ(gauge.left_m(), 1000);
+}
+
+TEST(RangeGauge, BelievesALowVoltageButNotABriefSag) {
+  RangeGauge::Setup setup{1000};
+  setup.battery.set_empty_v(14);
+  setup.battery.set_full_v(16);
+  RangeGauge gauge(setup);
+  gauge.update({.now_s = 0, .battery = {1.0, 16}});
+  gauge.update({.now_s = 1, .battery = {1.0, 14}});
+  EXPECT_GT(gauge.left_m(), 950);
+  gauge.update({.now_s = 300, .battery = {1.0, 14.5}, .at_home = true, .armed = false});
+  EXPECT_NEAR(gauge.left_m(), 250, 1);
+}
+
+RC_GTEST_PROP(RangeGauge, NeverRisesAwayFromHome, (const std::vector<std::uint8_t>& percents)) {
+  RangeGauge gauge({1000});
+  for (const std::uint8_t percent : percents) {
+    const double before_m = gauge.left_m();
+    gauge.update({.battery = {percent % 101 / 100.0}, .armed = percent % 2 == 0});
+    RC_ASSERT(gauge.left_m() <= before_m);
+  }
+}
+
+RC_GTEST_PROP(Decoder, FindsEachFrameAmongNoiseHoweverTheStreamIsCut,
+              (const std::vector<std::pair<std::uint32_t, std::vector<char>>>& parts)) {
+  std::string stream;
+  std::vector<std::uint32_t> sent;
+  for (const auto& [time_ms, noise] : parts) {
+    stream += "x" + std::string(noise.begin(), noise.end());
+    stream += encode({0, 1, 1, SystemTime{.time_boot_ms = time_ms}});
+    sent.push_back(time_ms);
+  }
+  stream += std::string(300, '\0');  // A false start waits for its length in bytes.
+  const auto piece = *rc::gen::inRange<std::size_t>(1, 64);
+  Decoder decoder;
+  std::vector<std::uint32_t> found;
+  for (std::size_t at = 0; at < stream.size(); at += piece) {
+    for (const Packet& packet : decoder.feed(stream.substr(at, piece)))
+      found.push_back(std::get<SystemTime>(packet.message).time_boot_ms);
+  }
+  RC_ASSERT(found == sent);
+}
+
+TEST(Decoder, DropsAFrameWithAnyBitFlipped) {
+  const std::string frame = encode({3, 1, 1, GlobalPositionInt{1, 2, 3, 4, 5, 6, 7, 8, 9}});
+  ASSERT_EQ(Decoder().feed(frame).size(), 1U);
+  for (std::size_t bit = 0; bit < 8 * frame.size(); ++bit) {
+    std::string damaged = frame + std::string(300, '\0');
+    damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ 1 << bit % 8);
+    EXPECT_TRUE(Decoder().feed(damaged).empty()) << bit;
+  }
+}
+
+TEST(Decoder, DoesNotLookInsideOtherMessages) {
+  const std::string beat = encode({0, 1, 1, Heartbeat{}});
+  const std::string log_data = std::string{'\xFE', static_cast<char>(beat.size()), 0, 1, 1, 120};
+  EXPECT_EQ(Decoder().feed(beat + log_data + beat + "ck" + beat).size(), 2U);
+}
+
+}  // namespace
+}  // namespace flotilla::test
