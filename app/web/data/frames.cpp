@@ -1,0 +1,110 @@
+#include "app/web/data/frames.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "messages/convert.hpp"
+#include "planners/planning_session.hpp"
+
+namespace flotilla::web {
+
+Frame Frame::scores_only() const {
+  Frame light{time_s, samples, nullptr};
+  for (const Layers& layers : parameters) {
+    light.parameters.push_back(
+        {.readings = layers.readings, .mean_sd = layers.mean_sd, .score = layers.score});
+  }
+  return light;
+}
+
+std::size_t sharp_cells(std::size_t parameters) {
+  return 75'000 / std::max<std::size_t>(parameters, 3);
+}
+
+std::size_t rough_cells(std::size_t parameters) {
+  return std::max<std::size_t>(sharp_cells(parameters) / 12, 300);
+}
+
+Layers layers_of(std::size_t readings, Prediction map, std::vector<double> truth) {
+  // With no readings a model gives its prior, which is not in the parameter's units.
+  if (readings == 0 || map.sd.empty()) return {.readings = readings, .truth = std::move(truth)};
+  Layers layers{readings, std::move(map), std::move(truth)};
+  layers.mean_sd = std::accumulate(layers.map.sd.begin(), layers.map.sd.end(), 0.0) /
+                   static_cast<double>(layers.map.sd.size());
+  if (!layers.truth.empty()) layers.score = score(layers.truth, layers.map);
+  return layers;
+}
+
+std::vector<double> truth_on(const CoarseGrid& grid, const Field* field, std::size_t parameter,
+                             double time_s) {
+  std::vector<double> truth;
+  if (field == nullptr) return truth;
+  truth.reserve(grid.places.size());
+  for (const Point place : grid.places) truth.push_back(field->value(parameter, place, time_s));
+  return truth;
+}
+
+bool is_simulated(const pb::Record& record) {
+  return !record.members().empty() &&
+         std::ranges::none_of(record.members(),
+                              [](const pb::Member& member) { return member.report().real(); });
+}
+
+Result<FrameMaker> FrameMaker::open(const Scenario& scenario) {
+  const pb::Mission& mission = scenario.mission;
+  const Choice model =
+      FLOTILLA_TRY(mission_model(from_message(mission.planner()), from_message(mission.model())));
+  return FrameMaker(FLOTILLA_TRY(make_model_fitter(model, scenario.site.water)),
+                    mission.parameters_size());
+}
+
+Frame FrameMaker::make(std::span<const Sample> samples,
+                       const std::shared_ptr<const CoarseGrid>& grid, const Field* field) {
+  Frame frame{0, samples.size(), grid};
+  std::vector<Point> positions;
+  std::vector<double> times_s;
+  for (const Sample& sample : samples) {
+    positions.push_back(sample.position);
+    times_s.push_back(sample.time_s);
+    frame.time_s = std::max(frame.time_s, sample.time_s);
+  }
+  std::vector<double> values(samples.size());
+  for (std::size_t parameter = 0; parameter < models_.size(); ++parameter) {
+    for (std::size_t i = 0; i < samples.size(); ++i) values[i] = samples[i].values[parameter];
+    const auto readings = std::ranges::count_if(values, [](double v) { return std::isfinite(v); });
+    Prediction map;
+    if (readings > 0) {
+      auto& model = models_[parameter];
+      model = fitter_->fit({positions, times_s}, values, model.get());
+      map = model->predict({grid->places, {&frame.time_s, 1}});
+    }
+    frame.parameters.push_back(
+        layers_of(readings, std::move(map), truth_on(*grid, field, parameter, frame.time_s)));
+  }
+  return frame;
+}
+
+Result<std::vector<Frame>> replay_frames(const Scenario& scenario, std::vector<Sample> samples,
+                                         const Field* field) {
+  constexpr double kFramesTimesReadings = 5000;
+  constexpr std::size_t kFewestSamples = 3;  // Fewer say nothing of how the lake varies.
+  std::ranges::stable_sort(samples, {}, &Sample::time_s);
+  const int parameters = scenario.mission.parameters_size();
+  const auto total = static_cast<double>(samples.size());
+  const int count =
+      static_cast<int>(std::clamp(kFramesTimesReadings / (1 + total * parameters), 6.0, 16.0));
+
+  const WaterMap& water = scenario.water();
+  const auto grid = coarsen(water.grid(), water.water_cells(), rough_cells(parameters));
+  FrameMaker maker = FLOTILLA_TRY(FrameMaker::open(scenario));
+  std::vector<Frame> frames{maker.make({}, grid, field)};
+  for (int step = 1; step < count; ++step) {
+    const auto taken = static_cast<std::size_t>(total * std::pow(1.0 * step / count, 1.7));
+    if (taken < kFewestSamples || taken == frames.back().samples) continue;
+    frames.push_back(maker.make(std::span(samples).first(taken), grid, field));
+  }
+  return frames;
+}
+
+}  // namespace flotilla::web

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "app/web/data/coarse_grid.hpp"
+#include "sim/score.hpp"
+
+namespace flotilla::web {
+
+/// What is known of one parameter. Each list is empty, or has a value for each of the grid's cells.
+struct Layers {
+  std::size_t readings = 0;
+  Prediction map = {};
+  std::vector<double> truth = {};
+  double mean_sd = 0;
+  std::optional<Score> score = {};
+};
+
+/// The maps at one moment of a mission.
+struct Frame {
+  double time_s = 0;
+  std::size_t samples = 0;
+  std::shared_ptr<const CoarseGrid> grid;  ///< Null where only the scores are kept.
+  std::vector<Layers> parameters = {};
+
+  [[nodiscard]] Frame scores_only() const;
+};
+
+/// How many cells each parameter gets in the latest frame, and in the earlier ones.
+std::size_t sharp_cells(std::size_t parameters);
+std::size_t rough_cells(std::size_t parameters);
+
+/// Works out `mean_sd` and, if there is a truth, `score`.
+Layers layers_of(std::size_t readings, Prediction map, std::vector<double> truth);
+
+/// Empty without a field.
+std::vector<double> truth_on(const CoarseGrid& grid, const Field* field, std::size_t parameter,
+                             double time_s);
+
+/// Whether a made-up truth stands behind the record: it has boats, and none is real.
+bool is_simulated(const pb::Record& record);
+
+/// Maps a growing list of samples with the mission's model, each fit starting from the last.
+class FrameMaker {
+ public:
+  static Result<FrameMaker> open(const Scenario& scenario);
+
+  Frame make(std::span<const Sample> samples, const std::shared_ptr<const CoarseGrid>& grid,
+             const Field* field);
+
+ private:
+  FrameMaker(std::shared_ptr<const ModelFitter> fitter, std::size_t parameters)
+      : fitter_(std::move(fitter)), models_(parameters) {}
+
+  std::shared_ptr<const ModelFitter> fitter_;
+  Models models_;
+};
+
+/// Rough frames from the start of a mission to just short of its last sample. They are closer
+/// together early on, when the map changes fastest, and fewer for a large mission.
+Result<std::vector<Frame>> replay_frames(const Scenario& scenario, std::vector<Sample> samples,
+                                         const Field* field);
+
+}  // namespace flotilla::web

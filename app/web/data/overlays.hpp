@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/point.hpp"
+
+namespace flotilla::web {
+
+/// The shapes of one GeoJSON file, in the local frame.
+struct Overlay {
+  struct Feature {
+    std::string label;  ///< Its properties, one a line.
+    Path points = {};
+    std::vector<Path> lines = {};  ///< A polygon's rings too.
+  };
+  std::string name;
+  std::vector<Feature> features = {};
+};
+
+struct Overlays {
+  std::vector<Overlay> drawn;
+  std::vector<std::string> problems;  ///< One for each file that is left out, with the cause.
+};
+
+/// Reads overlays/*.geojson in `folder`: WGS84, or local metres where there is no origin.
+Overlays read_overlays(const std::filesystem::path& folder, std::optional<LonLat> origin);
+
+}  // namespace flotilla::web

@@ -1,0 +1,263 @@
+#include "app/web/data/page_json.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "app/outputs/tables.hpp"
+#include "app/shell/settings.hpp"
+#include "app/web/page.hpp"
+#include "core/water/local_frame.hpp"
+#include "messages/convert.hpp"
+#include "messages/faults.hpp"
+#include "messages/validate.hpp"
+
+namespace flotilla::web {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::size_t kMaxShapeVertices = 40'000;
+constexpr std::size_t kMaxTrackPoints = 200'000;
+constexpr std::size_t kMaxRoutePoints = 20'000;
+
+std::string text_of(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+double tenths(double value) { return std::round(value * 10) / 10; }
+
+void add_point(Point point, Json& flat) {
+  flat.push_back(tenths(point.x));
+  flat.push_back(tenths(point.y));
+}
+
+/// The paths as flat lists of x and y. Past `limit` vertices, close neighbours are left out.
+Json paths_json(const std::vector<const Path*>& paths, std::size_t limit) {
+  std::size_t vertices = 0;
+  double total_m = 0;
+  for (const Path* path : paths) {
+    vertices += path->size();
+    total_m += path_length_m(*path);
+  }
+  const double gap_m = vertices > limit ? total_m / static_cast<double>(limit) : 0;
+  Json list = Json::array();
+  for (const Path* path : paths) {
+    Json& flat = list.emplace_back(Json::array());
+    const Point* last = nullptr;
+    for (const Point& point : *path) {
+      if (last != nullptr && &point != &path->back() && distance_m(*last, point) < gap_m) continue;
+      add_point(point, flat);
+      last = &point;
+    }
+  }
+  return list;
+}
+
+/// Longitude and latitude on a lattice over the bounds, between which the page interpolates.
+Json graticule_json(LonLat origin, Box bounds) {
+  constexpr int kSteps = 16;
+  const Point step = (bounds.max - bounds.min) * (1.0 / kSteps);
+  Json json = {{"steps", kSteps}};
+  for (int row = 0; row <= kSteps; ++row) {
+    for (int column = 0; column <= kSteps; ++column) {
+      const LonLat place = to_lon_lat(origin, bounds.min + Point{column * step.x, row * step.y});
+      json["lon"].push_back(origin.lon + std::remainder(place.lon - origin.lon, 360));
+      json["lat"].push_back(place.lat);
+    }
+  }
+  return json;
+}
+
+Json overlay_json(const Overlay& overlay) {
+  std::vector<const Path*> lines;
+  for (const Overlay::Feature& feature : overlay.features) {
+    for (const Path& line : feature.lines) lines.push_back(&line);
+  }
+  Json json = {{"name", overlay.name},
+               {"lines", paths_json(lines, kMaxShapeVertices)},
+               {"points", Json::array()}};
+  for (const Overlay::Feature& feature : overlay.features) {
+    for (const Point point : feature.points) {
+      json["points"].push_back(
+          {{"x", tenths(point.x)}, {"y", tenths(point.y)}, {"label", feature.label}});
+    }
+  }
+  return json;
+}
+
+Json mission_json(const pb::Mission& mission) {
+  Json json = {{"toml", to_toml(mission)}, {"faults", Json::array()}};
+  for (const pb::Fault& fault : mission.faults()) {
+    json["faults"].push_back(
+        {{"time_s", fault.at_s()},
+         {"end_s", fault_kind(fault.kind()).lasts ? end_of(fault) : fault.at_s()},
+         {"target", fault.target()},
+         {"text", describe(fault)}});
+  }
+  for (const FaultKind& kind : fault_kinds()) {
+    if (kind.kind == pb::Fault::INTRUDER || kind.kind == pb::Fault::JOIN) continue;
+    json["fault_kinds"].push_back({{"name", fault_name(kind.kind)},
+                                   {"lasts", kind.lasts},
+                                   {"size", kind.default_size},
+                                   {"size_meaning", kind.size_meaning}});
+  }
+  return json;
+}
+
+/// Little-endian 16-bit steps from `low` to `high`, in base64. The top step stands for no value.
+Json layer_json(std::span<const double> values) {
+  constexpr int kNoValue = 0xffff;
+  double low = INFINITY;
+  double high = -INFINITY;
+  for (const double value : values) {
+    if (!std::isfinite(value)) continue;
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
+  if (low > high) return nullptr;
+  const double steps_per_unit = high > low ? (kNoValue - 1) / (high - low) : 0;
+  std::string bytes;
+  for (const double value : values) {
+    const long step = std::isfinite(value) ? std::lround((value - low) * steps_per_unit) : kNoValue;
+    bytes += {static_cast<char>(step & 0xff), static_cast<char>(step >> 8)};
+  }
+  return {{"low", low}, {"high", high}, {"steps", base64(bytes)}};
+}
+
+Json grid_json(const CoarseGrid& coarse) {
+  std::vector<std::uint32_t> runs;
+  for (const std::uint32_t cell : coarse.cells) {
+    if (runs.empty() || runs.back() != cell) runs.insert(runs.end(), {cell, cell});
+    ++runs.back();
+  }
+  const Grid& grid = coarse.grid;
+  return {{"west", grid.north_west.x}, {"north", grid.north_west.y}, {"cell_m", grid.cell_m},
+          {"columns", grid.columns},   {"rows", grid.rows},          {"runs", runs}};
+}
+
+Json layers_json(const Layers& layers) {
+  Json json = {{"readings", layers.readings},
+               {"mean_sd", layers.mean_sd},
+               {"mean", layer_json(layers.map.mean)},
+               {"sd", layer_json(layers.map.sd)},
+               {"truth", layer_json(layers.truth)}};
+  if (layers.score) json["score"] = {{"r2", layers.score->r2}, {"rmse", layers.score->rmse}};
+  return json;
+}
+
+Json track_json(const Track& track, std::size_t stride) {
+  Json flat = Json::array();
+  for (std::size_t i = 0; i < track.points.size(); ++i) {
+    if (i % stride != 0 && i + 1 != track.points.size()) continue;
+    const pb::Entry& entry = *track.points[i];
+    flat.push_back(tenths(entry.time_s()));
+    add_point(from_message(entry.position()), flat);
+    flat.push_back(std::lround(entry.track().travelled_m()));
+    flat.push_back(std::lround(entry.track().range_left_m()));
+  }
+  return {{"boat", track.boat}, {"points", std::move(flat)}};
+}
+
+Json sample_json(const pb::StoredEntry& stored) {
+  const pb::Entry& entry = stored.entry();
+  Json row = Json::array({stored.boat(), entry.time_s()});
+  add_point(from_message(entry.position()), row);
+  for (const double value : entry.sample().values())
+    row.push_back(std::strtod(fmt::format("{:.7g}", value).c_str(), nullptr));
+  return row;
+}
+
+Json boat_json(const pb::Status::Boat& boat, std::size_t route_points) {
+  const pb::Report& report = boat.report();
+  Path route;
+  for (const auto& waypoint : boat.task().route().waypoints())
+    route.push_back(from_message(waypoint.position()));
+  if (report.task_done()) route.clear();
+  return {{"name", boat.name()},
+          {"state", boat.state()},
+          {"x", tenths(report.position().x())},
+          {"y", tenths(report.position().y())},
+          {"heading_rad", std::round(report.heading_rad() * 100) / 100},
+          {"range_left_m", std::lround(report.range_left_m())},
+          {"travelled_m", std::lround(report.travelled_m())},
+          {"samples", boat.samples()},
+          {"silent_s", tenths(boat.silent_s())},
+          {"holds_water", boat.holds_water()},
+          {"trouble", report.trouble()},
+          {"route", paths_json({&route}, route_points)[0]}};
+}
+
+}  // namespace
+
+std::string setting_json(const Setting& setting) {
+  const Box& box = setting.bounds;
+  Json json = {{"title", setting.title},
+               {"headline", setting.headline},
+               {"bounds", {box.min.x, box.min.y, box.max.x, box.max.y}},
+               {"water", paths_json(rings_of(setting.water), kMaxShapeVertices)},
+               {"keep_out", paths_json(rings_of(setting.keep_out), kMaxShapeVertices)},
+               {"parameters", Json::array()},
+               {"facts", Json::array()},
+               {"overlays", Json::array()}};
+  if (setting.origin) json["graticule"] = graticule_json(*setting.origin, box);
+  if (setting.mission != nullptr) json["mission"] = mission_json(*setting.mission);
+  for (const MappedParameter& parameter : setting.parameters)
+    json["parameters"].push_back({{"name", parameter.name}, {"unit", parameter.unit}});
+  for (const Fact& fact : setting.facts)
+    json["facts"].push_back(Json::array({fact.label, fact.value}));
+  for (const std::string& problem : setting.overlays.problems)
+    json["facts"].push_back(Json::array({"Overlay", problem}));
+  for (const Overlay& overlay : setting.overlays.drawn)
+    json["overlays"].push_back(overlay_json(overlay));
+  return text_of(json);
+}
+
+std::string history_json(const pb::Record& record) {
+  Json json = {{"tracks", Json::array()}, {"samples", Json::array()}, {"events", Json::array()}};
+  const std::size_t stride = 1 + record.entries_size() / kMaxTrackPoints;
+  for (const Track& track : tracks_of(record)) json["tracks"].push_back(track_json(track, stride));
+  for (const pb::StoredEntry& stored : record.entries()) {
+    if (stored.entry().has_sample()) json["samples"].push_back(sample_json(stored));
+  }
+  for (const pb::Event& event : record.events()) {
+    json["events"].push_back(
+        Json::array({event.time_s(), event.kind(), event.boat(), event.reason()}));
+  }
+  return text_of(json);
+}
+
+std::string maps_json(std::span<const Frame> frames, std::span<const std::string> flags) {
+  Json json = {{"grids", Json::array()}, {"frames", Json::array()}, {"flags", Json::object()}};
+  const CoarseGrid* last_grid = nullptr;
+  for (const Frame& frame : frames) {
+    Json item = {
+        {"time_s", frame.time_s}, {"samples", frame.samples}, {"parameters", Json::array()}};
+    if (frame.grid) {
+      if (frame.grid.get() != last_grid) json["grids"].push_back(grid_json(*frame.grid));
+      last_grid = frame.grid.get();
+      item["grid"] = json["grids"].size() - 1;
+    }
+    for (const Layers& layers : frame.parameters) item["parameters"].push_back(layers_json(layers));
+    json["frames"].push_back(std::move(item));
+  }
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    if (!flags[i].empty()) json["flags"][std::to_string(i)] = flags[i];
+  }
+  return text_of(json);
+}
+
+std::string fleet_json(const pb::Status& status) {
+  Json json = {{"stage", spelled(pb::Stage_Name(status.stage()))},
+               {"time_s", status.time_s()},
+               {"time_scale", status.time_scale()},
+               {"storage_failure", status.storage_failure()},
+               {"boats", Json::array()}};
+  const std::size_t route_points = 10 + kMaxRoutePoints / (1 + status.boats_size());
+  for (const auto& boat : status.boats()) json["boats"].push_back(boat_json(boat, route_points));
+  return text_of(json);
+}
+
+std::string error_json(const std::string& message) { return text_of({{"error", message}}); }
+
+}  // namespace flotilla::web

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "app/web/data/overlays.hpp"
+#include "app/web/report.hpp"
+
+namespace flotilla::web {
+
+/// All that a page shows which does not change with time.
+struct Setting {
+  std::string title;
+  std::string headline = {};  ///< What went wrong, if anything.
+  Box bounds = {};
+  std::span<const Polygon> water = {};
+  std::span<const Polygon> keep_out = {};
+  std::optional<LonLat> origin = {};
+  std::vector<MappedParameter> parameters = {};
+  std::vector<Fact> facts = {};
+  const pb::Mission* mission = nullptr;  ///< Null for a map with no fleet.
+  Overlays overlays = {};
+};
+
+/// The result refers into `scenario`.
+Setting setting_of(const Scenario& scenario);
+
+}  // namespace flotilla::web

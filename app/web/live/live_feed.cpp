@@ -1,0 +1,57 @@
+#include "app/web/live/live_feed.hpp"
+
+#include "app/web/data/page_json.hpp"
+
+namespace flotilla::web {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A status, and a read of the store, both cost in proportion to the fleet.
+Instant fresh_until(int boats) { return std::chrono::steady_clock::now() + 200ms + boats * 700us; }
+
+}  // namespace
+
+StatusFeed::Answer StatusFeed::ask(const pb::Command& command) {
+  constexpr double kTimeoutS = 3;
+  pb::Status status = FLOTILLA_TRY(console_.command(command, kTimeoutS));
+  fresh_until_ = fresh_until(status.boats_size());
+  std::string json = fleet_json(status);
+  latest_ = std::make_shared<const Snapshot>(Snapshot{std::move(status), std::move(json)});
+  return latest_;
+}
+
+StatusFeed::Answer StatusFeed::latest() {
+  const std::scoped_lock lock(mutex_);
+  if (std::chrono::steady_clock::now() < fresh_until_) return latest_;
+  // A failure is shared too, or each caller in the queue would wait out a timeout of its own.
+  latest_ = ask({});
+  if (!latest_) fresh_until_ = fresh_until(0);
+  return latest_;
+}
+
+StatusFeed::Answer StatusFeed::command(const pb::Command& command) {
+  if (command.verb() == pb::Command::STATUS) return latest();
+  const std::scoped_lock lock(mutex_);
+  return ask(command);
+}
+
+Result<HistoryFeed::Page> HistoryFeed::from(std::size_t first) {
+  constexpr std::size_t kPageBytes = 1'000'000;
+  const std::scoped_lock lock(mutex_);
+  if (std::chrono::steady_clock::now() >= fresh_until_) {
+    const pb::Record news = FLOTILLA_TRY(database_->read_after(cursor_));
+    if (news.entries_size() + news.events_size() > 0) stretches_.push_back(history_json(news));
+    fresh_until_ = fresh_until(news.members_size());
+  }
+  Page page{"[", std::min(first, stretches_.size())};
+  for (; page.next < stretches_.size() && page.json.size() < kPageBytes; ++page.next) {
+    if (page.next > first) page.json += ',';
+    page.json += stretches_[page.next];
+  }
+  page.json += ']';
+  page.more = page.next < stretches_.size();
+  return page;
+}
+
+}  // namespace flotilla::web

@@ -1,0 +1,165 @@
+import { strokeCased } from "./draw_lake";
+import type { History, Sample } from "./history";
+import type { Sheet } from "./map_view";
+import { clamp } from "./numbers";
+import { ALARM, INK } from "./palette";
+import type { Boat, FlatPath, Point } from "./types";
+
+/** Past this many boats, names and colours would hide the map. */
+export const CROWD = 40;
+const NAMED_BOATS = 12;
+const MAX_TRACK_LEGS = 6000;
+const MAX_SAMPLE_MARKS = 20000;
+const MAX_ROUND_MARKS = 1500;
+const LOW_BATTERY = 0.15;
+
+const HULL = new Path2D("M10 0Q4 6 -7 5.2L-7 -5.2Q4 -6 10 0z");
+
+export interface FleetScene {
+  time_s: number;
+  boats: Boat[];
+  history: History;
+  selected?: string;
+}
+
+export const batteryShare = (boat: Boat, history: History) =>
+  clamp(boat.range_left_m / history.voyage(boat.name).fullRange_m, 0, 1);
+
+export const isOut = (boat: Boat) => boat.state === "lost" || boat.state === "dropped";
+
+function lineThrough({ place }: Sheet, points: Point[]): Path2D {
+  const path = new Path2D();
+  for (const { x, y } of points.map(place)) path.lineTo(x, y);
+  return path;
+}
+
+function strokeFor(sheet: Sheet, scene: FleetScene, boat: Boat, points: Point[]): void {
+  const { pen } = sheet;
+  const path = lineThrough(sheet, points);
+  const selected = boat.name === scene.selected;
+  if (selected || scene.boats.length <= CROWD) {
+    return strokeCased(sheet, path, scene.history.voyage(boat.name).colour, selected ? 3 : 1.6);
+  }
+  pen.strokeStyle = "rgba(10, 18, 26, 0.35)";
+  pen.lineWidth = 0.7;
+  pen.stroke(path);
+}
+
+/** In a crowd each boat shows only the end of its track, unless it is selected. */
+export function drawTracks(sheet: Sheet, scene: FleetScene): void {
+  const tail = scene.boats.length > CROWD ? Math.ceil(MAX_TRACK_LEGS / scene.boats.length) : 1e9;
+  for (const boat of scene.boats) {
+    const voyage = scene.history.voyage(boat.name);
+    const end = voyage.fixesBy(scene.time_s);
+    const start = boat.name === scene.selected ? 0 : Math.max(end - tail, 0);
+    strokeFor(sheet, scene, boat, [...voyage.fixes.slice(start, end), boat]);
+  }
+}
+
+/** A route as given starts where the boat was; this is the part that lies ahead of it. */
+function stillAhead(route: FlatPath, boat: Boat): Point[] {
+  const points: Point[] = [];
+  for (let i = 0; i < route.length; i += 2) points.push({ x: route[i], y: route[i + 1] });
+  const gap = (a: Point, b: Point) => Math.hypot(a.x - b.x, a.y - b.y);
+  let [next, least] = [0, Infinity];
+  for (let i = 1; i < points.length; i++) {
+    const leg = gap(points[i - 1], points[i]);
+    const detour = gap(points[i - 1], boat) + gap(boat, points[i]) - leg;
+    if (detour < least && detour < 0.1 * leg + 5) [next, least] = [i, detour];
+  }
+  return points.slice(next);
+}
+
+export function drawRoutes(sheet: Sheet, scene: FleetScene): void {
+  for (const boat of scene.boats) {
+    const crowded = scene.boats.length > CROWD && boat.name !== scene.selected;
+    if (crowded || isOut(boat) || !boat.route.length) continue;
+    sheet.pen.setLineDash([5, 5]);
+    const replayed = boat.silent_s === undefined;
+    const ahead = stillAhead(replayed ? [boat.x, boat.y, ...boat.route] : boat.route, boat);
+    strokeFor(sheet, scene, boat, [boat, ...ahead]);
+  }
+  sheet.pen.setLineDash([]);
+}
+
+/** `colourOf` gives nothing for a flagged reading, which is drawn as a cross. */
+export function drawSamples(
+  sheet: Sheet,
+  samples: Sample[],
+  colourOf: (sample: Sample) => string | undefined,
+): void {
+  const { pen } = sheet;
+  const radius = clamp(45 / Math.sqrt(samples.length), 2, 4.5);
+  const stride = Math.ceil(samples.length / MAX_SAMPLE_MARKS);
+  const crosses = new Path2D();
+  Object.assign(pen, { strokeStyle: "#fff", lineWidth: 1.1 });
+  for (let i = 0; i < samples.length; i += stride) {
+    const { x, y } = sheet.place(samples[i]);
+    const colour = colourOf(samples[i]);
+    if (!colour) {
+      crosses.addPath(new Path2D(`M${x - 4} ${y - 4}l8 8m0 -8l-8 8`));
+    } else if (samples.length > MAX_ROUND_MARKS) {
+      pen.fillStyle = "rgba(10, 18, 26, 0.5)";
+      pen.fillRect(x - 0.75, y - 0.75, 1.5, 1.5);
+    } else {
+      const dot = new Path2D();
+      dot.arc(x, y, radius, 0, 2 * Math.PI);
+      strokeCased(sheet, dot, "#fff", 2);
+      pen.fillStyle = colour;
+      pen.fill(dot);
+    }
+  }
+  strokeCased(sheet, crosses, "#ff6b5e", 2);
+}
+
+/** The ring round a boat: its battery or, dashed and red, a lost link. */
+function drawRing(sheet: Sheet, boat: Boat, history: History): void {
+  const lost = boat.state === "lost";
+  const share = lost ? 1 : batteryShare(boat, history);
+  const ring = new Path2D();
+  ring.arc(0, 0, 14, -Math.PI / 2, -Math.PI / 2 + 2 * Math.PI * share);
+  sheet.pen.setLineDash(lost ? [4, 4] : []);
+  strokeCased(sheet, ring, lost || share < LOW_BATTERY ? "#ff6b5e" : "#fff", 2.2);
+  sheet.pen.setLineDash([]);
+}
+
+/** Beside the boat, unless it would cover a name that is already there. */
+function drawName({ pen }: Sheet, boat: Boat, at: Point, taken: Point[]): void {
+  if (taken.some(({ x, y }) => Math.abs(x - at.x) < 70 && Math.abs(y - at.y) < 18)) return;
+  taken.push(at);
+  const alarmed = isOut(boat) || boat.trouble !== "";
+  const text = alarmed ? `${boat.name} · ${isOut(boat) ? boat.state : "in trouble"}` : boat.name;
+  pen.font = `600 11px ${getComputedStyle(document.body).fontFamily}`;
+  const width = pen.measureText(text).width + 10;
+  const fits = at.x + 19 + width < pen.canvas.clientWidth;
+  const left = fits ? at.x + 19 : at.x - 19 - width;
+  pen.fillStyle = alarmed ? ALARM : "rgba(20, 33, 43, 0.82)";
+  pen.fillRect(left, at.y - 9, width, 17);
+  pen.fillStyle = "#fff";
+  pen.fillText(text, left + 5, at.y + 3.5);
+}
+
+export function drawBoats(sheet: Sheet, { boats, history, selected }: FleetScene): void {
+  const { pen } = sheet;
+  for (const boat of boats) {
+    const { x, y } = sheet.place(boat);
+    const detailed = boats.length <= CROWD || boat.name === selected;
+    pen.save();
+    pen.translate(x, y);
+    if (detailed && boat.state !== "dropped") drawRing(sheet, boat, history);
+    pen.rotate(-boat.heading_rad);
+    if (!detailed) pen.scale(0.45, 0.45);
+    const own = detailed ? history.voyage(boat.name).colour : "#fff";
+    pen.fillStyle =
+      boat.state === "dropped" ? "#8b959c" : isOut(boat) || boat.trouble ? ALARM : own;
+    Object.assign(pen, { strokeStyle: INK, lineWidth: detailed ? 1.4 : 2 });
+    pen.fill(HULL);
+    pen.stroke(HULL);
+    pen.restore();
+  }
+  const taken: Point[] = [];
+  const chosen = boats.filter((boat) => boat.name === selected);
+  for (const boat of boats.length <= NAMED_BOATS ? [...chosen, ...boats] : chosen) {
+    drawName(sheet, boat, sheet.place(boat), taken);
+  }
+}

@@ -1,0 +1,212 @@
+import { find, make, setText } from "./dom";
+import { CROWD, drawBoats, drawRoutes, drawSamples, drawTracks } from "./draw_fleet";
+import type { FleetScene } from "./draw_fleet";
+import { drawLake, drawOverlay, drawRegions, overlayColour, type Picture } from "./draw_lake";
+import type { Sample } from "./history";
+import { LAYER_TITLES, type LayerName, type Scale, shareOf, Surfaces } from "./layers";
+import { MapView } from "./map_view";
+import { clock, count, figure, ticks, withUnit } from "./numbers";
+import { regionBorders, Waterway } from "./regions";
+import type { Lake } from "./shapes";
+import type { Boat, Frame, Layers, Maps, Point } from "./types";
+
+const PICK_RADIUS_PX = 14;
+
+export interface MapScene extends FleetScene {
+  parameter: number;
+  maps: Maps;
+  frame?: Frame;
+  samples: Sample[];
+}
+
+/** The map with its switches, legend and read-out. */
+export class MapPanel {
+  readonly view: MapView;
+  /** While set, it takes the clicks on the map. */
+  onPlace?: (point: Point) => void;
+  private scene?: MapScene;
+  private layer: LayerName = "mean";
+  private painted?: { layers?: Layers; layer: LayerName };
+  private surfaces?: Surfaces;
+  private scale?: Scale;
+  private picture?: Picture;
+  private lakeIsStale = true;
+  private waterways: Partial<Record<"fine" | "coarse", Waterway>> = {};
+  private regions = { seeds: "", borders: new Path2D() };
+  private flags = new Map<Sample, string>();
+
+  constructor(
+    private readonly lake: Lake,
+    redraw: () => void,
+    select: (boat?: string) => void,
+  ) {
+    this.view = new MapView(find("map"), lake.setting.bounds);
+    this.view.onMove = () => {
+      this.lakeIsStale = true;
+      redraw();
+    };
+    this.view.onHover = (point) => {
+      setText(find("readout"), point ? this.valuesAt(point).join("  ·  ") : "");
+    };
+    this.view.onClick = (point) => {
+      if (this.onPlace) return this.onPlace(point);
+      const boat = this.nearest<Boat>(this.scene?.boats ?? [], point);
+      select(boat?.name);
+      if (!boat) this.explain(point);
+    };
+    find("fit").onclick = () => this.view.fit();
+    find("layers").onchange = ({ target }) => {
+      this.layer = (target as HTMLInputElement).value as LayerName;
+      redraw();
+    };
+    lake.setting.overlays.forEach(({ name }, i) => {
+      const box = Object.assign(make("input"), { type: "checkbox", id: `show-overlay-${i}` });
+      const key = make("i", "key");
+      box.checked = true;
+      key.style.borderColor = overlayColour(i);
+      find("shown").append(make("label", "", box, key, name));
+    });
+    find("shown").onchange = redraw;
+    find("keep-out-key").hidden = !lake.setting.keep_out.length;
+  }
+
+  show(scene: MapScene): void {
+    if (scene.maps !== this.scene?.maps || !this.flags.size) this.matchFlags(scene);
+    this.scene = scene;
+    this.paint(scene);
+    if (this.lakeIsStale) drawLake(this.view.sheet("lake"), this.lake, this.picture);
+    this.lakeIsStale = false;
+
+    const shown = (name: string) => find<HTMLInputElement>(`show-${name}`).checked;
+    const holders = scene.boats.filter((boat) => boat.holds_water);
+    setText(find("region-count"), holders.length ? `(${count(holders.length)})` : "");
+    const regions = this.view.sheet("regions");
+    if (shown("regions") && holders.length > 1) {
+      drawRegions(regions, this.borders(holders), holders.length > CROWD);
+    }
+    const sheet = this.view.sheet("fleet");
+    if (shown("tracks")) drawTracks(sheet, scene);
+    if (shown("routes")) drawRoutes(sheet, scene);
+    if (shown("samples")) drawSamples(sheet, scene.samples, (one) => this.colourOf(one, scene));
+    this.lake.setting.overlays.forEach((overlay, i) => {
+      if (shown(`overlay-${i}`))
+        drawOverlay(sheet, overlay, this.lake.overlays[i], overlayColour(i));
+    });
+    drawBoats(sheet, scene);
+  }
+
+  private matchFlags({ maps, history }: MapScene): void {
+    const flagged = Object.entries(maps.flags);
+    this.flags = new Map(flagged.map(([index, text]) => [history.samples[+index], text ?? ""]));
+    find("flag-key").hidden = !flagged.length;
+  }
+
+  private borders(holders: Boat[]): Path2D {
+    const seeds = holders.map(({ x, y }) => `${x},${y}`).join(" ");
+    if (seeds !== this.regions.seeds) {
+      const waterway = (this.waterways[holders.length > CROWD ? "fine" : "coarse"] ??= new Waterway(
+        this.lake,
+        holders.length > CROWD ? 120_000 : 50_000,
+      ));
+      this.regions = { seeds, borders: regionBorders(waterway, holders) };
+    }
+    return this.regions.borders;
+  }
+
+  private paint({ maps, frame, parameter }: MapScene): void {
+    const latest = maps.frames[maps.frames.length - 1]?.parameters[parameter] as Layers | undefined;
+    for (const label of find("layers").querySelectorAll<HTMLElement>(".needs-truth")) {
+      label.hidden = !latest?.truth;
+    }
+    const layers = frame?.parameters[parameter];
+    if (this.painted && layers === this.painted.layers && this.layer === this.painted.layer) return;
+    this.painted = { layers, layer: this.layer };
+    this.lakeIsStale = true;
+    this.surfaces = this.scale = this.picture = undefined;
+    if (layers && frame.grid !== undefined) {
+      this.surfaces = new Surfaces(maps.grids[frame.grid], layers);
+    }
+    if (latest && this.surfaces?.has(this.layer)) {
+      this.scale = this.surfaces.scale(this.layer, latest);
+      const image = this.surfaces.picture(this.layer, this.scale, this.lake.hasShore);
+      this.picture = { image, grid: this.surfaces.grid };
+    }
+    this.showLegend(parameter, layers?.readings ?? 0);
+  }
+
+  private showLegend(parameter: number, readings: number): void {
+    const { name, unit } = this.lake.setting.parameters[parameter];
+    const { scale } = this;
+    setText(find("legend-name"), unit ? `${name} (${unit})` : name);
+    const source = this.layer === "truth" ? "" : `, from ${count(readings)} readings`;
+    const absent = readings ? "Samples only: there is no map" : "No map yet: it needs readings";
+    setText(find("legend-layer"), scale ? LAYER_TITLES[this.layer] + source : absent);
+    find("legend-ramp").style.background = scale?.ramp.css ?? "none";
+    const marks = (scale ? ticks(scale.low, scale.high, 6) : []).map(([value, label]) => {
+      const mark = make("span", "", label);
+      mark.style.left = `${100 * shareOf(scale as Scale, value)}%`;
+      return mark;
+    });
+    find("legend-ticks").replaceChildren(...marks);
+  }
+
+  private colourOf(sample: Sample, { parameter }: MapScene): string | undefined {
+    const { name } = this.lake.setting.parameters[parameter];
+    if (` ${this.flags.get(sample) ?? ""}`.includes(` ${name}:`)) return undefined;
+    const value = sample.values[parameter] ?? null;
+    const onSameScale = this.layer === "mean" || this.layer === "truth";
+    if (value === null || !this.scale || !onSameScale) return "#4a5861";
+    return this.scale.ramp.colour(shareOf(this.scale, value));
+  }
+
+  private nearest<T extends Point>(things: T[], { x, y }: Point): T | undefined {
+    let nearest: T | undefined;
+    let least_m = PICK_RADIUS_PX * this.view.metresPerPixel;
+    for (const thing of things) {
+      const gap_m = Math.hypot(thing.x - x, thing.y - y);
+      if (gap_m < least_m) [nearest, least_m] = [thing, gap_m];
+    }
+    return nearest;
+  }
+
+  private valuesAt(point: Point): string[] {
+    const lines = [this.lake.placeName(point)];
+    if (!this.scene || !this.surfaces) return lines;
+    if (this.lake.hasShore && !this.lake.isWater(point)) return lines;
+    const { unit } = this.lake.setting.parameters[this.scene.parameter];
+    const { surfaces } = this;
+    const [mean, sd, truth] = (["mean", "sd", "truth"] as const).map((n) => surfaces.at(n, point));
+    if (!isNaN(mean)) lines.push(withUnit(`estimate ${figure(mean, 4)} ± ${figure(sd, 2)}`, unit));
+    if (!isNaN(truth)) lines.push(withUnit(`truth ${figure(truth, 4)}`, unit));
+    return lines;
+  }
+
+  private describe(sample: Sample): string[] {
+    const { parameters, mission } = this.lake.setting;
+    const flags = this.flags.get(sample);
+    return [
+      mission ? `Sample by ${sample.boat} at ${clock(sample.time_s)}` : "Sample",
+      this.lake.placeName(sample),
+      ...parameters.map((one, i) =>
+        withUnit(`${one.name} ${figure(sample.values[i], 4)}`, one.unit),
+      ),
+      ...(flags ? [`Kept out of the maps: ${flags}`] : []),
+    ];
+  }
+
+  /** A pop-up for the marked place, the sample or the water that was clicked. */
+  private explain(point: Point): void {
+    const marks = this.lake.setting.overlays.flatMap(({ name, points }) =>
+      points.map((mark) => ({ ...mark, name })),
+    );
+    const mark = this.nearest(marks, point);
+    const sample = this.nearest(this.scene?.samples ?? [], point);
+    const [first, ...rest] = mark
+      ? [mark.name, ...mark.label.split("\n")]
+      : sample
+        ? this.describe(sample)
+        : this.valuesAt(point);
+    const lines = rest.map((line) => make("div", "", line));
+    this.view.popup(mark ?? sample ?? point, make("div", "", make("b", "", first), ...lines));
+  }
+}

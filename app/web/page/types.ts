@@ -1,0 +1,133 @@
+// What the program sends: see data/page_json.cpp. Positions are metres east and north.
+
+/** x, y, x, y, ... */
+export type FlatPath = number[];
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Parameter {
+  name: string;
+  unit: string;
+}
+
+export interface ScheduledFault {
+  time_s: number;
+  /** Null if it never heals. */
+  end_s: number | null;
+  target: string;
+  text: string;
+}
+
+export interface FaultKind {
+  name: string;
+  lasts: boolean;
+  size: number;
+  size_meaning: string;
+}
+
+export interface Overlay {
+  name: string;
+  lines: FlatPath[];
+  points: (Point & { label: string })[];
+}
+
+export interface Setting {
+  title: string;
+  headline: string;
+  bounds: [west: number, south: number, east: number, north: number];
+  water: FlatPath[];
+  keep_out: FlatPath[];
+  graticule?: { steps: number; lon: number[]; lat: number[] };
+  parameters: Parameter[];
+  facts: [label: string, value: string][];
+  overlays: Overlay[];
+  mission?: { toml: string; faults: ScheduledFault[]; fault_kinds: FaultKind[] };
+}
+
+export interface Stretch {
+  /** Five numbers a point: time, x, y, distance travelled and range left. */
+  tracks: { boat: string; points: number[] }[];
+  samples: [boat: string, time_s: number, x: number, y: number, ...values: (number | null)[]][];
+  events: [time_s: number, kind: string, boat: string, reason: string][];
+}
+
+export interface Grid {
+  west: number;
+  north: number;
+  cell_m: number;
+  columns: number;
+  rows: number;
+  /** The start and end of each run of water cells. */
+  runs: number[];
+}
+
+export interface PackedLayer {
+  low: number;
+  high: number;
+  steps: string;
+}
+
+export interface Layers {
+  readings: number;
+  mean_sd: number;
+  score?: { r2: number | null; rmse: number | null };
+  mean: PackedLayer | null;
+  sd: PackedLayer | null;
+  truth: PackedLayer | null;
+}
+
+export interface Frame {
+  time_s: number;
+  samples: number;
+  grid?: number;
+  parameters: Layers[];
+}
+
+export interface Maps {
+  grids: Grid[];
+  frames: Frame[];
+  /** Why readings were kept out of the maps, by the sample's place in order of arrival. */
+  flags: Record<number, string | undefined>;
+}
+
+export interface Boat extends Point {
+  name: string;
+  state: string;
+  heading_rad: number;
+  range_left_m: number;
+  travelled_m: number;
+  samples: number;
+  /** Not known in a replay. */
+  silent_s?: number;
+  holds_water: boolean;
+  trouble: string;
+  route: FlatPath;
+}
+
+export interface Fleet {
+  stage: string;
+  time_s: number;
+  time_scale: number;
+  storage_failure: string;
+  boats: Boat[];
+}
+
+export interface News {
+  run: string;
+  /** Null once the coordinator has stopped. */
+  fleet: Fleet | null;
+  history: Stretch[];
+  next: number;
+  more: boolean;
+  maps: number;
+}
+
+export interface Report {
+  setting: Setting;
+  history: Stretch;
+  maps: Maps;
+  end_s: number;
+}
