@@ -237,8 +237,15 @@ Result<Survey> read_survey(const MapRequest& request) {
     area = FLOTILLA_TRY(read_area(request));
   }
   survey.frame = request.area.empty() ? frame_around(survey.samples) : Frame{area.origin, {}};
+  const std::size_t usable = survey.samples.rows.size();
   FLOTILLA_TRY(in_context(place, survey.frame.place(survey.samples)));
   if (request.area.empty()) {
+    if (5 * survey.samples.rows.size() < 4 * usable) {
+      return invalid(
+          "{}: as degrees, its positions spread over more than {} km; if they are metres on a "
+          "plot, give --crs local, or else choose a place with --area",
+          place, kMaxReachM / 1000);
+    }
     skip_strays(survey.samples);
   } else {
     FLOTILLA_TRY(in_context(place, skip_far_outside(survey.samples, area)));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/water/geometry/region.hpp"
+
 namespace flotilla {
 namespace {
 
@@ -21,6 +23,33 @@ Result<> validate_length(const char* name, double value_m) {
   if (value_m == 0 || (value_m >= 0.001 && value_m <= kMaxReachM)) return {};
   return invalid("{} is {}; give from 0.001 to {} metres, or 0 for the default", name, value_m,
                  kMaxReachM);
+}
+
+/// Repairing an outline takes time with the square of its size if all its edges are in a heap.
+Result<> check_tangles(const WaterSpec& spec) {
+  constexpr std::size_t kMaxNeighbours = 20'000'000;
+  std::vector<Polygon> all = spec.water;
+  all.insert(all.end(), spec.keep_out.begin(), spec.keep_out.end());
+  const water::SegmentTree edges = water::edges_of(all);
+  std::size_t neighbours = 0;
+  std::size_t crossings = 0;
+  for (const water::Segment& edge : edges.segments()) {
+    const Box reach = edge.bounds();
+    const bool too_many =
+        edges.any([&](const Box& box) { return water::overlap(box, reach); },
+                  [&](const water::Segment& other) {
+                    if (&other <= &edge) return false;
+                    return ++neighbours > kMaxNeighbours ||
+                           (edge.crosses(other) && ++crossings > kMaxOutlineCrossings);
+                  });
+    if (too_many) {
+      return invalid(
+          "the map's outline is too tangled to repair (the limit is {} crossings); are its "
+          "vertices in order along the shore?",
+          kMaxOutlineCrossings);
+    }
+  }
+  return {};
 }
 
 }  // namespace
@@ -49,7 +78,7 @@ Result<> validate(const WaterSpec& spec) {
     return invalid("the map has {} vertices; simplify it to at most {}", vertices,
                    kMaxOutlineVertices);
   }
-  return {};
+  return check_tangles(spec);
 }
 
 double default_cell_m(std::span<const Polygon> water) {

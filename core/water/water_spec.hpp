@@ -18,6 +18,7 @@ struct WaterSpec {
 };
 
 inline constexpr std::size_t kMaxOutlineVertices = 500'000;
+inline constexpr std::size_t kMaxOutlineCrossings = 10'000;
 /// From the origin, east or north. The local frame stretches lengths by 0.3% there.
 inline constexpr double kMaxReachM = 500'000;
 inline constexpr double kMaxGridCells = 50'000'000;

@@ -1,6 +1,8 @@
 #include "drivers/gis/read_points.hpp"
 
 #include <cpl_conv.h>
+#include <cpl_minixml.h>
+#include <cpl_string.h>
 
 #include "drivers/gis/gdal.hpp"
 
@@ -73,6 +75,35 @@ Result<FeatureRows> only_point_layer(GDALDatasetH dataset, const std::string& cr
   return found;
 }
 
+/// The others are taken to be notes and charts.
+FeatureRows fullest_sheet(GDALDatasetH workbook) {
+  FeatureRows fullest;
+  std::size_t most_cells = 0;
+  const int sheets = GDALDatasetGetLayerCount(workbook);
+  for (int i = 0; i < sheets; ++i) {
+    OGRLayerH sheet = GDALDatasetGetLayer(workbook, i);
+    FeatureRows read;
+    while (const gis::Feature row{OGR_L_GetNextFeature(sheet)})
+      read.rows.push_back(fields_of(row.get()));
+    const std::size_t cells = read.rows.empty() ? 0 : read.rows.size() * read.rows[0].size();
+    if (cells <= most_cells) continue;
+    if (sheets > 1)
+      read.notes.push_back(
+          fmt::format("only the largest sheet, '{}', is read", OGR_L_GetName(sheet)));
+    fullest = std::move(read);
+    most_cells = cells;
+  }
+  return fullest;
+}
+
+/// GDAL counts a workbook's days from 1900 whatever it says.
+bool counts_days_from_1904(const std::filesystem::path& file) {
+  const std::string part =
+      fmt::format("/vsizip/{{{}}}/xl/workbook.xml", std::filesystem::absolute(file).string());
+  const CPLXMLTreeCloser tree(CPLParseXMLFile(part.c_str()));
+  return tree && CPLTestBool(CPLGetXMLValue(tree.get(), "=workbook.workbookPr.date1904", "0"));
+}
+
 bool is_workbook(const std::filesystem::path& file) {
   return gis::has_extension(file, {".xlsx", ".xls", ".ods"});
 }
@@ -92,14 +123,13 @@ Result<FeatureRows> read_features(const std::filesystem::path& file, const std::
   const CPLConfigOptionSetter ods("OGR_ODS_HEADERS", "DISABLE", false);
   gis::Session session;
   const gis::Dataset dataset = FLOTILLA_TRY(session.open(file, GDAL_OF_VECTOR));
-  FeatureRows result;
-  if (!is_workbook(file)) {
-    result = FLOTILLA_TRY(only_point_layer(dataset.get(), crs));
-  } else if (OGRLayerH sheet = GDALDatasetGetLayer(dataset.get(), 0)) {
-    while (const gis::Feature row{OGR_L_GetNextFeature(sheet)})
-      result.rows.push_back(fields_of(row.get()));
-  }
+  FeatureRows result = is_workbook(file) ? fullest_sheet(dataset.get())
+                                         : FLOTILLA_TRY(only_point_layer(dataset.get(), crs));
   FLOTILLA_TRY(session.check());
+  if (gis::has_extension(file, {".xlsx"}) && counts_days_from_1904(file)) {
+    return invalid(
+        "uses the 1904 date system, so its dates would be four years out; save it as CSV");
+  }
   return result;
 }
 

@@ -10,12 +10,13 @@
 
 namespace flotilla {
 
-/// The rows of a GIS point layer or of a workbook's first sheet, as text.
+/// The rows of a GIS point layer or of a workbook's largest sheet, as text.
 struct FeatureRows {
   /// A point layer starts with its field names, and its last two columns are the points' x and y.
   std::vector<std::vector<std::string>> rows;
   bool has_points = false;
   std::string crs = {};  ///< Of the points; empty if the file names none and none was stated.
+  std::vector<std::string> notes = {};
 };
 
 /// Whether the file's extension is one that `read_features` is for.

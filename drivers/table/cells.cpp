@@ -131,7 +131,8 @@ bool is_missing(std::string_view cell) {
 }
 
 std::optional<double> number_in(std::string_view cell, char decimal_mark) {
-  Cursor cursor(cell);
+  const std::string text = narrowed(cell);
+  Cursor cursor(text);
   std::string plain = cursor.minus() ? "-" : "";
   const std::string_view first = cursor.digits();
   plain += first;

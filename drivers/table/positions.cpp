@@ -79,8 +79,9 @@ Result<std::vector<double>> read_degrees(const Table& table, std::size_t column,
                                          std::string_view compass) {
   const std::vector<std::string> words = words_of(table.names()[column]);
   const bool header_negates =
-      compass == "ew" ? has_any(words, {"w", "west"}) && !has_any(words, {"e", "east"})
-                      : has_any(words, {"s", "south"}) && !has_any(words, {"n", "north", "m"});
+      compass == "ew"
+          ? has_any(words, {"w", "west"}) && !has_any(words, {"e", "east"})
+          : has_any(words, {"s", "south"}) && !has_any(words, {"n", "north", "m", "min"});
   // A column of letters alone is a hemisphere; one named for them cannot be a site's label.
   const bool has_next = column + 1 < table.names().size();
   const bool next_is_compass =

@@ -129,6 +129,7 @@ Result<Table> Table::read(const std::filesystem::path& file, const TableFormat& 
   const FeatureRows features =
       FLOTILLA_TRY(read_features(file, format.crs == "local" ? "" : format.crs));
   Table result;
+  result.notes_ = features.notes;
   result.has_points_ = features.has_points;
   result.crs_ = features.crs.empty() || format.crs == "local" ? format.crs : features.crs;
   int line = features.has_points ? 0 : 1;

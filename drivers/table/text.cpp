@@ -17,6 +17,11 @@ icu::UnicodeString unicode(std::string_view text) {
   return icu::UnicodeString::fromUTF8({text.data(), static_cast<int>(text.size())});
 }
 
+icu::UnicodeString folded(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  return icu::Normalizer2::getNFKCInstance(status)->normalize(unicode(text), status);
+}
+
 }  // namespace
 
 Result<std::string> decode(std::string_view bytes, const std::string& encoding) {
@@ -32,9 +37,7 @@ Result<std::string> decode(std::string_view bytes, const std::string& encoding) 
 }
 
 std::vector<std::string> words_of(std::string_view name) {
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::UnicodeString text =
-      icu::Normalizer2::getNFKCInstance(status)->normalize(unicode(name), status);
+  const icu::UnicodeString text = folded(name);
   std::vector<std::string> words;
   icu::UnicodeString word;
   const auto end_word = [&] {
@@ -65,6 +68,12 @@ std::string_view trimmed(std::string_view text) {
     }
   }
   return text;
+}
+
+std::string narrowed(std::string_view text) {
+  // Other text is left alone, since the same folding would turn 5² into 52.
+  if (!text.starts_with("\xEF\xBC")) return std::string(text);
+  return utf8(folded(text));
 }
 
 std::string lower_case(std::string_view text) {

@@ -52,6 +52,7 @@ TEST_F(Samples, ManyWaysOfSavingGiveTheSameRows) {
         "-70.75, -1,\r\n,,,\r\n",
         "Lon;Lat;TEMP\r-70,5;44,25;20,5\r-70,75;44,5;\u22121\r",
         "lon\tlat\ttemp\n-70.5\t44.25\t20,5\n-70.75\t44.5\t-1e0\n",
+        "lon,lat,temp\n－７０．５,44.25,２０．５\n-70.75,44.5,-1\n",
         "x      y   temp\n-70.5  44.25 20.5\n-70.75 44.5  -1\n",
         "sep=|\nExport|today\n\n|MEAN|9.75\nA1|B2|C3\nGpsLon|GpsLat|temp-15F102377\n-70.5|44.25|20."
         "5\n-70.75|44.5|-1\n",

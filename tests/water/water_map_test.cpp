@@ -252,6 +252,10 @@ TEST(WaterMap, BadSpecsAreRefusedWithTheCause) {
   EXPECT_THAT(refusal({.water = {{rectangle(0, 0, NAN, 1)}}}), HasSubstr("vertex"));
   EXPECT_THAT(refusal({.water = {{rectangle(0, 0, 1e9, 1)}}}), HasSubstr("500 km"));
   EXPECT_THAT(refusal({.water = {{Path(kMaxOutlineVertices + 1)}}}), HasSubstr("simplify"));
+  Rng rng(1);
+  Path scribble(5000);
+  std::ranges::generate(scribble, [&] { return anywhere(rng); });
+  EXPECT_THAT(refusal({.water = {{scribble}}}), HasSubstr("tangled"));
   EXPECT_THAT(refusal({.water = pond, .keep_out = pond}), HasSubstr("keep-out"));
   EXPECT_THAT(refusal({.water = pond, .origin = LonLat{0, 91}}), HasSubstr("not on Earth"));
   EXPECT_THAT(refusal({.water = pond, .cell_m = 0.001}), HasSubstr("larger cells"));

@@ -21,16 +21,12 @@ bool is_shallow_bay(std::span<const Point> bank, double depth_m) {
 /// Of an anticlockwise triangle: whether a vertex lies in it, other than along its sides at `b`.
 bool holds_vertex(const SegmentTree& edges, Point a, Point b, Point c) {
   const Box reach = including(including({a, a}, b), c);
-  return edges.any(
-      [&](const Box& box) {
-        return box.min.x <= reach.max.x && box.max.x >= reach.min.x && box.min.y <= reach.max.y &&
-               box.max.y >= reach.min.y;
-      },
-      [&](const Segment& edge) {
-        const Point p = edge.from;
-        return p != a && p != b && p != c && cross(b - a, p - a) > 1e-6 &&
-               cross(c - b, p - b) > 1e-6 && cross(a - c, p - c) >= -1e-6;
-      });
+  return edges.any([&](const Box& box) { return overlap(box, reach); },
+                   [&](const Segment& edge) {
+                     const Point p = edge.from;
+                     return p != a && p != b && p != c && cross(b - a, p - a) > 1e-6 &&
+                            cross(c - b, p - b) > 1e-6 && cross(a - c, p - c) >= -1e-6;
+                   });
 }
 
 /// Graham's scan, held back wherever a cut would be deep or would meet another bank.

@@ -12,11 +12,6 @@ bool is_within(const Segment& segment, Point point, double gap_m) {
   return dot(offset, offset) < gap_m * gap_m;
 }
 
-bool straddles(const Segment& segment, const Segment& line) {
-  const Point along = line.to - line.from;
-  return (cross(along, segment.from - line.from) > 0) != (cross(along, segment.to - line.from) > 0);
-}
-
 }  // namespace
 
 SegmentTree::SegmentTree(std::vector<Segment> segments) : segments_(std::move(segments)) {
@@ -63,15 +58,12 @@ std::optional<Foot> SegmentTree::nearest(Point position, double limit_m) const {
 bool SegmentTree::comes_within(Point from, Point to, double gap_m) const {
   const Segment leg{from, to};
   const Point along = to - from;
-  const Box span = including({from, from}, to);
+  const Box span = leg.bounds();
   const Box reach{span.min - Point{gap_m, gap_m}, span.max + Point{gap_m, gap_m}};
   // Offsets from the leg's line are left multiplied by its length.
   const double band = gap_m * length_m(along);
   const auto may_hold = [&](const Box& box) {
-    if (box.min.x > reach.max.x || box.max.x < reach.min.x || box.min.y > reach.max.y ||
-        box.max.y < reach.min.y) {
-      return false;
-    }
+    if (!overlap(box, reach)) return false;
     const Point half = (box.max - box.min) * 0.5;
     return std::abs(cross(along, box.min + half - from)) <=
            band + std::abs(along.x) * half.y + std::abs(along.y) * half.x;
@@ -80,9 +72,9 @@ bool SegmentTree::comes_within(Point from, Point to, double gap_m) const {
     const double start = cross(along, segment.from - from);
     const double end = cross(along, segment.to - from);
     if (std::min(start, end) > band || std::max(start, end) < -band) return false;
-    return (straddles(segment, leg) && straddles(leg, segment)) ||
-           is_within(leg, segment.from, gap_m) || is_within(leg, segment.to, gap_m) ||
-           is_within(segment, from, gap_m) || is_within(segment, to, gap_m);
+    return leg.crosses(segment) || is_within(leg, segment.from, gap_m) ||
+           is_within(leg, segment.to, gap_m) || is_within(segment, from, gap_m) ||
+           is_within(segment, to, gap_m);
   });
 }
 

@@ -24,11 +24,27 @@ inline double squared_distance(const Box& box, Point point) {
   return dot(gap, gap);
 }
 
+inline bool overlap(const Box& a, const Box& b) {
+  return a.min.x <= b.max.x && a.max.x >= b.min.x && a.min.y <= b.max.y && a.max.y >= b.min.y;
+}
+
 /// A point is a segment with equal ends.
 struct Segment {
   Point from;
   Point to;
   int id = 0;
+
+  [[nodiscard]] Box bounds() const { return including({from, from}, to); }
+
+  /// Whether each passes from one side of the other strictly to its other side.
+  [[nodiscard]] bool crosses(const Segment& other) const {
+    const auto straddles = [](const Segment& a, const Segment& line) {
+      return cross(line.to - line.from, a.from - line.from) *
+                 cross(line.to - line.from, a.to - line.from) <
+             0;
+    };
+    return straddles(*this, other) && straddles(other, *this);
+  }
 
   [[nodiscard]] Point closest_to(Point point) const {
     const Point along = to - from;
