@@ -16,7 +16,7 @@ constexpr int kTypeSurfaceBoat = 11;
 
 constexpr int kQgcAltitudeRelative = 1;
 
-std::string wpl_row(int index, int frame, const Waypoint& waypoint) {
+std::string wpl_row(int index, int frame, const AutopilotWaypoint& waypoint) {
   return fmt::format("{}\t{}\t{}\t{}\t{:g}\t0\t0\t0\t{:.8f}\t{:.8f}\t0\t1\n", index,
                      index == 0 ? 1 : 0, frame, kNavWaypoint, waypoint.hold_s,
                      waypoint.position.lat, waypoint.position.lon);
@@ -46,8 +46,8 @@ std::string qgc_plan_text(const AutopilotRoute& route) {
        {{"version", 2},
         {"firmwareType", kAutopilotArduPilot},
         {"vehicleType", kTypeSurfaceBoat},
-        {"cruiseSpeed", route.speed_m_s},
-        {"hoverSpeed", route.speed_m_s},
+        {"cruiseSpeed", route.speed_mps},
+        {"hoverSpeed", route.speed_mps},
         {"globalPlanAltitudeMode", kQgcAltitudeRelative},
         {"plannedHomePosition", {route.home.lat, route.home.lon, 0}},
         {"items", items}}},
@@ -60,7 +60,7 @@ std::string qgc_wpl_text(const AutopilotRoute& route) {
   // ArduPilot overwrites row 0 with its home.
   std::string text = "QGC WPL 110\n" + wpl_row(0, kFrameGlobal, {route.home});
   int index = 0;
-  for (const Waypoint& waypoint : route.waypoints)
+  for (const AutopilotWaypoint& waypoint : route.waypoints)
     text += wpl_row(++index, kFrameAboveHome, waypoint);
   return text;
 }

@@ -7,7 +7,7 @@
 
 namespace flotilla {
 
-struct Waypoint {
+struct AutopilotWaypoint {
   LonLat position;
   double hold_s = 0;  ///< How long the boat stays there, as for a sample.
 };
@@ -16,8 +16,8 @@ struct Waypoint {
 /// make it in a straight line, over any land: end the waypoints with a route home.
 struct AutopilotRoute {
   LonLat home;
-  std::span<const Waypoint> waypoints;
-  double speed_m_s = 1.5;
+  std::span<const AutopilotWaypoint> waypoints;
+  double speed_mps = 1.5;
 };
 
 /// The text of a QGroundControl .plan file for an ArduPilot boat.

@@ -155,7 +155,7 @@ TEST_F(Gis, AWrittenMapLiesWhereGdalLooksAndReadsBack) {
 }
 
 TEST_F(Gis, RoutesAreWrittenLatitudeFirstAfterHome) {
-  const std::array<Waypoint, 2> waypoints{{{{10.5, 50.25}, 15}, {{10.75, 50.125}}}};
+  const std::array<AutopilotWaypoint, 2> waypoints{{{{10.5, 50.25}, 15}, {{10.75, 50.125}}}};
   const AutopilotRoute route{{10, 50}, waypoints};
   EXPECT_EQ(qgc_wpl_text(route),
             "QGC WPL 110\n"
