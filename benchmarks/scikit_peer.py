@@ -15,7 +15,7 @@ from sklearn.gaussian_process.kernels import RBF
 from threadpoolctl import threadpool_info
 
 Array = npt.NDArray[np.float64]
-BATCH = 4096  # Batches that fit the cache are faster than one call, and need no gigabytes.
+BATCH_ENTRIES = 200_000  # Batches that fit the cache are faster than one call.
 NOISE_VARIANCE = 0.01
 XI = 1.0
 
@@ -26,7 +26,7 @@ def load(file: Path, columns: int) -> Array:
 
 def predict(model: GaussianProcessRegressor, places: Array) -> Array:
     """One row a place: the mean and the deviation."""
-    batches = np.array_split(places, len(places) // BATCH + 1)
+    batches = np.array_split(places, len(places) * len(model.X_train_) // BATCH_ENTRIES + 1)
     return np.vstack([np.column_stack(model.predict(part, return_std=True)) for part in batches])
 
 

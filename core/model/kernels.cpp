@@ -10,6 +10,9 @@ using Role = gp::Slot::Role;
 using Rows = FeatureRows::Rows;
 using Terms = std::vector<std::size_t>;
 
+constexpr std::size_t kSmooth = 0;
+constexpr std::size_t kRough = 1;
+
 Rows joined(Rows first, const Rows& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -40,27 +43,24 @@ double covariate_distance(const FeatureRows& rows) {
   return std::sqrt(2.0 * static_cast<double>(rows.covariates.size()));
 }
 
-/// Adds the terms for the shore and for rough detail, and the dials of every length in metres.
-void add_spatial_terms(gp::KernelSpace& space, const FeatureRows& rows, double size_m) {
+/// Sets every length in metres, with its dial, and adds the term for the shore.
+void add_place(gp::KernelSpace& space, const FeatureRows& rows, double size_m) {
   const Rows place = joined(rows.position, rows.detours);
-  const std::size_t rough = add_term(space, rows, gp::Family::kMatern12, 0.02);
-  // The first dial moves all but the smooth term together: a field is smooth or it is not.
-  space.dials.insert(space.dials.begin(), {{{Role::kVariance, rough}}, 4, -12, 8});
-  set_length(space, {0}, place, (rows.covariates.empty() ? 0.4 : 1) * size_m);
-  add_length_dial(space, {0}, place, {{}, rows.covariates.empty() ? 0.5 : 1, -7, 3});
-  add_length_dial(space, {0}, rows.detours, {{}, 1.5, -2, 6});
-  set_length(space, {rough}, place, 0.3 * size_m);
-  add_length_dial(space, {rough}, place, {{}, 1, -8, 3});
+
+  set_length(space, {kSmooth}, place, (rows.covariates.empty() ? 0.4 : 1) * size_m);
+  add_length_dial(space, {kSmooth}, place, {{}, rows.covariates.empty() ? 0.5 : 1, -7, 3});
+  add_length_dial(space, {kSmooth}, rows.detours, {{}, 1.5, -2, 6});
+  set_length(space, {kRough}, place, 0.3 * size_m);
+  add_length_dial(space, {kRough}, place, {{}, 1, -8, 3});
   if (!rows.offshore.empty()) {
     const std::size_t shore = add_term(space, rows, gp::Family::kMatern52, 0.1);
     space.dials[0].slots.push_back({Role::kVariance, shore});
     space.dials.push_back({{{Role::kVariance, shore}}, 1});
-    space.dials.push_back({{{Role::kVariance, rough}}, 1});
+    space.dials.push_back({{{Role::kVariance, kRough}}, 1});
     set_length(space, {shore}, place, 2 * size_m);
     add_length_dial(space, {shore}, place, {{}, 0.7, -6, 3});
-    set_length(space, {shore, rough}, rows.offshore, 1.2);
+    set_length(space, {shore, kRough}, rows.offshore, 1.2);
   }
-  space.starts = {{3}, {-4}};
 }
 
 }  // namespace
@@ -81,22 +81,26 @@ gp::KernelSpace thesis_kernels(gp::Family family, const FeatureRows& rows, Kerne
 }
 
 gp::KernelSpace default_kernels(const FeatureRows& rows, KernelScales scales) {
-  // Covariates never explain everything, and what they leave acts as noise.
-  const double noise_variance = rows.covariates.empty() ? 2e-4 : 0.03;
-  gp::KernelSpace space{.centre = {.noise_variance = noise_variance, .level_variance = 1},
-                        .dials = {{{{Role::kNoise}}, 1.5, std::log(1e-6 / noise_variance), 10},
-                                  {{{Role::kVariance}}, 1},
-                                  {{{Role::kShape}}, 1, -4, 5}},
-                        .starts = {{0}, {2}}};
+  // Covariates never explain everything, and what they leave looks like noise and rough detail.
+  const bool plain = rows.covariates.empty();
+  const double noise_variance = plain ? 2e-4 : 0.03;
+  gp::KernelSpace space{.centre = {.noise_variance = noise_variance, .level_variance = 1}};
   add_term(space, rows, gp::Family::kRationalQuadratic, 1);
-  if (!rows.position.empty()) add_spatial_terms(space, rows, scales.length_m);
+  add_term(space, rows, gp::Family::kMatern12, plain ? 0.02 : 0.3);
+  // The first dial moves all but the smooth term together: a field is smooth or it is not.
+  space.dials = {{{{Role::kVariance, kRough}}, plain ? 4.0 : 1.0, -12, 8},
+                 {{{Role::kNoise}}, 1.5, std::log(1e-6 / noise_variance), 10},
+                 {{{Role::kVariance, kSmooth}}, 1},
+                 {{{Role::kShape, kSmooth}}, 1, -4, 5}};
+  space.starts = {{plain ? 3.0 : 0.0}, {-4}};
+  if (!rows.position.empty()) add_place(space, rows, scales.length_m);
 
   Terms all;
   while (all.size() < space.centre.terms.size()) all.push_back(all.size());
   set_length(space, all, rows.time, scales.duration_s);
   add_length_dial(space, all, rows.time, {{}, 1.5, -7, 7});
-  set_length(space, all, rows.covariates, covariate_distance(rows));
-  add_length_dial(space, all, rows.covariates, {{}, 1, -3, 5});
+  set_length(space, all, rows.covariates, 1.25 * covariate_distance(rows));
+  add_length_dial(space, all, rows.covariates, {{}, 0.5, -3, 5});
   for (const std::size_t row : rows.covariates)
     add_length_dial(space, all, {row}, {{}, 0.1, -4, 6});
   return space;

@@ -90,8 +90,8 @@ void ReadingTree::add_node(Index first, Index count, const Matrix& rows,
   nodes_.push_back(node);
 }
 
-Readings summarise(const Kernel& kernel, std::span<const ReadingTree* const> trees, Index size,
-                   const SplitWorth& worth) {
+Summary summarise(const Kernel& kernel, std::span<const ReadingTree* const> trees, Index size,
+                  const SplitWorth& worth) {
   std::priority_queue<std::tuple<double, std::size_t, Index>> cut;
   const auto add = [&](std::size_t tree, Index index) {
     const ReadingTree::Node& node = trees[tree]->nodes()[index];
@@ -113,16 +113,18 @@ Readings summarise(const Kernel& kernel, std::span<const ReadingTree* const> tre
   const Index count = std::ssize(cut);
   Readings means{Matrix(features, count), Row(count), Row(count)};
   Matrix spreads(features, count);
+  double radius = 0;
   for (Index i = 0; i < count; ++i, cut.pop()) {
     const ReadingTree& tree = *trees[std::get<1>(cut.top())];
     const Index index = std::get<2>(cut.top());
     means.inputs.col(i) = tree.centroid(index).head(features).transpose();
     means.values[i] = tree.centroid(index)[features];
     means.error_variances[i] = kernel.noise_variance / tree.nodes()[index].count;
+    radius = std::max(radius, tree.nodes()[index].radius);
     spreads.col(i) = tree.variances(index).transpose();
   }
   means.error_variances += blur_variances(kernel, spreads);
-  return means;
+  return {std::move(means), radius};
 }
 
 }  // namespace flotilla::gp

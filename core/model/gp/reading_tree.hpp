@@ -39,8 +39,13 @@ class ReadingTree {
 /// How much it is worth to split a node with that centroid and radius.
 using SplitWorth = std::function<double(const double* centroid, double radius)>;
 
+struct Summary {
+  Readings means;
+  double radius = 0;  ///< Of the widest cluster.
+};
+
 /// All the readings of `trees` as at most `size` means, finest where splitting is worth most.
-Readings summarise(const Kernel& kernel, std::span<const ReadingTree* const> trees, Index size,
-                   const SplitWorth& worth);
+Summary summarise(const Kernel& kernel, std::span<const ReadingTree* const> trees, Index size,
+                  const SplitWorth& worth);
 
 }  // namespace flotilla::gp

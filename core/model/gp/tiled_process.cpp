@@ -5,7 +5,6 @@
 #include <cmath>
 #include <map>
 #include <mutex>
-#include <numeric>
 #include <queue>
 #include <utility>
 
@@ -22,6 +21,24 @@ constexpr Index kMaxRecent = 2048;
 constexpr double kOverlap = 0.15;
 constexpr double kFineReach = 0.35;
 constexpr double kRefreshReach = 0.75;
+
+/// In the overview's cluster radii from the nearest cluster. At twice this it has taken over.
+constexpr double kRemoteRadii = 1.75;
+
+double smooth_step(double x) {
+  x = std::clamp(x, 0.0, 1.0);
+  return x * x * (3 - 2 * x);
+}
+
+/// The mean, the variance (if `with_variances`) and a 1, for each of the chosen sites.
+Matrix predict_chosen(const Process& process, const Matrix& sites, std::vector<Index> chosen,
+                      bool with_variances) {
+  chosen.resize((chosen.size() + 3) / 4 * 4, chosen.back());  // Whole vectors are quicker.
+  Matrix result = Matrix::Ones(3, std::ssize(chosen));
+  process.predict(sites(Eigen::all, chosen), result.row(0).data(),
+                  with_variances ? result.row(1).data() : nullptr);
+  return result;
+}
 
 /// One side of a tile.
 struct Wall {
@@ -58,11 +75,7 @@ struct Tile {
     double weight = 1 / (radius * radius);
     const double overlap = kOverlap * radius;
     for (const Wall& wall : walls) {
-      const double outside = wall.outside(site, stride);
-      if (outside >= overlap) return 0;
-      if (outside <= -overlap) continue;
-      const double inside = (1 - outside / overlap) / 2;
-      weight *= inside * inside * (3 - 2 * inside);
+      weight *= smooth_step((1 - wall.outside(site, stride) / overlap) / 2);
     }
     return weight;
   }
@@ -164,17 +177,39 @@ class TiledProcess::Solution {
         return radius / (gap + kFineReach * tile.radius);
       };
       const std::array trees{&base.tree, recent_.get()};
-      process_ = std::make_shared<Process>(base.kernel,
-                                           summarise(base.kernel, trees, kMeansInTile, worth));
+      const Summary summary = summarise(base.kernel, trees, kMeansInTile, worth);
+      process_ = std::make_shared<Process>(base.kernel, summary.means);
+      cluster_radius_ = summary.radius;
       recent_.reset();
     });
     return process_;
+  }
+
+  /// For each site, 0 among the readings, rising to 1 where they are so far off that their clusters
+  /// look like points. Only after `get`.
+  [[nodiscard]] Row remoteness(const Matrix& sites) const {
+    constexpr Index kBatch = 16;
+    const Matrix& clusters = process_->inputs();
+    Row result(sites.cols());
+    Matrix squared;
+    for (Index first = 0; first < sites.cols(); first += kBatch) {
+      squared.resize(std::min(kBatch, sites.cols() - first), clusters.cols());
+      squared_distances(process_->kernel().terms[0].weights,
+                        in(sites.middleCols(first, squared.rows())), in(clusters), out(squared));
+      for (Index i = 0; i < squared.rows(); ++i) {
+        const double radii =
+            std::sqrt(squared.row(i).minCoeff()) / std::max(cluster_radius_, 1e-12);
+        result[first + i] = smooth_step(radii / kRemoteRadii - 1);
+      }
+    }
+    return result;
   }
 
  private:
   std::shared_ptr<const ReadingTree> recent_;
   std::once_flag solved_;
   std::shared_ptr<const Process> process_;
+  double cluster_radius_ = 0;
 };
 
 TiledProcess::TiledProcess(Kernel kernel, const Readings& readings)
@@ -211,25 +246,33 @@ TiledProcess TiledProcess::with(const Readings& more) const {
 
 void TiledProcess::predict(const Matrix& sites, double* means, double* variances) const {
   const Index count = sites.cols();
+  const std::shared_ptr<const Process> coarse = overview();
+  const Row remoteness = overview_->remoteness(sites);
+  std::vector<Index> local;
+  std::vector<Index> remote;
+  for (Index site = 0; site < count; ++site) {
+    if (remoteness[site] < 1) local.push_back(site);
+    if (remoteness[site] > 0) remote.push_back(site);
+  }
+
   Matrix sums = Matrix::Zero(3, count);  // Of the means, the variances and the weights.
-  std::vector<Index> all(count);
-  std::iota(all.begin(), all.end(), 0);
-  base_->deal(0, sites, std::move(all), [&](std::size_t place, std::vector<Index> near) {
+  base_->deal(0, sites, local, [&](std::size_t place, std::vector<Index> near) {
     const Tile& tile = base_->tiles[place];
     const auto weight = [&](Index site) { return tile.weight(&sites(0, site), count); };
     std::erase_if(near, [&](Index site) { return weight(site) == 0; });
-    const Index covered = std::ssize(near);
-    if (covered == 0) return;
-    near.resize((covered + 3) / 4 * 4, near.back());  // Whole vectors are quicker.
-    Matrix local = Matrix::Ones(3, std::ssize(near));
-    tiles_[place]
-        ->get(*base_, tile)
-        ->predict(sites(Eigen::all, near), local.row(0).data(),
-                  variances != nullptr ? local.row(1).data() : nullptr);
-    for (Index i = 0; i < covered; ++i) sums.col(near[i]) += weight(near[i]) * local.col(i);
+    if (near.empty()) return;
+    const Matrix part =
+        predict_chosen(*tiles_[place]->get(*base_, tile), sites, near, variances != nullptr);
+    for (Index i = 0; i < std::ssize(near); ++i) sums.col(near[i]) += weight(near[i]) * part.col(i);
   });
-  Row::Map(means, count) = sums.row(0).cwiseQuotient(sums.row(2));
-  if (variances != nullptr) Row::Map(variances, count) = sums.row(1).cwiseQuotient(sums.row(2));
+  for (const Index site : local) sums.col(site) *= (1 - remoteness[site]) / sums(2, site);
+  if (!remote.empty()) {
+    const Matrix part = predict_chosen(*coarse, sites, remote, variances != nullptr);
+    for (Index i = 0; i < std::ssize(remote); ++i)
+      sums.col(remote[i]) += remoteness[remote[i]] * part.col(i);
+  }
+  Row::Map(means, count) = sums.row(0);
+  if (variances != nullptr) Row::Map(variances, count) = sums.row(1);
 }
 
 std::shared_ptr<const Process> TiledProcess::overview() const {

@@ -11,7 +11,8 @@ namespace flotilla::gp {
 ///
 /// Space is cut into tiles. Each has a small exact process over *all* the readings: those nearby
 /// one by one, and those farther off as the means of ever larger clusters, much as Barnes and Hut
-/// (1986) sum forces. Neighbouring tiles are blended, so the map has no seams.
+/// (1986) sum forces. Neighbouring tiles are blended, so the map has no seams, and far from any
+/// reading they give way to one coarse overview.
 class TiledProcess {
  public:
   TiledProcess(Kernel kernel, const Readings& readings);

@@ -106,9 +106,14 @@ Minimum tune(const KernelSpace& space, const Readings& readings, Index whole_lim
   std::vector<Likelihood> likelihoods =
       readings.size() <= whole_limit ? std::vector{Likelihood(readings)}
                                      : group_likelihoods(readings, space.centre.terms[0].weights);
-  const SmoothFunction cost = [&](std::span<const double> settings, std::span<double> gradient) {
-    return negative_log_posterior(space, likelihoods, settings, gradient);
+  const auto cost_of = [&](std::span<Likelihood> groups) -> SmoothFunction {
+    return [&space, groups](std::span<const double> settings, std::span<double> gradient) {
+      return negative_log_posterior(space, groups, settings, gradient);
+    };
   };
+  const SmoothFunction cost = cost_of(likelihoods);
+  const SmoothFunction rough_cost =
+      cost_of(std::span(likelihoods).first(std::min<std::size_t>(2, likelihoods.size())));
   MinimiseOptions options{.max_evaluations = kMaxEvaluations, .tolerance = kToleranceNats};
   for (const Dial& dial : space.dials) {
     options.lower.push_back(dial.min);
@@ -124,7 +129,7 @@ Minimum tune(const KernelSpace& space, const Readings& readings, Index whole_lim
   std::optional<Minimum> lead;
   for (std::vector<double> start : space.starts) {
     start.resize(space.dials.size());
-    Minimum scout = minimise(cost, {.x = std::move(start)}, scouting);
+    Minimum scout = minimise(rough_cost, {.x = std::move(start)}, scouting);
     if (!lead || scout.value < lead->value) lead = std::move(scout);
   }
   lead = minimise(cost, std::move(*lead), options);
