@@ -14,13 +14,14 @@ namespace flotilla::gp {
 namespace {
 
 constexpr std::size_t kMaxTiles = 256;
-constexpr Index kReadingsInTile = 96;
-constexpr Index kMeansInTile = 192;
+constexpr Index kReadingsInTile = 72;
+constexpr Index kMeansInTile = 144;
+constexpr Index kMeansInOverview = 192;
 constexpr Index kMaxRecent = 2048;
 // These are in tile radii.
 constexpr double kOverlap = 0.15;
 constexpr double kFineReach = 0.35;
-constexpr double kRefreshReach = 0.75;
+constexpr double kRefreshReach = 0.5;
 
 /// In the overview's cluster radii from the nearest cluster. At twice this it has taken over.
 constexpr double kRemoteRadii = 1.75;
@@ -177,7 +178,8 @@ class TiledProcess::Solution {
         return radius / (gap + kFineReach * tile.radius);
       };
       const std::array trees{&base.tree, recent_.get()};
-      const Summary summary = summarise(base.kernel, trees, kMeansInTile, worth);
+      const Index size = tile.walls.empty() ? kMeansInOverview : kMeansInTile;
+      const Summary summary = summarise(base.kernel, trees, size, worth);
       process_ = std::make_shared<Process>(base.kernel, summary.means);
       cluster_radius_ = summary.radius;
       recent_.reset();
