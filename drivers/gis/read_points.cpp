@@ -31,8 +31,8 @@ OGRGeometryH point_of(OGRFeatureH feature) {
   return is_point ? shape : nullptr;
 }
 
-FeatureRows point_rows(OGRLayerH layer) {
-  FeatureRows result{{{}}};
+GisRows point_rows(OGRLayerH layer) {
+  GisRows result{{{}}};
   OGRFeatureDefnH fields = OGR_L_GetLayerDefn(layer);
   for (int i = 0; i < OGR_FD_GetFieldCount(fields); ++i) {
     result.rows[0].emplace_back(OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(fields, i)));
@@ -56,12 +56,12 @@ std::string wkt_of(const gis::Crs& crs) {
   return gis::Owned<char*, VSIFree>(text).get();
 }
 
-Result<FeatureRows> only_point_layer(GDALDatasetH dataset, const std::string& crs) {
-  FeatureRows found;
+Result<GisRows> only_point_layer(GDALDatasetH dataset, const std::string& crs) {
+  GisRows found;
   OGRLayerH found_in = nullptr;
   for (int i = 0; i < GDALDatasetGetLayerCount(dataset); ++i) {
     OGRLayerH layer = GDALDatasetGetLayer(dataset, i);
-    FeatureRows rows = point_rows(layer);
+    GisRows rows = point_rows(layer);
     if (!rows.has_points) continue;
     if (found_in != nullptr) {
       return invalid("has points in both '{}' and '{}'; save one layer by itself, as with ogr2ogr",
@@ -76,13 +76,13 @@ Result<FeatureRows> only_point_layer(GDALDatasetH dataset, const std::string& cr
 }
 
 /// The others are taken to be notes and charts.
-FeatureRows fullest_sheet(GDALDatasetH workbook) {
-  FeatureRows fullest;
+GisRows fullest_sheet(GDALDatasetH workbook) {
+  GisRows fullest;
   std::size_t most_cells = 0;
   const int sheets = GDALDatasetGetLayerCount(workbook);
   for (int i = 0; i < sheets; ++i) {
     OGRLayerH sheet = GDALDatasetGetLayer(workbook, i);
-    FeatureRows read;
+    GisRows read;
     while (const gis::Feature row{OGR_L_GetNextFeature(sheet)})
       read.rows.push_back(fields_of(row.get()));
     const std::size_t cells = read.rows.empty() ? 0 : read.rows.size() * read.rows[0].size();
@@ -116,15 +116,15 @@ bool holds_features(const std::filesystem::path& file) {
                                    ".gpx", ".gml", ".fgb"});
 }
 
-Result<FeatureRows> read_features(const std::filesystem::path& file, const std::string& crs) {
+Result<GisRows> read_features(const std::filesystem::path& file, const std::string& crs) {
   // A sheet's header is found as a text file's is, since it too may have a preamble.
   const CPLConfigOptionSetter xlsx("OGR_XLSX_HEADERS", "DISABLE", false);
   const CPLConfigOptionSetter xls("OGR_XLS_HEADERS", "DISABLE", false);
   const CPLConfigOptionSetter ods("OGR_ODS_HEADERS", "DISABLE", false);
   gis::Session session;
   const gis::Dataset dataset = FLOTILLA_TRY(session.open(file, GDAL_OF_VECTOR));
-  FeatureRows result = is_workbook(file) ? fullest_sheet(dataset.get())
-                                         : FLOTILLA_TRY(only_point_layer(dataset.get(), crs));
+  GisRows result = is_workbook(file) ? fullest_sheet(dataset.get())
+                                     : FLOTILLA_TRY(only_point_layer(dataset.get(), crs));
   FLOTILLA_TRY(session.check());
   if (gis::has_extension(file, {".xlsx"}) && counts_days_from_1904(file)) {
     return invalid(

@@ -11,7 +11,7 @@
 namespace flotilla {
 
 /// The rows of a GIS point layer or of a workbook's largest sheet, as text.
-struct FeatureRows {
+struct GisRows {
   /// A point layer starts with its field names, and its last two columns are the points' x and y.
   std::vector<std::vector<std::string>> rows;
   bool has_points = false;
@@ -22,7 +22,7 @@ struct FeatureRows {
 /// Whether the file's extension is one that `read_features` is for.
 bool holds_features(const std::filesystem::path& file);
 /// `crs` is for a file that names none.
-Result<FeatureRows> read_features(const std::filesystem::path& file, const std::string& crs);
+Result<GisRows> read_features(const std::filesystem::path& file, const std::string& crs);
 
 /// Whether a system, given as a code such as EPSG:28992, is in degrees.
 Result<bool> is_geographic(const std::string& crs);

@@ -126,7 +126,7 @@ Result<std::string> read_bytes(const std::filesystem::path& file) {
 
 Result<Table> Table::read(const std::filesystem::path& file, const TableFormat& format) {
   if (!holds_features(file)) return parse(FLOTILLA_TRY(read_bytes(file)), format);
-  const FeatureRows features =
+  const GisRows features =
       FLOTILLA_TRY(read_features(file, format.crs == "local" ? "" : format.crs));
   Table result;
   result.notes_ = features.notes;
