@@ -6,6 +6,7 @@
 
 #include "app/outputs/csv.hpp"
 #include "app/outputs/mission_outputs.hpp"
+#include "app/web/report.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/table/cells.hpp"
 #include "drivers/table/times.hpp"
@@ -145,6 +146,26 @@ std::string validation_text(const MappedValue& value) {
                      cv->blocks ? "folds, in blocks along the track" : "random folds");
 }
 
+Result<> write_report(const MapRequest& request, const Survey& survey,
+                      std::span<const MappedValue> values) {
+  std::vector<Sample> samples;
+  for (const SampleRows::Row& row : survey.samples.rows) samples.push_back(row.sample);
+  MapReport report{request.samples.path.filename().string(),
+                   survey.area->spec().water,
+                   survey.frame.origin,
+                   samples,
+                   {},
+                   {{"Rows used", fmt::format("{} of {}", samples.size(), survey.rows_read)}}};
+  if (survey.time_s) report.facts.push_back({"Time", table::time_text(*survey.time_s)});
+  if (survey.depth) report.facts.push_back({"Depth", fmt::format("{}", *survey.depth)});
+  for (const MappedValue& value : values) {
+    report.parameters.push_back({value.name, ""});
+    if (value.bands) report.parameters.back().bands = *value.bands;
+    report.facts.push_back({value.name, validation_text(value)});
+  }
+  return write_map_report(report, request.out / "report.html");
+}
+
 std::string closing_text(const MapRequest& request, const Survey& survey,
                          std::span<const MappedValue> values) {
   std::string text;
@@ -214,6 +235,7 @@ Result<std::string> write_map_outputs(const MapRequest& request, const Survey& s
   FLOTILLA_TRY(replace_file(request.out / kUsedFile, used_csv(survey, values)));
   FLOTILLA_TRY(replace_file(request.out / kSkippedFile, skipped_csv(request, survey)));
   FLOTILLA_TRY(replace_file(request.out / "summary.json", summary_json(request, survey, values)));
+  FLOTILLA_TRY(write_report(request, survey, values));
   return closing_text(request, survey, values);
 }
 
