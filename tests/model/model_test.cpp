@@ -124,6 +124,14 @@ TEST_P(AnyModel, ForecastsWhatConditioningGives) {
   EXPECT_NEAR(model->forecast({places}, {})->mean_variance({planned}, {}) / mean_variance, 1, 1e-6);
 }
 
+TEST_P(AnyModel, TakesEmptyBatches) {
+  const auto model = fit(survey);
+  EXPECT_TRUE(model->predict({}).mean.empty());
+  EXPECT_TRUE(model->covariance({}, {places}).empty());
+  const auto forecast = model->conditioned_on({})->forecast({places}, {});
+  EXPECT_GT(forecast->mean_variance({}, {}), forecast->mean_variance({places}, {}));
+}
+
 TEST_P(AnyModel, ForecastGradientMatchesFiniteDifferences) {
   const auto forecast = fit(survey)->forecast({places}, {});
   const std::vector<Point> planned = scattered(*lake(), 9, rng);
@@ -237,16 +245,16 @@ TEST(DefaultModel, DoesNotSmearAcrossAPeninsula) {
   EXPECT_GT(sd[1], 5 * sd[0]);
 }
 
-TEST(DefaultModel, FollowsAFieldThatMovesWhenToldOfTime) {
+void expect_time_to_help(std::size_t readings) {
   const auto plume = [](Point at, double time_s) {
     return std::exp(-std::pow(distance_m(at, {-600 + 0.1 * time_s, -200}) / 400, 2));
   };
   Rng rng(5);
-  const std::vector<Point> positions = scattered(*lake(), 200, rng);
+  const std::vector<Point> positions = scattered(*lake(), readings, rng);
   std::vector<double> times_s;
   std::vector<double> values;
   for (const Point at : positions) {
-    times_s.push_back(60.0 * times_s.size());
+    times_s.push_back(12000.0 * times_s.size() / readings);
     values.push_back(plume(at, times_s.back()));
   }
   const auto error = [&](const char* time) {
@@ -258,6 +266,11 @@ TEST(DefaultModel, FollowsAFieldThatMovesWhenToldOfTime) {
         .error;
   };
   EXPECT_LT(10 * error("true"), error("false"));
+}
+
+TEST(DefaultModel, FollowsAFieldThatMovesWhenToldOfTime) {
+  expect_time_to_help(200);
+  expect_time_to_help(3000);
 }
 
 TEST(DefaultModel, LearnsFromCovariatesWithOrWithoutPosition) {

@@ -37,6 +37,7 @@ std::vector<Point> positions_for(const Trial& trial, Rng& rng) {
   const double step_m = 10 * std::sqrt(water.area_m2()) / static_cast<double>(trial.readings);
   const std::vector<Point> track = dense_track(water, trial.readings, step_m, rng);
   std::vector<Point> by_turns;
+  by_turns.reserve(track.size());
   for (std::size_t i = 0; i < track.size(); ++i)
     by_turns.push_back(track[i % kBoats * track.size() / kBoats + i / kBoats]);
   return by_turns;
@@ -82,7 +83,7 @@ const Scene& smooth() {
   return scene;
 }
 
-void expect_caught(Trial trial, ReadingFlag flag, double share) {
+void expect_caught(const Trial& trial, ReadingFlag flag, double share) {
   const Verdicts verdicts = run(trial, flag);
   EXPECT_GT(verdicts.caught, share);
   EXPECT_LT(verdicts.lost, 0.02);
@@ -155,8 +156,8 @@ TEST(ScreeningCases, FlagsACoarseSensorThatSticksWhereOthersPass) {
 
 TEST(ScreeningCases, TakesBackASpikeOnceAnotherBoatBearsItOut) {
   Rng rng(1);
-  std::vector<Sample> samples;
-  for (int i = 0; i < 20; ++i) samples.push_back({{100.0 * i, 0}, 60.0 * i, {rng.normal()}, "a"});
+  std::vector<Sample> samples(20);
+  for (int i = 0; i < 20; ++i) samples[i] = {{100.0 * i, 0}, 60.0 * i, {rng.normal()}, "a"};
   samples[9].values = {80};
   samples[4].values = {NAN};
   samples[5].values = {};

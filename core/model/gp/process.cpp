@@ -1,6 +1,7 @@
 #include "core/model/gp/process.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace flotilla::gp {
@@ -41,9 +42,9 @@ Matrix side_by_side(const Matrix& left, const Matrix& right) {
 }
 
 Matrix whitener(Matrix covariance) {
-  for (double jitter = 1e-12; jitter < 1e3; jitter *= 100) {
+  for (int exponent = -12; exponent < 3; exponent += 2) {
     if (std::optional<Matrix> inverse = inverse_cholesky(covariance)) return std::move(*inverse);
-    covariance.diagonal().array() += jitter;
+    covariance.diagonal().array() += std::pow(10.0, exponent);
   }
   return Matrix::Zero(covariance.rows(), covariance.cols());  // Learn nothing from such readings.
 }

@@ -75,9 +75,9 @@ std::vector<Likelihood> group_likelihoods(const Readings& readings,
   constexpr Index kNeighbourhoods = 5;
   Rng rng(1);
   const auto one_from_each_run = [&](Index runs) {
-    std::vector<Index> chosen;
+    std::vector<Index> chosen(runs);
     for (Index run = 0; run < runs; ++run) {
-      chosen.push_back(run * readings.size() / runs + rng.below(readings.size() / runs));
+      chosen[run] = run * readings.size() / runs + rng.below(readings.size() / runs);
     }
     return chosen;
   };

@@ -73,8 +73,8 @@ Outlier compare_with_track(const Track& track, std::size_t place, const Norms& n
 
 /// The surprise above which readings are suspect: where a clear gap parts them from the rest.
 double suspect_level(const std::vector<Outlier>& outliers, double largest_other) {
-  std::vector<double> surprises;
-  for (const Outlier& outlier : outliers) surprises.push_back(outlier.surprise());
+  std::vector<double> surprises(outliers.size());
+  std::ranges::transform(outliers, surprises.begin(), &Outlier::surprise);
   std::ranges::sort(surprises);
   for (const double surprise : surprises) {
     if (surprise > kCertainSuspect || surprise > std::max(kLeastSpike, 2 * largest_other))
@@ -88,6 +88,7 @@ class Jury {
  public:
   Jury(const std::vector<Outlier>& outliers, double level) : outliers_(outliers), level_(level) {
     std::vector<Point> positions;
+    positions.reserve(outliers.size());
     for (const Outlier& outlier : outliers) positions.push_back(outlier.reading().position);
     tree_ = water::SegmentTree::of_points(positions);
   }
