@@ -102,6 +102,9 @@ Result<std::vector<Frame>> replay_frames(const Scenario& scenario, std::vector<S
   for (int step = 1; step < count; ++step) {
     const auto taken = static_cast<std::size_t>(total * std::pow(1.0 * step / count, 1.7));
     if (taken < kFewestSamples || taken == frames.back().samples) continue;
+    // Small fits are cheap, and a large mission should not begin with a long blank.
+    for (std::size_t few = 10; step == 1 && 2 * few < taken; few *= 4)
+      frames.push_back(maker.make(std::span(samples).first(few), grid, field));
     frames.push_back(maker.make(std::span(samples).first(taken), grid, field));
   }
   return frames;

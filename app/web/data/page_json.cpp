@@ -202,8 +202,10 @@ std::string setting_json(const Setting& setting) {
                {"overlays", Json::array()}};
   if (setting.origin) json["graticule"] = graticule_json(*setting.origin, box);
   if (setting.mission != nullptr) json["mission"] = mission_json(*setting.mission);
-  for (const MappedParameter& parameter : setting.parameters)
-    json["parameters"].push_back({{"name", parameter.name}, {"unit", parameter.unit}});
+  for (const auto& [name, unit, bands] : setting.parameters) {
+    // "1" is how the CF conventions mark a quantity that has no unit.
+    json["parameters"].push_back({{"name", name}, {"unit", unit == "1" ? "" : unit}});
+  }
   for (const Fact& fact : setting.facts)
     json["facts"].push_back(Json::array({fact.label, fact.value}));
   for (const std::string& problem : setting.overlays.problems)

@@ -84,18 +84,25 @@ Result<Answer> Api::news(const std::string& after) {
   if (std::from_chars(after.data(), after.data() + after.size(), first).ec != std::errc{})
     return invalid("'after' must be the number that the last answer gave as 'next'");
   last_watched_ = std::chrono::steady_clock::now();
-  const std::string fleet = ended_ ? "null" : FLOTILLA_TRY(status_.latest())->fleet_json;
-  const HistoryFeed::Page history = FLOTILLA_TRY(history_.from(first));
-  return Answer{
-      .body = share(fmt::format(
-          R"({{"run":"{}","fleet":{},"history":{},"next":{},"more":{},"maps":{}}})", run_,
-          fleet, history.json, history.next, history.more, maps_.latest().version))};
+  const StatusFeed::Answer snapshot = ended_ ? nullptr : status_.latest();
+  // Read only now, as the coordinator may have stopped while it was being asked.
+  const bool ended = ended_;
+  const std::string fleet = ended ? "null" : FLOTILLA_TRY(snapshot)->fleet_json;
+  const HistoryFeed::Page history = FLOTILLA_TRY(history_.from(first, ended));
+  if (ended && !history.more) end_was_heard_ = true;
+  return Answer{.body = share(fmt::format(
+                    R"({{"run":"{}","fleet":{},"history":{},"next":{},"more":{},"maps":{}}})", run_,
+                    fleet, history.json, history.next, history.more, maps_.latest().version))};
 }
 
 void Api::say_farewell() {
   ended_ = true;
-  if (std::chrono::steady_clock::now() < last_watched_.load() + 3s)
-    std::this_thread::sleep_for(1500ms);
+  const Instant deadline = last_watched_.load() + 5s;
+  // Once one page has heard, the others have a round of their polling left to ask.
+  for (bool heard = false; !heard && std::chrono::steady_clock::now() < deadline;) {
+    heard = end_was_heard_;
+    std::this_thread::sleep_for(heard ? 1000ms : 50ms);
+  }
 }
 
 }  // namespace flotilla::web

@@ -44,6 +44,7 @@ class Api {
   LiveMaps maps_;
   std::atomic<Instant> last_watched_{};
   std::atomic<bool> ended_ = false;
+  std::atomic<bool> end_was_heard_ = false;
 };
 
 }  // namespace flotilla::web

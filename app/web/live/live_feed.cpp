@@ -36,10 +36,10 @@ StatusFeed::Answer StatusFeed::command(const pb::Command& command) {
   return ask(command);
 }
 
-Result<HistoryFeed::Page> HistoryFeed::from(std::size_t first) {
+Result<HistoryFeed::Page> HistoryFeed::from(std::size_t first, bool read_afresh) {
   constexpr std::size_t kPageBytes = 1'000'000;
   const std::scoped_lock lock(mutex_);
-  if (std::chrono::steady_clock::now() >= fresh_until_) {
+  if (read_afresh || std::chrono::steady_clock::now() >= fresh_until_) {
     const pb::Record news = FLOTILLA_TRY(database_->read_after(cursor_));
     if (news.entries_size() + news.events_size() > 0) stretches_.push_back(history_json(news));
     fresh_until_ = fresh_until(news.members_size());

@@ -57,7 +57,7 @@ class HistoryFeed {
       : database_(std::move(database)) {}
 
   /// About a megabyte of the stretches from number `first` on.
-  Result<Page> from(std::size_t first);
+  Result<Page> from(std::size_t first, bool read_afresh);
 
  private:
   std::shared_ptr<MissionDatabase> database_;

@@ -60,6 +60,7 @@ export function drawLake(sheet: Sheet, lake: Lake, picture?: Picture): void {
 
 export function drawRegions(sheet: Sheet, borders: Path2D, crowded: boolean): void {
   const path = sheet.project(borders);
+  sheet.pen.lineCap = "round";
   sheet.pen.globalAlpha = crowded ? 0.45 : 0.9;
   if (!crowded) return strokeCased(sheet, path, "#fff", 1.3);
   sheet.pen.strokeStyle = "#fff";

@@ -7,11 +7,11 @@ const ALARMS = new Set(["lost", "trouble", "dropped", "fault", "failed", "storag
 
 export const isAlarm = (event: MissionEvent) => ALARMS.has(event.kind);
 
-const headline = ({ boat, kind }: MissionEvent) => (boat ? `${boat} · ${kind}` : kind);
+const headline = ({ boat, kind }: MissionEvent) => (boat ? `${boat} ${kind}` : kind);
 
 function fill(row: HTMLElement, event: MissionEvent): void {
   const texts = [clock(event.time_s), headline(event), event.reason];
-  texts.forEach((text, i) => setText(row.children[i], text));
+  row.querySelectorAll("time, b, span").forEach((part, i) => setText(part, texts[i]));
   row.title = event.reason;
   row.classList.toggle("alarm", isAlarm(event));
 }
@@ -22,8 +22,9 @@ export class EventList {
   private readonly filter = find<HTMLInputElement>("event-filter");
 
   constructor(redraw: () => void, onPick: (event: MissionEvent) => void) {
-    const makeRow = () => make("div", "event", make("time"), make("b"), make("span"));
-    this.list = new LongList(find("events"), find("event-rows"), 44, makeRow, fill, onPick);
+    const makeRow = () =>
+      make("div", "event", make("time"), make("p", "", make("b"), " ", make("span")));
+    this.list = new LongList(find("events"), find("event-rows"), 40, makeRow, fill, onPick);
     this.filter.oninput = redraw;
   }
 

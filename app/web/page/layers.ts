@@ -15,7 +15,11 @@ export interface Scale {
   ramp: Ramp;
   low: number;
   high: number;
+  /** Some values lie beyond its ends. */
+  openEnded?: boolean;
 }
+
+export const isInUnitsOfReadings = (name: LayerName) => name === "mean" || name === "truth";
 
 export const shareOf = ({ low, high }: Scale, value: number) =>
   high > low ? (value - low) / (high - low) : 0.5;
@@ -50,6 +54,15 @@ function spreadAshore(values: Float64Array, columns: number): Float64Array {
   });
 }
 
+/** The whole range of the values or, if their tails are long, that of the middle 98%. */
+function bulkOf(values?: Float64Array): Omit<Scale, "ramp"> {
+  const sorted = values?.filter(Number.isFinite).sort();
+  if (!sorted?.length) return { low: Infinity, high: -Infinity };
+  const at = (share: number) => sorted[Math.round(share * (sorted.length - 1))];
+  const openEnded = at(1) - at(0) > 1.3 * (at(0.99) - at(0.01)) && at(0.99) > at(0.01);
+  return openEnded ? { low: at(0.01), high: at(0.99), openEnded } : { low: at(0), high: at(1) };
+}
+
 /** One parameter's maps at one moment. */
 export class Surfaces {
   private readonly values: Partial<Record<LayerName, Float64Array>> = {};
@@ -77,19 +90,21 @@ export class Surfaces {
     return this.values[name]?.[Math.floor((north - y) / cell_m) * columns + column] ?? NaN;
   }
 
-  /** Mean and truth share the scale of the `latest` maps, so colours compare across a replay. */
-  scale(name: LayerName, latest: Layers): Scale {
+  /** Mean and truth share a scale. A few extreme cells of the truth must not wash out the rest. */
+  scale(name: LayerName): Scale {
     if (name === "sd") return { ramp: MAGMA, low: 0, high: this.layers.sd?.high ?? 1 };
     if (name === "error") {
-      const errors = this.values.error ?? new Float64Array();
-      const high = errors.reduce((most, error) => Math.max(most, Math.abs(error) || 0), 0);
-      return { ramp: BLUE_RED, low: -high, high };
+      const { low, high, openEnded } = bulkOf(this.values.error);
+      const reach = Math.max(-low, high);
+      return { ramp: BLUE_RED, low: -reach, high: reach, openEnded };
     }
-    const shown = [latest.mean, latest.truth].flatMap((layer) => layer ?? []);
+    const { mean } = this.layers;
+    const { low, high, openEnded } = bulkOf(this.values.truth);
     return {
       ramp: VIRIDIS,
-      low: Math.min(...shown.map((layer) => layer.low)),
-      high: Math.max(...shown.map((layer) => layer.high)),
+      low: Math.min(low, mean?.low ?? Infinity),
+      high: Math.max(high, mean?.high ?? -Infinity),
+      openEnded,
     };
   }
 

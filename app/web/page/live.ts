@@ -70,15 +70,14 @@ class Follower {
   }
 }
 
-export async function followMission(): Promise<never> {
+export async function followMission(): Promise<void> {
   let follower: Follower | undefined;
   let heard = new Date();
   const showSilence = (cause: string) => {
-    if (follower?.ended) return;
     const since = heard.toLocaleTimeString();
     showLink("link down", `No link to the mission since ${since}: ${cause}. Reconnecting…`);
   };
-  for (;;) {
+  while (!follower?.ended) {
     let wait_ms = RETRY_MS;
     const quiet = setTimeout(() => showSilence("the server is slow to answer"), QUIET_MS);
     try {

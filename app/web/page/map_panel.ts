@@ -3,11 +3,18 @@ import { CROWD, drawBoats, drawRoutes, drawSamples, drawTracks } from "./draw_fl
 import type { FleetScene } from "./draw_fleet";
 import { drawLake, drawOverlay, drawRegions, overlayColour, type Picture } from "./draw_lake";
 import type { Sample } from "./history";
-import { LAYER_TITLES, type LayerName, type Scale, shareOf, Surfaces } from "./layers";
+import {
+  isInUnitsOfReadings,
+  LAYER_TITLES,
+  type LayerName,
+  type Scale,
+  shareOf,
+  Surfaces,
+} from "./layers";
 import { MapView } from "./map_view";
 import { clock, count, figure, ticks, withUnit } from "./numbers";
 import { regionBorders, Waterway } from "./regions";
-import type { Lake } from "./shapes";
+import { type Lake, pathOf } from "./shapes";
 import type { Boat, Frame, Layers, Maps, Point } from "./types";
 
 const PICK_RADIUS_PX = 14;
@@ -106,15 +113,16 @@ export class MapPanel {
     if (seeds !== this.regions.seeds) {
       const waterway = (this.waterways[holders.length > CROWD ? "fine" : "coarse"] ??= new Waterway(
         this.lake,
-        holders.length > CROWD ? 120_000 : 50_000,
+        holders.length > CROWD ? 100_000 : 40_000,
       ));
-      this.regions = { seeds, borders: regionBorders(waterway, holders) };
+      this.regions = { seeds, borders: pathOf(regionBorders(waterway, holders), false) };
     }
     return this.regions.borders;
   }
 
   private paint({ maps, frame, parameter }: MapScene): void {
-    const latest = maps.frames[maps.frames.length - 1]?.parameters[parameter] as Layers | undefined;
+    const last = maps.frames[maps.frames.length - 1] as Frame | undefined;
+    const latest = last?.parameters[parameter];
     for (const label of find("layers").querySelectorAll<HTMLElement>(".needs-truth")) {
       label.hidden = !latest?.truth;
     }
@@ -123,11 +131,15 @@ export class MapPanel {
     this.painted = { layers, layer: this.layer };
     this.lakeIsStale = true;
     this.surfaces = this.scale = this.picture = undefined;
-    if (layers && frame.grid !== undefined) {
-      this.surfaces = new Surfaces(maps.grids[frame.grid], layers);
-    }
-    if (latest && this.surfaces?.has(this.layer)) {
-      this.scale = this.surfaces.scale(this.layer, latest);
+    const surfacesOf = (one?: Frame) =>
+      one?.grid === undefined
+        ? undefined
+        : new Surfaces(maps.grids[one.grid], one.parameters[parameter]);
+    this.surfaces = surfacesOf(frame);
+    if (this.surfaces?.has(this.layer)) {
+      // Mean and truth keep the last maps' scale, so that colours compare across a replay.
+      const kept = frame !== last && isInUnitsOfReadings(this.layer) ? surfacesOf(last) : undefined;
+      this.scale = (kept ?? this.surfaces).scale(this.layer);
       const image = this.surfaces.picture(this.layer, this.scale, this.lake.hasShore);
       this.picture = { image, grid: this.surfaces.grid };
     }
@@ -142,6 +154,7 @@ export class MapPanel {
     const absent = readings ? "Samples only: there is no map" : "No map yet: it needs readings";
     setText(find("legend-layer"), scale ? LAYER_TITLES[this.layer] + source : absent);
     find("legend-ramp").style.background = scale?.ramp.css ?? "none";
+    find("legend-ramp").classList.toggle("open-ended", scale?.openEnded ?? false);
     const marks = (scale ? ticks(scale.low, scale.high, 6) : []).map(([value, label]) => {
       const mark = make("span", "", label);
       mark.style.left = `${100 * shareOf(scale as Scale, value)}%`;
@@ -154,8 +167,7 @@ export class MapPanel {
     const { name } = this.lake.setting.parameters[parameter];
     if (` ${this.flags.get(sample) ?? ""}`.includes(` ${name}:`)) return undefined;
     const value = sample.values[parameter] ?? null;
-    const onSameScale = this.layer === "mean" || this.layer === "truth";
-    if (value === null || !this.scale || !onSameScale) return "#4a5861";
+    if (value === null || !this.scale || !isInUnitsOfReadings(this.layer)) return "#4a5861";
     return this.scale.ramp.colour(shareOf(this.scale, value));
   }
 

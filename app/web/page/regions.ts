@@ -3,9 +3,7 @@
 import { blankCanvas } from "./dom";
 import { clamp } from "./numbers";
 import type { Lake } from "./shapes";
-import type { Point } from "./types";
-
-const NOBODY = -1;
+import type { FlatPath, Point } from "./types";
 
 /** The cells that a boat may enter, counted from the south-west, with a dry border round them. */
 export class Waterway {
@@ -37,18 +35,23 @@ interface Anchor extends Point {
   way: number;
 }
 
+function wayTo(cell: number, anchor: Anchor, columns: number): number {
+  const dx = (cell % columns) - anchor.x;
+  const dy = Math.floor(cell / columns) - anchor.y;
+  return anchor.way + Math.sqrt(dx * dx + dy * dy);
+}
+
 /**
  * Dijkstra's search with buckets (Dial, 1969), in which a cell measures straight to its
  * neighbour's anchor unless land intervenes, so that borders in open water are true bisectors.
  */
-function nearestOwners({ columns, open, cell_m, corner }: Waterway, seeds: Point[]): Int32Array {
+function nearestAnchors({ columns, open, cell_m, corner }: Waterway, seeds: Point[]) {
   const ways = new Float64Array(open.length).fill(Infinity);
   const anchors = new Array<Anchor | undefined>(open.length).fill(undefined);
   const buckets: (number[] | undefined)[] = [];
   let bucket = 0;
   const offer = (cell: number, anchor: Anchor) => {
-    const [dx, dy] = [(cell % columns) - anchor.x, Math.floor(cell / columns) - anchor.y];
-    const way = anchor.way + Math.sqrt(dx * dx + dy * dy);
+    const way = wayTo(cell, anchor, columns);
     if (!(way < ways[cell] - 1e-6)) return;
     ways[cell] = way;
     anchors[cell] = anchor;
@@ -79,47 +82,38 @@ function nearestOwners({ columns, open, cell_m, corner }: Waterway, seeds: Point
       }
     }
   }
-  const owners = new Int32Array(open.length);
-  anchors.forEach((anchor, cell) => (owners[cell] = anchor?.owner ?? NOBODY));
-  return owners;
+  return anchors;
 }
 
-/** The cell edges between owners, with their steps smoothed as in Gibson's surface nets (1998). */
-export function regionBorders(waterway: Waterway, seeds: Point[]): Path2D {
+/** Marching squares over the cells' centres, crossing where two boats' ways are equally long. */
+export function regionBorders(waterway: Waterway, seeds: Point[]): FlatPath[] {
   const { columns, cell_m, corner } = waterway;
-  const owners = nearestOwners(waterway, seeds);
-  const joints = new Map<number, Point & { links: Point[] }>();
-  const joint = (at: number) => {
-    const [column, row] = [at % columns, Math.floor(at / columns)];
-    const fresh = { x: corner.x + column * cell_m, y: corner.y + row * cell_m, links: [] };
-    return joints.get(at) ?? (joints.set(at, fresh), fresh);
+  const anchors = nearestAnchors(waterway, seeds);
+  const crossing = (from: number, across: number, up: number): FlatPath | undefined => {
+    const to = from + across + up * columns;
+    const [near, far] = [anchors[from], anchors[to]];
+    if (!near || !far || near.owner === far.owner) return undefined;
+    const lead = (cell: number) => wayTo(cell, far, columns) - wayTo(cell, near, columns);
+    const share = clamp(lead(from) / (lead(from) - lead(to) || 1), 0, 1);
+    return [
+      corner.x + ((from % columns) + 0.5 + share * across) * cell_m,
+      corner.y + (Math.floor(from / columns) + 0.5 + share * up) * cell_m,
+    ];
   };
-  const edges: [Point, Point][] = [];
-  const divide = (cell: number, step: number, along: number) => {
-    const [here, there] = [owners[cell], owners[cell + step]];
-    if (here === there || there === NOBODY) return;
-    const [from, to] = [joint(cell + step), joint(cell + step + along)];
-    (from.links as Point[]).push(to);
-    (to.links as Point[]).push(from);
-    edges.push([from, to]);
-  };
-  owners.forEach((owner, cell) => {
-    if (owner === NOBODY) return;
-    divide(cell, 1, columns);
-    divide(cell, columns, 1);
-  });
-
-  for (let round = 0; round < 8; round++) {
-    for (const point of joints.values()) {
-      if (point.links.length !== 2) continue;
-      point.x = (2 * point.x + point.links[0].x + point.links[1].x) / 4;
-      point.y = (2 * point.y + point.links[0].y + point.links[1].y) / 4;
-    }
+  const legs: FlatPath[] = [];
+  for (let cell = 0; cell + columns + 1 < anchors.length; cell++) {
+    const here = anchors[cell];
+    const above = cell + columns;
+    if (here === anchors[cell + 1] && here === anchors[above] && here === anchors[above + 1])
+      continue;
+    const sides = [
+      crossing(cell, 1, 0),
+      crossing(cell, 0, 1),
+      crossing(above, 1, 0),
+      crossing(cell + 1, 0, 1),
+    ];
+    const [first, ...others] = sides.filter((side) => side !== undefined);
+    for (const other of others) legs.push([...first, ...other]);
   }
-  const path = new Path2D();
-  for (const [from, to] of edges) {
-    path.moveTo(from.x, from.y);
-    path.lineTo(to.x, to.y);
-  }
-  return path;
+  return legs;
 }

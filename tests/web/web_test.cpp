@@ -1,0 +1,118 @@
+#include <gmock/gmock.h>
+#include <rapidcheck.h>
+
+#include <set>
+
+#include "app/config/prepare_scenario.hpp"
+#include "app/web/data/coarse_grid.hpp"
+#include "app/web/data/overlays.hpp"
+#include "app/web/live/access.hpp"
+#include "app/web/report.hpp"
+#include "tests/support/files.hpp"
+
+namespace flotilla::web {
+namespace {
+
+using testing::HasSubstr;
+
+const std::string kToken = "sixteen-letters-or-more";
+
+TEST(HttpAddress, OnlyLoopbackIsServedWithoutAToken) {
+  for (const char* local : {"127.0.0.1:80", "127.9.9.9:0", "localhost:8080", "[::1]:8080"})
+    EXPECT_TRUE(parse_http_address(local, "")) << local;
+  for (const char* wider : {"0.0.0.0:80", "[::]:80", "192.0.2.1:80", "127.0.0.1.example:80"}) {
+    EXPECT_THAT(parse_http_address(wider, "").error().message, HasSubstr(kTokenVariable));
+    EXPECT_TRUE(parse_http_address(wider, kToken)) << wider;
+    EXPECT_THAT(parse_http_address(wider, "short").error().message, HasSubstr("at least 16"));
+  }
+  for (const char* wrong : {"", "8080", ":80", "[::1]", "localhost:65536", "http://localhost:80"})
+    EXPECT_THAT(parse_http_address(wrong, kToken).error().message, HasSubstr("HOST:PORT"));
+}
+
+TEST(Access, NoOtherOriginHostOrTokenPasses) {
+  EXPECT_FALSE(check_access({"localhost:80", "http://localhost:80", "same-origin"}, "", true));
+  EXPECT_FALSE(check_access({"shore:80", "", "", "Bearer " + kToken}, kToken, true));
+  EXPECT_TRUE(rc::check([] {
+    const auto extra = *rc::gen::nonEmpty<std::string>();
+    RC_ASSERT(check_access({"localhost:80", "http://localhost:80" + extra}, "", true).has_value());
+    RC_ASSERT(check_access({"localhost." + extra + ":80"}, "", false).has_value());
+    RC_ASSERT(
+        check_access({"shore", "", "", "Bearer " + kToken + extra}, kToken, true).has_value());
+  }));
+}
+
+TEST(CoarseGrid, CoversEveryWaterCellWithASourceFromItsOwnBlock) {
+  EXPECT_TRUE(rc::check([] {
+    const Grid fine{{5, 7}, 2, *rc::gen::inRange(1, 40), *rc::gen::inRange(1, 40)};
+    const auto cells =
+        *rc::gen::container<std::set<std::uint32_t>>(rc::gen::inRange<std::uint32_t>(0, 1600));
+    std::vector<std::uint32_t> water(cells.begin(), cells.lower_bound(fine.size()));
+    const auto coarse = coarsen(fine, water, *rc::gen::inRange<std::size_t>(1, 50));
+    const auto block_of = [&grid = coarse->grid](Point place) -> std::uint32_t {
+      return static_cast<int>((grid.north_west.y - place.y) / grid.cell_m) * grid.columns +
+             static_cast<int>((place.x - grid.north_west.x) / grid.cell_m);
+    };
+    for (const std::uint32_t cell : water)
+      RC_ASSERT(std::ranges::binary_search(coarse->cells, block_of(fine.centre(cell))));
+    for (std::size_t i = 0; i < coarse->cells.size(); ++i) {
+      RC_ASSERT(cells.contains(coarse->sources[i]));
+      RC_ASSERT(block_of(coarse->places[i]) == coarse->cells[i]);
+    }
+  }));
+}
+
+TEST(Overlays, AreProjectedAndBadOnesAreNamed) {
+  const test::TempDir folder;
+  std::filesystem::create_directory(folder / "overlays");
+  folder.write("overlays/best.geojson",
+               "\xef\xbb\xbf"
+               R"({"type": "FeatureCollection", "features": [
+    {"properties": {"value": 2.5}, "geometry": {"type": "Point", "coordinates": [10, 50.001]}},
+    {"properties": null, "geometry": null},
+    {"geometry": {"type": "MultiLineString", "coordinates": [[[10, 50], [10.001, 50]]]}}]})");
+  folder.write("overlays/cut.geojson", R"({"type": "Poi)");
+  folder.write("overlays/deep.geojson", std::string(100'000, '[') + std::string(100'000, ']'));
+  folder.write("overlays/utm.geojson", R"({"type": "Point", "coordinates": [571000, 5539000]})");
+
+  const Overlays overlays = read_overlays(folder.path(), LonLat{10, 50});
+  ASSERT_EQ(overlays.drawn.size(), 1);
+  const auto& features = overlays.drawn[0].features;
+  EXPECT_EQ(features.at(0).label, "value: 2.5\n");
+  EXPECT_NEAR(features.at(0).points.at(0).y, 111.2, 0.1);
+  EXPECT_NEAR(features.at(2).lines.at(0).at(1).x, 71.7, 0.1);
+  EXPECT_THAT(overlays.problems,
+              testing::ElementsAre(HasSubstr("cut.geojson is not drawn: it is not GeoJSON"),
+                                   HasSubstr("nests"), HasSubstr("longitude and latitude")));
+}
+
+TEST(Report, OfSamplesAloneHoldsItsFactsAsText) {
+  const test::TempDir folder;
+  const std::vector<Sample> samples{{{1, 2}, 0, {3.25}}, {{4, 5}, 0, {NAN}}};
+  ASSERT_TRUE(write_map_report({.title = "</script>",
+                                .samples = samples,
+                                .parameters = {{"zinc", "ppm"}},
+                                .facts = {{"Cross-validated R²", "0.71"}}},
+                               folder / "report.html"));
+  const std::string page = test::contents(folder / "report.html");
+  EXPECT_THAT(page, HasSubstr(R"("title":"\u003c/script>")"));
+  EXPECT_THAT(page, HasSubstr(R"(["Cross-validated R²","0.71"])"));
+  EXPECT_THAT(page, HasSubstr(R"([["",0.0,1.0,2.0,3.25],["",0.0,4.0,5.0,null]])"));
+}
+
+TEST(Report, OfAFailureHoldsTheHeadlineAndTheScheduleEvenWithNoRecord) {
+  pb::Mission asked;
+  pb::Fault& fault = *asked.add_faults();
+  fault.set_kind(pb::Fault::PARTITION);
+  fault.set_at_s(60);
+  fault.set_for_s(30);
+  const Result<Scenario> scenario = prepare_scenario(asked, load_site(asked).value());
+  ASSERT_TRUE(scenario) << scenario.error().message;
+  const test::TempDir folder;
+  ASSERT_TRUE(write_failure_report(*scenario, {}, "a sample was lost", folder / "seed-3.html"));
+  const std::string page = test::contents(folder / "seed-3.html");
+  EXPECT_THAT(page, HasSubstr(R"("headline":"a sample was lost")"));
+  EXPECT_THAT(page, HasSubstr(R"("end_s":90.0,"target":"","text":"partition for 30 s")"));
+}
+
+}  // namespace
+}  // namespace flotilla::web
