@@ -7,7 +7,7 @@ import { History, type MissionEvent } from "./history";
 import { MapPanel } from "./map_panel";
 import { clock, count, distance, figure, withUnit } from "./numbers";
 import { Lake } from "./shapes";
-import type { Boat, Frame, Layers, Maps, Setting } from "./types";
+import type { Boat, Layers, Maps, Setting } from "./types";
 
 /** All that the live page and the report share: the views of one moment of a mission. */
 export class Dashboard {
@@ -88,7 +88,7 @@ export class Dashboard {
     const parameter = this.parameter.selectedIndex;
     // Live, a boat's clock may be a little ahead of the status that gave the time.
     const isPast = (thing: { time_s: number }) => this.live || thing.time_s <= time_s;
-    const frame = maps.frames.filter(isPast).pop() as Frame | undefined;
+    const frame = maps.frames.filter(isPast).pop();
     const samples = history.samples.filter(isPast);
     this.map.show({ time_s, boats, history, selected, parameter, maps, frame, samples });
     this.table.show(boats, selected);

@@ -5,12 +5,13 @@ import { clamp } from "./numbers";
 import { ALARM, INK } from "./palette";
 import type { Boat, FlatPath, Point } from "./types";
 
-/** Past this many boats, names and colours would hide the map. */
+/** Past this many boats in sight, names and colours would hide the map. */
 export const CROWD = 40;
 const NAMED_BOATS = 12;
 const MAX_TRACK_LEGS = 6000;
 const MAX_SAMPLE_MARKS = 20000;
 const MAX_ROUND_MARKS = 1500;
+const MAP_BUTTONS_PX = 46;
 const LOW_BATTERY = 0.15;
 
 const HULL = new Path2D("M10 0Q4 6 -7 5.2L-7 -5.2Q4 -6 10 0z");
@@ -72,8 +73,7 @@ function stillAhead(route: FlatPath, boat: Boat): Point[] {
 
 export function drawRoutes(sheet: Sheet, scene: FleetScene): void {
   for (const boat of scene.boats) {
-    const crowded = scene.boats.length > CROWD && boat.name !== scene.selected;
-    if (crowded || isOut(boat) || !boat.route.length) continue;
+    if (isOut(boat) || !boat.route.length) continue;
     sheet.pen.setLineDash([5, 5]);
     const replayed = boat.silent_s === undefined;
     const ahead = stillAhead(replayed ? [boat.x, boat.y, ...boat.route] : boat.route, boat);
@@ -92,19 +92,19 @@ export function drawSamples(
   const radius = clamp(45 / Math.sqrt(samples.length), 2, 4.5);
   const stride = Math.ceil(samples.length / MAX_SAMPLE_MARKS);
   const crosses = new Path2D();
-  Object.assign(pen, { strokeStyle: "#fff", lineWidth: 1.1 });
+
   for (let i = 0; i < samples.length; i += stride) {
     const { x, y } = sheet.place(samples[i]);
     const colour = colourOf(samples[i]);
     if (!colour) {
       crosses.addPath(new Path2D(`M${x - 4} ${y - 4}l8 8m0 -8l-8 8`));
     } else if (samples.length > MAX_ROUND_MARKS) {
-      pen.fillStyle = "rgba(10, 18, 26, 0.5)";
-      pen.fillRect(x - 0.75, y - 0.75, 1.5, 1.5);
+      pen.fillStyle = "rgba(10, 18, 26, 0.6)";
+      pen.fillRect(x - 1, y - 1, 2, 2);
     } else {
       const dot = new Path2D();
       dot.arc(x, y, radius, 0, 2 * Math.PI);
-      strokeCased(sheet, dot, "#fff", 2);
+      strokeCased(sheet, dot, "#fff", radius > 3 ? 2 : 1);
       pen.fillStyle = colour;
       pen.fill(dot);
     }
@@ -131,7 +131,7 @@ function drawName({ pen }: Sheet, boat: Boat, at: Point, taken: Point[]): void {
   const text = alarmed ? `${boat.name} · ${isOut(boat) ? boat.state : "in trouble"}` : boat.name;
   pen.font = `600 11px ${getComputedStyle(document.body).fontFamily}`;
   const width = pen.measureText(text).width + 10;
-  const fits = at.x + 19 + width < pen.canvas.clientWidth;
+  const fits = at.x + 19 + width < pen.canvas.clientWidth - MAP_BUTTONS_PX;
   const left = fits ? at.x + 19 : at.x - 19 - width;
   pen.fillStyle = alarmed ? ALARM : "rgba(20, 33, 43, 0.82)";
   pen.fillRect(left, at.y - 9, width, 17);
@@ -148,7 +148,7 @@ export function drawBoats(sheet: Sheet, { boats, history, selected }: FleetScene
     pen.translate(x, y);
     if (detailed && boat.state !== "dropped") drawRing(sheet, boat, history);
     pen.rotate(-boat.heading_rad);
-    if (!detailed) pen.scale(0.45, 0.45);
+    if (!detailed) pen.scale(0.38, 0.38);
     const own = detailed ? history.voyage(boat.name).colour : "#fff";
     pen.fillStyle =
       boat.state === "dropped" ? "#8b959c" : isOut(boat) || boat.trouble ? ALARM : own;

@@ -78,7 +78,7 @@ export class MapPanel {
   }
 
   show(scene: MapScene): void {
-    if (scene.maps !== this.scene?.maps || !this.flags.size) this.matchFlags(scene);
+    this.matchFlags(scene);
     this.scene = scene;
     this.paint(scene);
     if (this.lakeIsStale) drawLake(this.view.sheet("lake"), this.lake, this.picture);
@@ -92,14 +92,18 @@ export class MapPanel {
       drawRegions(regions, this.borders(holders), holders.length > CROWD);
     }
     const sheet = this.view.sheet("fleet");
-    if (shown("tracks")) drawTracks(sheet, scene);
-    if (shown("routes")) drawRoutes(sheet, scene);
-    if (shown("samples")) drawSamples(sheet, scene.samples, (one) => this.colourOf(one, scene));
+    // Zooming into a crowd brings back each boat's colour, name and whole track.
+    const near =
+      scene.boats.length > CROWD ? { ...scene, boats: this.view.inSight(scene.boats) } : scene;
+    if (shown("tracks")) drawTracks(sheet, near);
+    if (shown("routes")) drawRoutes(sheet, near);
+    if (shown("samples"))
+      drawSamples(sheet, this.view.inSight(scene.samples), (one) => this.colourOf(one, scene));
     this.lake.setting.overlays.forEach((overlay, i) => {
       if (shown(`overlay-${i}`))
         drawOverlay(sheet, overlay, this.lake.overlays[i], overlayColour(i));
     });
-    drawBoats(sheet, scene);
+    drawBoats(sheet, near);
   }
 
   private matchFlags({ maps, history }: MapScene): void {

@@ -67,8 +67,13 @@ export class MapView {
     this.movedByUser = false;
   }
 
-  reveal({ x, y }: Point): void {
-    if (!this.map.getBounds().contains([y, x])) this.map.panTo([y, x]);
+  inSight<T extends Point>(things: T[]): T[] {
+    const box = this.map.getBounds();
+    return things.filter(({ x, y }) => box.contains([y, x]));
+  }
+
+  reveal(point: Point): void {
+    if (!this.inSight([point]).length) this.map.panTo([point.y, point.x]);
   }
 
   get metresPerPixel(): number {
