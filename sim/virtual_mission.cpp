@@ -29,7 +29,7 @@ VirtualMission::VirtualMission(const Scenario& scenario)
       outsiders_(host_) {
   shore_.add_listener(network_.server(), is_for_coordinator);
   fleet_.add_uplink(network_.client({"fleet"}));
-  outsiders_.add_uplink(network_.client({"outsider", Sender::Role::kBoat, Intruder::kKey}));
+  outsiders_.add_uplink(network_.client({kOutsider, Sender::Role::kBoat, Intruder::kKey}));
 }
 
 VirtualMission::~VirtualMission() { host_.stop(); }
@@ -61,7 +61,8 @@ Result<pb::Record> VirtualMission::run(const Options& options) {
       options.on_progress(time_s);
       progress_s = time_s + 60;
     }
-    return outcome || time_s > limit_s;
+    if (options.give_up && options.give_up()) return true;
+    return (outcome && !(*outcome && options.run_on && options.run_on())) || time_s > limit_s;
   });
   host_.stop();
   if (!outcome) return failed("the mission had not ended after {:.0f} s", world_.time_s());

@@ -15,10 +15,16 @@ namespace flotilla {
 /// Several may run at once, each on its own thread.
 class VirtualMission {
  public:
+  /// The connection that an `intruder` fault comes in on.
+  static constexpr const char* kOutsider = "outsider";
+
   struct Options {
     pb::Record earlier = {};  ///< Entries that are in the store from the start.
     std::function<void(const pb::Event&)> on_event = {};
     std::function<void(double time_s)> on_progress = {};  ///< Every virtual minute.
+    /// The world runs on after the mission has ended, for as long as this says so.
+    std::function<bool()> run_on = {};
+    std::function<bool()> give_up = {};
     /// These two let checkers watch the coordinator, its plan worker and the boats, and tests plant
     /// faults.
     MachineWrapper wrap = {};

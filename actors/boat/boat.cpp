@@ -94,7 +94,9 @@ void Boat::step(double now_s, Effects& effects) {
     latest.set_phase(
         act({now_s, clock_.at(now_s), *fix, state.true_position.value_or(*fix), state.travelled_m},
             effects));
-    trouble = own_trouble();
+    trouble = own_trouble(now_s);
+    if (trouble.empty() && latest.phase() == pb::Report::STRANDED)
+      trouble = "there is no way home by water";
     if (latest.phase() == pb::Report::HOME) track_.close(journal_);
     keep_records(now_s, effects);
   } else {
@@ -128,7 +130,8 @@ void Boat::step(double now_s, Effects& effects) {
 
 pb::Report::Phase Boat::act(const Moment& moment, Effects& effects) {
   const bool retired = order_.task().has_retire();
-  if (retired || leaving_ || range_.spent() || !own_trouble().empty()) runner_.give_up();
+  if (retired || leaving_ || range_.spent() || !own_trouble(moment.now_s).empty())
+    runner_.give_up();
   if (!setup_.scenario->mission.fleet().must_return() &&
       (range_.spent() || (retired && !order_.task().retire().to_home()))) {
     navigator_.halt();
@@ -196,9 +199,11 @@ void Boat::keep_records(double now_s, Effects& effects) {
   if (flushed) disk_worked_s_ = now_s;
 }
 
-std::string Boat::own_trouble() const {
+std::string Boat::own_trouble(double now_s) const {
   if (navigator_.stalled()) return "it is making no way";
   if (!disk_failure_.empty()) return fmt::format("its journal failed: {:.200}", disk_failure_);
+  // The coordinator may still hear this boat, and must learn that it is not heard in turn.
+  if (now_s > *lease_ends_s_ + timing().lease_s) return "it hears no orders";
   return sensors_.trouble();
 }
 

@@ -46,7 +46,7 @@ class Boat final : public Machine {
   pb::Report::Phase go_home(const Moment& moment);
   void keep_station(const Moment& moment);
   void keep_records(double now_s, Effects& effects);
-  [[nodiscard]] std::string own_trouble() const;
+  [[nodiscard]] std::string own_trouble(double now_s) const;
   void report(const pb::Report& latest, double now_s, Effects& effects);
   void end(Result<> outcome);
 

@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::size_t kFrameHeadBytes = 8;
 constexpr std::size_t kMaxPayloadBytes = 4096;
-constexpr int kEntriesPerHeartbeat = 256;
 
 std::uint32_t checksum(std::string_view bytes) {
   boost::crc_32_type crc;

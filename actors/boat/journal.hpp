@@ -30,6 +30,7 @@ class Journal {
   /// While the disk fails, this many entries wait in memory. Further track points are dropped;
   /// the boat takes no further samples.
   static constexpr std::size_t kMaxUnwritten = 4096;
+  static constexpr int kEntriesPerHeartbeat = 256;
 
   /// Uses `fresh` if the file is empty. Fails if the file is another mission's or boat's.
   static Result<Journal> open(std::shared_ptr<LogFile> file, const pb::JournalHeader& fresh);

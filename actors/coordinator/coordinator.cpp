@@ -66,7 +66,9 @@ Result<> Coordinator::hear(const Letter& heartbeat, double now_s, Effects& effec
   const pb::Heartbeat& beat = heartbeat.envelope.heartbeat();
   for (const pb::Entry& entry : beat.entries()) {
     const pb::StoredEntry* taken = ledger_.take(member->name(), beat.journal(), entry);
-    if (taken != nullptr && entry.has_sample()) dispatcher_.add_sample(*taken);
+    if (taken == nullptr) continue;
+    if (entry.has_sample()) dispatcher_.add_sample(*taken);
+    if (beat.last_index() > entry.index()) member->idle_since_s = now_s;  // More is to come.
   }
   dispatcher_.consider(*member, now_s);
   send_order(*member, now_s, effects);
@@ -89,6 +91,7 @@ void Coordinator::send_order(Member& member, double now_s, Effects& effects) {
     // The time scale, and so the lease, may have changed since the heartbeat that is echoed.
     order.set_lease_s(
         std::clamp(member.hand_on_s - member.heard_s - timing.margin_s(), 0.0, timing.lease_s));
+    if (member.has_work()) member.work_ends_s = member.hand_on_s;
     order.set_revision(member.record.revision());
     if (member.report().revision() != order.revision())
       *order.mutable_task() = member.record.task();

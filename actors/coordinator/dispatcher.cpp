@@ -18,9 +18,8 @@ void Dispatcher::add_sample(const pb::StoredEntry& stored) {
 }
 
 bool Dispatcher::needs_task(const Member& member) const {
-  const bool has_none = member.record.task().kind_case() == pb::Task::KIND_NOT_SET;
   // The plan should rest on the boat's own latest sample.
-  return member.peer && member.fit_for_work() && (has_none || member.let_go()) &&
+  return member.peer && member.fit_for_work() && (!member.has_work() || member.let_go()) &&
          ledger_.progress(member.name(), member.journal).received >= member.last_sample_index;
 }
 
@@ -56,7 +55,7 @@ void Dispatcher::plan(double now_s, Effects& effects) {
   int stops_under_way = 0;
   in_flight_.emplace();
   for (auto& [name, member] : ledger_.members) {
-    if (!member.holds_water()) continue;
+    if (!member.holds_water(now_s)) continue;
     const WaterMap& water = scenario_.water();
     BoatView view = view_of(member);
     if (!member.fit_for_work() && !(water.is_water(view.position) && water.is_water(view.home)))

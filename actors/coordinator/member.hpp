@@ -29,7 +29,8 @@ struct Member {
   std::uint64_t last_sample_index = 0;
 
   double hand_on_s = 0;     ///< When every lease that it was given is surely over.
-  double idle_since_s = 0;  ///< When it was lost, or last had no trouble.
+  double work_ends_s = 0;   ///< The same, for the leases that came with work to do.
+  double idle_since_s = 0;  ///< When it was lost, or last was of any use.
   std::optional<double> asked_s = {};
   std::optional<Challenger> challenger = {};
   std::uint64_t samples = 0;
@@ -39,6 +40,9 @@ struct Member {
   [[nodiscard]] const pb::Report& report() const { return record.report(); }
   [[nodiscard]] bool present() const { return record.standing() == pb::Member::PRESENT; }
 
+  [[nodiscard]] bool has_work() const {
+    return record.task().kind_case() != pb::Task::KIND_NOT_SET && !record.task().has_retire();
+  }
   /// The boat itself has said that it is not at work on the task that it was last given.
   [[nodiscard]] bool let_go() const {
     return report().revision() == record.revision() && report().task_done();
@@ -48,7 +52,9 @@ struct Member {
            report().trouble().empty() && report().phase() != pb::Report::STRANDED;
   }
   /// Its water goes to others only once it has let go, or its lease is surely over.
-  [[nodiscard]] bool holds_water() const { return fit_for_work() || (present() && !let_go()); }
+  [[nodiscard]] bool holds_water(double now_s) const {
+    return fit_for_work() || (present() && !let_go() && now_s < work_ends_s);
+  }
 };
 
 using Members = std::map<std::string, Member>;

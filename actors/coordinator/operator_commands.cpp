@@ -164,7 +164,7 @@ pb::Status Coordinator::status(double now_s) const {
     *boat.mutable_task() = member.record.task();
     boat.set_silent_s(now_s - member.heard_s);
     boat.set_samples(member.samples);
-    boat.set_holds_water(member.holds_water());
+    boat.set_holds_water(member.holds_water(now_s));
   }
   return status;
 }

@@ -15,7 +15,7 @@ Roster::Roster(const Scenario& scenario, Ledger& ledger, double now_s)
   ledger_.change_state().set_longest_lease_s(longest_s);
   for (auto& [name, member] : ledger_.members) {
     member.heard_s = member.idle_since_s = now_s;
-    member.hand_on_s = now_s + longest_s;
+    member.hand_on_s = member.work_ends_s = now_s + longest_s;
   }
 }
 
@@ -123,6 +123,7 @@ void Roster::update(Member& member, const pb::Report& report, double now_s) {
   }
   if (latest.trouble().empty() && latest.phase() != pb::Report::STRANDED)
     member.idle_since_s = now_s;
+  if (!member.fit_for_work() && member.has_work()) reset_task(member);
   if (latest.spent() && !before.spent() && !member.record.task().has_retire()) {
     log("retired", "it is at its reserve, or is leaving");
   }
@@ -167,9 +168,10 @@ bool Roster::delivered_all(const Member& member) const {
 void Roster::review_release(Member& member, double now_s) {
   const bool may_resume =
       member.record.leave() == pb::Member::RECALLED && ledger_.state().stage() < pb::FINISHING;
-  const bool over = member.report().phase() == pb::Report::HOME && member.let_go() && !may_resume &&
-                    (member.report().spent() || member.record.task().has_retire()) &&
-                    delivered_all(member);
+  const bool over =
+      member.report().phase() == pb::Report::HOME && member.report().task_done() && !may_resume &&
+      (member.report().spent() || (member.record.task().has_retire() && member.let_go())) &&
+      delivered_all(member);
   if (member.record.standing() != (over ? pb::Member::PRESENT : pb::Member::RELEASED)) return;
   member.record.set_standing(over ? pb::Member::RELEASED : pb::Member::PRESENT);
   ledger_.changed(member);
@@ -193,9 +195,10 @@ bool Roster::all_settled(double now_s) const {
     const bool past_grace = now_s > member.idle_since_s + scenario_.mission.link().grace_s();
     if (member.record.standing() == pb::Member::RELEASED) return true;
     if (!member.present()) return past_grace || member.record.leave() == pb::Member::DROPPED;
-    if (!member.peer || !delivered_all(member)) return false;
+    if (!member.peer) return false;
     const pb::Report::Phase phase = member.report().phase();
-    const bool recalled = member.record.task().has_retire() && member.let_go();
+    const bool recalled =
+        member.record.task().has_retire() && member.let_go() && delivered_all(member);
     return (phase == pb::Report::HOME && (recalled || past_grace)) ||
            (phase == pb::Report::STRANDED && past_grace);
   });

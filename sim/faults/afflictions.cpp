@@ -26,7 +26,9 @@ std::optional<pb::Fault> Afflictions::active(pb::Fault::Kind kind, double time_s
   if (!any_) return {};
   const std::scoped_lock lock(mutex_);
   for (const pb::Fault& fault : faults_) {
-    if (fault.kind() == kind && fault.at_s() <= time_s && time_s < end_of(fault)) return fault;
+    if (fault.kind() != kind || time_s < fault.at_s() || time_s >= end_of(fault)) continue;
+    world.faults_felt |= std::uint64_t{1} << kind;
+    return fault;
   }
   return {};
 }

@@ -30,7 +30,8 @@ VehicleState SimulatedHull::state() {
 
   if (const int swaps = afflictions_->count_begun(Fault::BATTERY_SWAP, time_s_);
       swaps > swaps_ && setup_.range_left_m < 0.8 * setup_.full_range_m &&
-      distance_m(setup_.position, setup_.home) < 6 * arrival_radius_m()) {
+      distance_m(setup_.position, setup_.home) < 6 * arrival_radius_m() &&
+      afflictions_->active(Fault::BATTERY_SWAP, time_s_)) {
     swaps_ = swaps;
     setup_.range_left_m = setup_.full_range_m;
   }

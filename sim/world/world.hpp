@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -25,6 +26,8 @@ class World {
   const std::shared_ptr<const Scenario> scenario;
   const Field field;
   const Clock& host;
+  /// Bit k is set once a fault of kind k has had its effect on something.
+  std::atomic<std::uint64_t> faults_felt = 0;
 
   [[nodiscard]] MissionClock clock() const {
     const std::scoped_lock lock(mutex_);

@@ -1,0 +1,93 @@
+#include "sim/chaos/fault_draw.hpp"
+
+#include <algorithm>
+
+#include "core/rng.hpp"
+#include "messages/faults.hpp"
+#include "messages/wire.hpp"
+
+namespace flotilla {
+namespace {
+
+using pb::Fault;
+
+double log_uniform(Rng& rng, double low, double high) {
+  return low * std::pow(high / low, rng.uniform());
+}
+
+double draw_size(Fault::Kind kind, bool for_good, const Scenario& scenario, Rng& rng) {
+  const pb::Mission& mission = scenario.mission;
+  const double sign = rng.chance(0.5) ? 1 : -1;
+  switch (kind) {
+    case Fault::LOSS:
+      return rng.uniform(0.05, for_good ? 0.6 : 0.95);
+    case Fault::DUPLICATE:
+      return rng.uniform(0.1, 1);
+    case Fault::REORDER:
+    case Fault::DELAY:
+      return log_uniform(rng, 0.02, for_good ? 0.2 : 4) * mission.link().lease_s();
+    case Fault::CLOCK_JUMP:
+      return sign * log_uniform(rng, 1, 1e6);
+    case Fault::CLOCK_DRIFT:
+      return sign * (rng.chance(0.9) ? rng.uniform(0.01, 0.049) : rng.uniform(0.05, 0.4));
+    case Fault::GPS_JUMP:
+      return log_uniform(rng, 0.1, 50) * scenario.water().spec().shore_margin_m;
+    case Fault::BATTERY_DRAIN:
+      return log_uniform(rng, 0.02, 2);
+    case Fault::CURRENT:
+      return rng.uniform(0.05, 1.3) * mission.fleet().speed_mps();
+    default:
+      return log_uniform(rng, 0.25, 4) * fault_kind(kind).default_size;
+  }
+}
+
+/// Three digits keep a printed schedule readable, and it still replays exactly.
+double rounded(double value) { return std::stod(fmt::format("{:.3g}", value)); }
+
+}  // namespace
+
+std::vector<Fault> draw_faults(const Scenario& scenario) {
+  const pb::Mission& mission = scenario.mission;
+  Rng rng = Rng(mission.seed()).fork("chaos");
+  const double span_s = mission.fleet().range_m() / mission.fleet().speed_mps();
+  std::vector<std::string> boats;
+  for (const pb::BoatSettings& boat : hosted_boats(mission)) boats.push_back(boat.name());
+  const std::string survivor = boats[rng.below(boats.size())];
+
+  std::vector<Fault> faults(3 + rng.below(8 + boats.size()));
+  double at_s = 0;
+  for (Fault& fault : faults) {
+    const FaultKind& kind = fault_kinds()[rng.below(fault_kinds().size())];
+    fault.set_kind(kind.kind);
+    // Faults that overlap find the bugs, so many follow hard on the last.
+    at_s = rng.chance(0.4) ? at_s + rng.uniform(0, 2 * mission.link().lease_s())
+                           : rng.uniform(0, span_s);
+    fault.set_at_s(std::round(at_s));
+
+    if (kind.kind == Fault::JOIN) {
+      fault.set_target(boats.emplace_back(fmt::format("newcomer-{}", boats.size() + 1)));
+    } else if (kind.suits_coordinator && rng.chance(0.35)) {
+      fault.set_target(kCoordinator);
+    } else if (!kind.lasts || rng.chance(0.85)) {
+      fault.set_target(boats[rng.below(boats.size())]);
+    }
+    const bool must_heal = fault.target() == kCoordinator || aims_at(fault, survivor);
+    const bool for_good = !must_heal && rng.chance(0.2);
+    if (kind.lasts && !for_good) {
+      const double shortest_s = mission.link().heartbeat_s();
+      fault.set_for_s(rounded(log_uniform(rng, shortest_s, std::max(span_s / 2, 30 * shortest_s))));
+    }
+    if (kind.default_size != 0) {
+      fault.set_size(std::clamp(rounded(draw_size(kind.kind, for_good, scenario, rng)),
+                                kind.min_size, kind.max_size));
+    }
+  }
+  std::erase_if(faults, [&](const Fault& fault) {
+    return fault.target() == survivor &&
+           (fault.kind() == Fault::DROP || fault.kind() == Fault::LEAVE);
+  });
+  std::ranges::stable_sort(faults, {}, &Fault::at_s);
+  return faults;
+}
+
+}  // namespace flotilla

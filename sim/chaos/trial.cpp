@@ -1,0 +1,100 @@
+#include "sim/chaos/trial.hpp"
+
+#include <vector>
+
+namespace flotilla {
+namespace {
+
+using Checkers = std::vector<CheckerPointer>;
+
+/// Shows the checkers all that goes into a machine and comes out of it.
+class Tap final : public Machine {
+ public:
+  Tap(std::string address, std::unique_ptr<Machine> machine, const Checkers& checkers)
+      : address_(std::move(address)), machine_(std::move(machine)), checkers_(checkers) {}
+
+  void wake(double now_s, Effects& effects) override {
+    const std::size_t before = effects.letters.size();
+    machine_->wake(now_s, effects);
+    show_sent(effects, before);
+  }
+
+  void receive(Letter& letter, double now_s, Effects& effects) override {
+    for (const auto& checker : checkers_) checker->received(address_, letter);
+    const std::size_t before = effects.letters.size();
+    machine_->receive(letter, now_s, effects);
+    show_sent(effects, before);
+  }
+
+ private:
+  void show_sent(const Effects& effects, std::size_t first) const {
+    for (std::size_t i = first; i < effects.letters.size(); ++i) {
+      for (const auto& checker : checkers_) checker->sent(address_, effects.letters[i]);
+    }
+  }
+
+  std::string address_;
+  std::unique_ptr<Machine> machine_;
+  const Checkers& checkers_;
+};
+
+/// Joins, drops and intruders act outside any one party's afflictions.
+std::uint64_t faults_felt(const VirtualMission& mission, const pb::Record& record) {
+  std::uint64_t felt = mission.world().faults_felt;
+  for (const pb::Fault& fault : mission.world().scenario->mission.faults()) {
+    const auto logged = [&](const char* kind) {
+      return std::ranges::any_of(record.events(), [&](const pb::Event& event) {
+        return event.kind() == kind && aims_at(fault, event.boat());
+      });
+    };
+    if ((fault.kind() == pb::Fault::JOIN && logged("joined")) ||
+        (fault.kind() == pb::Fault::DROP && logged("dropped")) ||
+        (fault.kind() == pb::Fault::INTRUDER && fault.at_s() < mission.world().time_s())) {
+      felt |= std::uint64_t{1} << fault.kind();
+    }
+  }
+  return felt;
+}
+
+}  // namespace
+
+Trial run_trial(const Scenario& scenario, const VirtualMission::Options& planted) {
+  Trial trial;
+  Checkers checkers;
+  VirtualMission mission(scenario);
+  for (const auto make : {sample_checker, lease_checker, safety_checker, limits_checker}) {
+    checkers.push_back(make(mission, trial.violation));
+  }
+  VirtualMission::Options options = planted;
+  options.wrap = [&](const std::string& address, std::unique_ptr<Machine> machine) {
+    if (planted.wrap) machine = planted.wrap(address, std::move(machine));
+    return std::make_unique<Tap>(address, std::move(machine), checkers);
+  };
+  options.run_on = [&] { return std::ranges::any_of(checkers, &Checker::undecided); };
+  options.give_up = [&] { return trial.violation.has_value(); };
+
+  const Result<pb::Record> outcome = mission.run(options);
+  trial.record = mission.store().read().value();
+  if (!outcome && !trial.violation)
+    trial.violation = Violation{5, mission.world().time_s(), outcome.error().message};
+  for (const auto& checker : checkers) checker->ended(trial.record);
+  trial.faults_felt = faults_felt(mission, trial.record);
+  return trial;
+}
+
+Scenario shrink(Scenario scenario, int guarantee, const VirtualMission::Options& planted) {
+  for (bool shrank = true; std::exchange(shrank, false);) {
+    for (int i = scenario.mission.faults_size() - 1; i >= 0; --i) {
+      Scenario smaller = scenario;
+      smaller.mission.mutable_faults()->DeleteSubrange(i, 1);
+      if (!VirtualMission::check(smaller)) continue;
+      const auto violation = run_trial(smaller, planted).violation;
+      if (!violation || violation->guarantee != guarantee) continue;
+      scenario = std::move(smaller);
+      shrank = true;
+    }
+  }
+  return scenario;
+}
+
+}  // namespace flotilla
