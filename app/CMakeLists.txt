@@ -8,8 +8,9 @@ flotilla_library(shell SOURCES command.cpp shell/*.cpp
 set_source_files_properties(command.cpp PROPERTIES
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS FLOTILLA_VERSION="${PROJECT_VERSION}")
 
-flotilla_library(app SOURCES config/*.cpp live/*.cpp outputs/*.cpp simulate/*.cpp
-  PUBLIC flotilla_shell flotilla_sim flotilla_gis flotilla_sqlite nlohmann_json::nlohmann_json)
+flotilla_library(config SOURCES config/*.cpp PUBLIC flotilla_shell flotilla_sim flotilla_table)
+flotilla_library(app SOURCES live/*.cpp outputs/*.cpp simulate/*.cpp
+  PUBLIC flotilla_config flotilla_sqlite nlohmann_json::nlohmann_json)
 
 add_executable(flotilla main.cpp)
 flotilla_link_whole(flotilla flotilla_app flotilla_planners)

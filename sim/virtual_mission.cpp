@@ -36,6 +36,11 @@ VirtualMission::~VirtualMission() { host_.stop(); }
 
 Result<pb::Record> VirtualMission::run(const Options& options) {
   FLOTILLA_TRY(check(*world_.scenario));
+  if (!world_.scenario->mission.earlier().empty() && options.earlier.entries().empty()) {
+    return invalid(
+        "`earlier` samples are for `run` and `serve`: an experiment draws a new field for each "
+        "seed");
+  }
   FLOTILLA_TRY(store_->commit(options.earlier));
   FLOTILLA_TRY(launch_fleet(options));
 

@@ -89,7 +89,7 @@ void Boat::step(double now_s, Effects& effects) {
   keep_records(now_s, effects);
 
   pb::Report latest;
-  std::string trouble = fix ? state.unavailable : fix.error().message;
+  std::string trouble = fix || !state.unavailable.empty() ? state.unavailable : fix.error().message;
   if (trouble.empty()) {
     latest.set_phase(
         act({now_s, clock_.at(now_s), *fix, state.true_position.value_or(*fix), state.travelled_m},

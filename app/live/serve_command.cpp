@@ -1,6 +1,8 @@
 #include <google/protobuf/util/message_differencer.h>
 
+#include "app/config/earlier_samples.hpp"
 #include "app/config/mission_flags.hpp"
+#include "app/config/mission_folder.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "app/live/harbour.hpp"
 #include "app/live/serve_extension.hpp"
@@ -93,10 +95,9 @@ Result<> serve(const Arguments& arguments) {
       extensions.push_back(std::move(extension));
   }
   if (!resuming) {
-    lock = FLOTILLA_TRY(lock_folder(folder));
-    if (fs::exists(MissionDatabase::file_in(folder)))
-      return invalid("{} has just been taken by another mission", folder.string());
-    FLOTILLA_TRY(MissionDatabase::create(folder, to_briefing(*scenario), {}));
+    const pb::Record earlier = FLOTILLA_TRY(read_earlier_samples(*scenario));
+    lock = FLOTILLA_TRY(claim_mission_folder(folder, false));
+    FLOTILLA_TRY(MissionDatabase::create(folder, to_briefing(*scenario), earlier));
   }
   const auto database = FLOTILLA_TRY(MissionDatabase::open(folder));
   const pb::MissionState state = FLOTILLA_TRY(database->read()).state();

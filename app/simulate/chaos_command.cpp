@@ -169,7 +169,8 @@ void print(const Json& report) {
 Result<> chaos(const Arguments& arguments) {
   const auto seeds = FLOTILLA_TRY(parse_seeds(arguments.text("--seeds", "1..100")));
   const int threads = FLOTILLA_TRY(arguments.integer("--jobs", 0, 1, 4096));
-  const pb::Mission asked = FLOTILLA_TRY(read_mission(arguments));
+  pb::Mission asked = FLOTILLA_TRY(read_mission(arguments));
+  asked.clear_earlier();  // They are of one lake, and each seed draws its own.
   const Campaign campaign(FLOTILLA_TRY(prepare_scenario(asked, FLOTILLA_TRY(load_site(asked)))),
                           !arguments.has("--only-scheduled"));
   FLOTILLA_TRY(VirtualMission::check(campaign.calm(0)));

@@ -1,6 +1,8 @@
 #include <unistd.h>
 
+#include "app/config/earlier_samples.hpp"
 #include "app/config/mission_flags.hpp"
+#include "app/config/mission_folder.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "app/outputs/mission_outputs.hpp"
 #include "drivers/storage/files.hpp"
@@ -27,16 +29,10 @@ Result<> run(const Arguments& arguments) {
   const pb::Mission asked = FLOTILLA_TRY(read_mission(arguments));
   const Scenario scenario = FLOTILLA_TRY(prepare_scenario(asked, FLOTILLA_TRY(load_site(asked))));
   FLOTILLA_TRY(VirtualMission::check(scenario));
-  const auto lock = FLOTILLA_TRY(lock_folder(folder));
-  for (const fs::path& file :
-       {MissionDatabase::file_in(folder), folder / "samples.csv", folder / "summary.json"}) {
-    if (fs::exists(file) && !arguments.has("--overwrite")) {
-      return invalid("{} already exists; choose another --out, or pass --overwrite", file.string());
-    }
-  }
+  VirtualMission::Options options{.earlier = FLOTILLA_TRY(read_earlier_samples(scenario))};
+  const auto lock = FLOTILLA_TRY(claim_mission_folder(folder, arguments.has("--overwrite")));
 
   VirtualMission mission(scenario);
-  VirtualMission::Options options;
   if (isatty(STDERR_FILENO) != 0) {
     options.on_progress = [&](double time_s) {
       double travelled_m = 0;

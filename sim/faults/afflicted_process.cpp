@@ -84,6 +84,10 @@ class AfflictedProcess final : public Machine {
   void restart(double now_s) {
     auto made = spec_.make();
     if (!made) {
+      if (!afflictions_->any() && restart_s_ == 0) {
+        fmt::print(stderr, "{} cannot start, and will keep trying: {}\n", spec_.address,
+                   made.error().message);
+      }
       restart_s_ = now_s + kRestartRetryS;
       return;
     }

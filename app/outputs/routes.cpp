@@ -1,0 +1,57 @@
+#include "app/outputs/routes.hpp"
+
+#include <map>
+
+#include "core/water/local_frame.hpp"
+#include "drivers/gis/write_route.hpp"
+#include "drivers/storage/files.hpp"
+#include "messages/convert.hpp"
+
+namespace flotilla {
+namespace {
+
+Result<std::vector<AutopilotWaypoint>> waypoints_of(const Scenario& scenario, Point home,
+                                                    const Path& stops) {
+  const WaterMap& water = scenario.water();
+  std::vector<AutopilotWaypoint> waypoints;
+  Point position = home;
+  const auto sail_to = [&](Point place, double hold_s) -> Result<> {
+    const std::optional<Path> leg = water.route(std::exchange(position, place), place);
+    if (!leg) return failed("there is no way by water to one of its stops");
+    for (std::size_t i = 1; i + 1 < leg->size(); ++i)
+      waypoints.push_back({to_lon_lat(*water.spec().origin, (*leg)[i])});
+    waypoints.push_back({to_lon_lat(*water.spec().origin, place), hold_s});
+    return {};
+  };
+  for (const Point stop : stops) FLOTILLA_TRY(sail_to(stop, scenario.mission.fleet().dwell_s()));
+  if (scenario.mission.fleet().must_return()) FLOTILLA_TRY(sail_to(home, 0));
+  return waypoints;
+}
+
+}  // namespace
+
+Result<> write_routes(const std::filesystem::path& folder, const Scenario& scenario,
+                      const pb::Record& record) {
+  const auto& origin = scenario.water().spec().origin;
+  if (!origin)
+    return invalid("the map has no georeference, so no autopilot could follow its routes");
+  std::map<std::string, Path> stops;
+  for (const pb::StoredEntry& stored : record.entries()) {
+    const pb::Entry& entry = stored.entry();
+    if (entry.has_sample() && !entry.sample().under_way())
+      stops[stored.boat()].push_back(from_message(entry.position()));
+  }
+  std::filesystem::create_directories(folder);
+  for (const pb::Member& boat : record.members()) {
+    const Point home = from_message(boat.report().home());
+    const auto waypoints =
+        FLOTILLA_TRY(in_context(boat.name(), waypoints_of(scenario, home, stops[boat.name()])));
+    const AutopilotRoute route{to_lon_lat(*origin, home), waypoints, boat.report().speed_mps()};
+    const std::string stem = folder / safe_file_name(boat.name());
+    FLOTILLA_TRY(replace_file(stem + ".plan", qgc_plan_text(route)));
+    FLOTILLA_TRY(replace_file(stem + ".waypoints", qgc_wpl_text(route)));
+  }
+  return {};
+}
+
+}  // namespace flotilla
