@@ -1,0 +1,115 @@
+import json
+import sqlite3
+
+import pytest
+from geography import check_mission_on
+from harness import ROOT, flotilla, rows, summary
+
+SHORE = [[10, 60], [10.03, 60], [10.03, 60.012], [10.016, 60.012], [10.015, 60.004], [10, 60.01]]
+ISLAND = [[10.022, 60.004], [10.025, 60.004], [10.025, 60.007], [10.022, 60.007]]
+
+
+@pytest.fixture
+def lake(tmp_path):
+    rings = [ring + ring[:1] for ring in (SHORE, ISLAND)]
+    (tmp_path / "lake.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": rings}))
+    return tmp_path / "lake.geojson"
+
+
+def test_a_mission_stays_on_its_lake_and_maps_it(lake, tmp_path):
+    flotilla("run", "--map", lake, "--out", tmp_path / "out")
+    check_mission_on(lake, tmp_path / "out")
+    facts = summary(tmp_path / "out")
+    assert facts["samples"] == len(rows(tmp_path / "out/samples.csv"))
+    assert min(parameter["r2"] for parameter in facts["parameters"].values()) > 0.9
+
+
+def test_a_seed_gives_the_same_bytes_while_others_run(processes, tmp_path):
+    seeds = {"a": 5, "b": 5, "c": 5, "other": 6}
+    runs = [processes.start("run", "--seed", s, "--out", tmp_path / n) for n, s in seeds.items()]
+    for run in runs:
+        processes.finish(run)
+    a, b, c, other = ((tmp_path / name / "samples.csv").read_bytes() for name in seeds)
+    assert a == b == c != other
+
+
+def test_export_rebuilds_the_outputs_from_the_database_alone(tmp_path):
+    flotilla("run", "--boats", 2, "--out", tmp_path / "run")
+    (tmp_path / "copy").mkdir()
+    (tmp_path / "run/mission.db").rename(tmp_path / "copy/mission.db")
+    flotilla("export", tmp_path / "copy", "--routes")
+    for name in ("samples.csv", "tracks.geojson", "summary.json", "maps/field_1.tif"):
+        assert (tmp_path / "copy" / name).read_bytes() == (tmp_path / "run" / name).read_bytes()
+
+    stops = [row for row in rows(tmp_path / "run/samples.csv") if row["boat"] == "boat-1"]
+    items = json.loads((tmp_path / "copy/routes/boat-1.plan").read_text())["mission"]["items"]
+    holds = [item["params"] for item in items if item["params"][0]]
+    assert [hold[4] for hold in holds] == pytest.approx([float(r["lat"]) for r in stops], abs=1e-6)
+
+    with sqlite3.connect(tmp_path / "copy/mission.db") as database:
+        database.execute("PRAGMA user_version = 99")
+    assert "format version 99" in flotilla("export", tmp_path / "copy", status=2).stderr
+
+
+def test_earlier_samples_steer_the_boats_to_what_is_unknown(lake, tmp_path):
+    def east_share(folder):
+        own = [row for row in rows(folder / "samples.csv") if row["journal"] != "earlier"]
+        return sum(float(row["lon"]) > 10.015 for row in own) / len(own)
+
+    mission = ["--map", lake, "--set", "truth.count=1"]
+    flotilla("run", *mission, "--planner", "lawnmower", "--out", tmp_path / "all")
+    mission += ["--boats", 1, "--set", "fleet.launch=[10.015,60.002]", "--range-m", 2500]
+    known = [row for row in rows(tmp_path / "all/samples.csv") if float(row["lon"]) > 10.015]
+    lines = ["lon;lat;Field_1"] + [f"{row['lon']};{row['lat']};{row['field_1']}" for row in known]
+    (tmp_path / "east.csv").write_text("\n".join(lines))
+    flotilla(
+        "run",
+        *mission,
+        "--set",
+        f"earlier=[{{file='{tmp_path}/east.csv'}}]",
+        "--out",
+        tmp_path / "out",
+    )
+    assert summary(tmp_path / "out")["samples"] > len(known)
+    assert east_share(tmp_path / "out") < 0.25
+
+
+def test_names_stay_text_in_a_spreadsheet(tmp_path):
+    flotilla("run", "--set", "boats=[{name='=1+1,\"x'}]", "--range-m", 500, "--out", tmp_path)
+    assert {row["boat"] for row in rows(tmp_path / "samples.csv")} == {"'=1+1,\"x"}
+
+
+@pytest.mark.parametrize(
+    "flags, cause",
+    [
+        (["--set", "fleet.sped_mps=2"], "did you mean 'fleet.speed_mps'"),
+        (["--planner", "lawnmover"], "did you mean 'lawnmower'"),
+        (["--map", "absent.geojson"], "absent.geojson"),
+        (["--set", "fleet.launch=[10.023,60.005]"], "is on land"),
+        (["--set", "fleet.launch=[60.002,10.015]"], "longitude first"),
+        (["--set", "map.cell_m=0.001"], "cell"),
+        (["--set", "link.lease_s=3"], "three heartbeats"),
+        (["--set", "faults=[{kind='crash',target='boat-9'}]"], "fault target 'boat-9'"),
+        (["--boats", "0"], "at least one boat"),
+        (["--boats", "many"], "not a number"),
+    ],
+)
+def test_bad_input_names_its_cause_and_writes_nothing(lake, tmp_path, flags, cause):
+    on_lake = [] if "--map" in flags else ["--map", lake]
+    assert cause in flotilla("run", *on_lake, *flags, "--out", tmp_path / "out", status=2).stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_mission_is_not_overwritten_unasked(tmp_path):
+    flotilla("run", "--range-m", 500, "--out", tmp_path)
+    before = (tmp_path / "mission.db").read_bytes()
+    assert "--overwrite" in flotilla("run", "--out", tmp_path, status=2).stderr
+    assert (tmp_path / "mission.db").read_bytes() == before
+    flotilla("run", "--range-m", 500, "--set", "truth.count=1", "--out", tmp_path, "--overwrite")
+    assert [file.name for file in (tmp_path / "maps").iterdir()] == ["field_1.tif"]
+
+
+@pytest.mark.parametrize("name", ["survey", "faults"])
+def test_the_examples_run(name, tmp_path):
+    flotilla("run", ROOT / f"examples/{name}.toml", "--out", tmp_path)
+    assert min(parameter["r2"] for parameter in summary(tmp_path)["parameters"].values()) > 0.8

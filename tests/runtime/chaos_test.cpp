@@ -1,0 +1,161 @@
+#include "messages/convert.hpp"
+#include "messages/wire.hpp"
+#include "sim/chaos/fault_draw.hpp"
+#include "sim/chaos/trial.hpp"
+#include "tests/runtime/scenarios.hpp"
+
+namespace flotilla::test {
+namespace {
+
+using testing::HasSubstr;
+
+Scenario with_drawn_faults(Scenario scenario, int seed) {
+  scenario.mission.set_seed(seed);
+  for (const pb::Fault& fault : draw_faults(scenario)) *scenario.mission.add_faults() = fault;
+  return scenario;
+}
+
+TEST(Chaos, DrawnFaultsBreakNoGuarantee) {
+  for (int seed = 1001; seed <= 1012; ++seed) {
+    const char* planner = seed % 2 == 0 ? "planner=horizon" : "planner=lawnmower";
+    const auto violation = run_trial(with_drawn_faults(small_mission({planner}), seed)).violation;
+    EXPECT_FALSE(violation) << "seed " << seed << ": " << violation->what;
+  }
+}
+
+TEST(Chaos, ASeedReplaysExactly) {
+  const Scenario scenario = with_drawn_faults(small_mission(), 7);
+  const pb::Record record = run_trial(scenario).record;
+  EXPECT_GT(record.entries_size(), 10);
+  EXPECT_EQ(run_trial(scenario).record.SerializeAsString(), record.SerializeAsString());
+}
+
+/// The scenario is sound as it is, and breaks that guarantee once the double is in.
+void expect_caught(const Scenario& scenario, const VirtualMission::Options& planted, int guarantee,
+                   const std::string& what) {
+  EXPECT_FALSE(run_trial(scenario).violation);
+  const auto violation = run_trial(scenario, planted).violation;
+  ASSERT_TRUE(violation);
+  EXPECT_EQ(violation->guarantee, guarantee) << violation->what;
+  EXPECT_THAT(violation->what, HasSubstr(what));
+}
+
+struct StoreDouble : Store {
+  explicit StoreDouble(std::shared_ptr<Store> store) : real(std::move(store)) {}
+  Result<pb::Record> resume() override { return real->resume(); }
+  Result<> commit(const pb::Record& changes) override { return real->commit(changes); }
+  Result<pb::Record> read() override { return real->read(); }
+  std::shared_ptr<Store> real;
+};
+
+template <class Double>
+VirtualMission::Options with_store() {
+  return {.wrap_store = [](std::shared_ptr<Store> store) {
+    return std::make_shared<Double>(std::move(store));
+  }};
+}
+
+VirtualMission::Options boat_that_ignores_its_lease() {
+  const auto stretch = [](Letter& letter) {
+    if (letter.envelope.has_order()) letter.envelope.mutable_order()->set_lease_s(1e5);
+  };
+  return {.wrap = meddle_with("boat-1", {.incoming = stretch})};
+}
+
+TEST(PlantedFault, StoreThatAcknowledgesBeforeItCommits) {
+  struct Lagging final : StoreDouble {
+    using StoreDouble::StoreDouble;
+    Result<> commit(const pb::Record& changes) override {
+      const pb::Record earlier = std::exchange(held, changes);
+      return earlier.has_epoch() ? real->commit(earlier) : Result<>{};
+    }
+    pb::Record held;
+  };
+  expect_caught(small_mission(), with_store<Lagging>(), 1, "before it was stored");
+}
+
+TEST(PlantedFault, BoatThatSendsWhatItHasNotJournalled) {
+  const auto invent = [](std::vector<Letter>& letters) {
+    for (Letter& letter : letters) {
+      if (letter.envelope.has_heartbeat())
+        letter.envelope.mutable_heartbeat()->add_entries()->set_index(500);
+    }
+  };
+  expect_caught(small_mission(), {.wrap = meddle_with("boat-1", {.outgoing = invent})}, 1,
+                "before it was on its disk");
+}
+
+TEST(PlantedFault, BoatThatIgnoresItsLease) {
+  expect_caught(small_mission({"faults=[{kind='partition', target='boat-1', at_s=50, for_s=100}]"}),
+                boat_that_ignores_its_lease(), 2, "no lease");
+}
+
+TEST(PlantedFault, CoordinatorThatHandsWaterOnEarly) {
+  const auto omit = [](std::vector<Letter>& letters) {
+    for (Letter& letter : letters) {
+      auto* parcel = std::any_cast<PlanParcel>(&letter.parcel);
+      if (parcel != nullptr && !parcel->job.boats.back().asking) parcel->job.boats.pop_back();
+    }
+  };
+  expect_caught(small_mission(), {.wrap = meddle_with(kCoordinator, {.outgoing = omit})}, 3,
+                "handed on");
+}
+
+TEST(PlantedFault, BoatThatBelievesItIsHomeAnywhere) {
+  const auto stay = [](Letter& letter) {
+    if (!letter.envelope.order().task().has_retire()) return;
+    letter.envelope.mutable_order()->mutable_task()->mutable_hold()->set_duration_s(1e9);
+  };
+  const auto claim = [](std::vector<Letter>& letters) {
+    for (Letter& letter : letters) {
+      if (!letter.envelope.has_heartbeat() || letter.envelope.heartbeat().sent_s() < 310) continue;
+      pb::Report& report = *letter.envelope.mutable_heartbeat()->mutable_report();
+      report.set_phase(pb::Report::HOME);
+      report.set_task_done(true);
+    }
+  };
+  expect_caught(small_mission({"faults=[{kind='drop', target='boat-1', at_s=300}]"}),
+                {.wrap = meddle_with("boat-1", {stay, claim})}, 4, "did not get home");
+}
+
+TEST(PlantedFault, StoreThatForgetsOnARestart) {
+  struct Forgetful final : StoreDouble {
+    using StoreDouble::StoreDouble;
+    Result<pb::Record> resume() override {
+      Result<pb::Record> record = real->resume();
+      record->clear_entries();
+      return record;
+    }
+  };
+  expect_caught(
+      small_mission({"faults=[{kind='crash', target='coordinator', at_s=200, for_s=10}]"}),
+      with_store<Forgetful>(), 5, "forgot");
+}
+
+TEST(PlantedFault, CoordinatorThatFloodsItsWorker) {
+  const auto repeat = [](std::vector<Letter>& letters) {
+    if (!letters.empty() && letters.back().envelope.to() == kStoreWorker)
+      letters.push_back(letters.back());
+  };
+  expect_caught(small_mission(), {.wrap = meddle_with(kCoordinator, {.outgoing = repeat})}, 6,
+                "piling up");
+}
+
+TEST(PlantedFault, CoordinatorThatTrustsAnyKey) {
+  const auto trust = [](Letter& letter) { letter.peer.sender.role = Sender::Role::kTrusted; };
+  expect_caught(small_mission({"faults=[{kind='intruder', target='boat-1', at_s=50, for_s=30}]"}),
+                {.wrap = meddle_with(kCoordinator, {.incoming = trust})}, 7, "heeded");
+}
+
+TEST(Chaos, ShrinkingKeepsOnlyTheFaultThatMatters) {
+  const Scenario scenario =
+      small_mission({"faults=[{kind='duplicate', at_s=0, for_s=500}, {kind='partition', "
+                     "target='boat-1', at_s=50, for_s=100},"
+                     "{kind='crash', target='boat-2', at_s=20, for_s=10}]"});
+  const Scenario shrunk = shrink(scenario, 2, boat_that_ignores_its_lease());
+  ASSERT_EQ(shrunk.mission.faults_size(), 1);
+  EXPECT_EQ(shrunk.mission.faults(0).kind(), pb::Fault::PARTITION);
+}
+
+}  // namespace
+}  // namespace flotilla::test

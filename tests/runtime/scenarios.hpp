@@ -1,0 +1,60 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "app/config/prepare_scenario.hpp"
+#include "app/shell/settings.hpp"
+#include "sim/virtual_mission.hpp"
+
+namespace flotilla::test {
+
+/// A short mission on the built-in lake, with further `key=value` settings.
+inline Scenario small_mission(const std::vector<std::string>& settings = {}) {
+  static const Site site = load_site({}).value();
+  std::vector<std::string> all = {"planner=thesis-coupled", "truth.count=1", "fleet.boats=3",
+                                  "fleet.range_m=1500"};
+  all.insert(all.end(), settings.begin(), settings.end());
+  pb::Mission mission;
+  for (const std::string& setting : all) {
+    const std::size_t equals = setting.find('=');
+    const Result<> set = set_key(setting.substr(0, equals), setting.substr(equals + 1), mission);
+    EXPECT_TRUE(set) << set.error().message;
+  }
+  return prepare_scenario(mission, site).value();
+}
+
+/// Changes the letters that go into and come out of a machine.
+struct Meddler {
+  std::function<void(Letter&)> incoming = {};
+  std::function<void(std::vector<Letter>&)> outgoing = {};
+};
+
+inline MachineWrapper meddle_with(const std::string& target, const Meddler& meddler) {
+  struct Meddled final : Machine {
+    void wake(double now_s, Effects& effects) override {
+      inner->wake(now_s, effects);
+      if (meddler.outgoing) meddler.outgoing(effects.letters);
+    }
+    void receive(Letter& letter, double now_s, Effects& effects) override {
+      if (meddler.incoming) meddler.incoming(letter);
+      inner->receive(letter, now_s, effects);
+      if (meddler.outgoing) meddler.outgoing(effects.letters);
+    }
+    std::unique_ptr<Machine> inner;
+    Meddler meddler;
+  };
+  return [=](const std::string& address,
+             std::unique_ptr<Machine> machine) -> std::unique_ptr<Machine> {
+    if (address != target) return machine;
+    auto meddled = std::make_unique<Meddled>();
+    meddled->inner = std::move(machine);
+    meddled->meddler = meddler;
+    return meddled;
+  };
+}
+
+}  // namespace flotilla::test
