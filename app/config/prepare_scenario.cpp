@@ -13,7 +13,7 @@
 namespace flotilla {
 namespace {
 
-constexpr const char* kDefaultPlanner = "thesis-coupled";
+constexpr const char* kDefaultPlanner = "horizon";
 
 Result<> fill_parameters(pb::Mission& mission, const std::vector<Raster>& bands) {
   const bool over_time = mission.truth().over_time();
