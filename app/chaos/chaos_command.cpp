@@ -6,6 +6,7 @@
 #include "app/config/mission_flags.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "app/shell/settings.hpp"
+#include "app/web/report.hpp"
 #include "core/parallel.hpp"
 #include "drivers/storage/files.hpp"
 #include "sim/chaos/fault_draw.hpp"
@@ -97,7 +98,7 @@ std::string replay_command(const Arguments& arguments, std::uint64_t seed) {
   return fmt::format("{} --seeds {}", command, seed);
 }
 
-/// Shrinks the schedule and, with `--out`, saves the shrunk mission.
+/// Shrinks the schedule and, with `--out`, saves the shrunk mission and its timeline.
 Result<> explain(const Campaign& campaign, const Arguments& arguments, std::uint64_t seed,
                  Json& failure) {
   const Scenario shrunk = shrink(campaign.stormy(seed), failure["guarantee"]);
@@ -107,6 +108,13 @@ Result<> explain(const Campaign& campaign, const Arguments& arguments, std::uint
   if (!arguments.has("--out")) return {};
   const fs::path file = fs::path(arguments.text("--out")) / fmt::format("seed-{}.toml", seed);
   FLOTILLA_TRY(replace_file(file, to_toml(shrunk.mission)));
+  const fs::path report = fs::path(file).replace_extension(".html");
+  const Trial trial = run_trial(shrunk);
+  const std::string headline =
+      fmt::format("Guarantee {} broke at {:.0f} s: {}", trial.violation->guarantee,
+                  trial.violation->time_s, trial.violation->what);
+  FLOTILLA_TRY(write_failure_report(shrunk, trial.record, headline, report));
+  failure["report"] = report.string();
   failure["replay_shrunk"] =
       fmt::format("flotilla chaos {} --only-scheduled --seeds {}", shell_word(file), seed);
   return {};

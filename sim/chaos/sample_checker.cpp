@@ -1,0 +1,102 @@
+#include <map>
+
+#include "actors/boat/journal.hpp"
+#include "sim/chaos/checker.hpp"
+
+namespace flotilla {
+namespace {
+
+using pb::Fault;
+
+class SampleChecker final : public Checker {
+ public:
+  using Checker::Checker;
+
+  void sent(const std::string& address, const Letter& letter) override {
+    if (letter.envelope.has_heartbeat()) check_journalled(address, letter.envelope.heartbeat());
+    if (letter.envelope.has_order())
+      check_acknowledged(letter.envelope.to(), letter.envelope.order());
+  }
+
+  void ended(const pb::Record& record) override {
+    std::map<std::string, std::vector<const pb::Entry*>> stored;
+    for (const pb::StoredEntry& entry : record.entries()) {
+      auto& entries = stored[entry.boat() + "/" + entry.journal()];
+      entries.push_back(&entry.entry());
+      if (entry.entry().index() != entries.size()) {
+        return fail(1, fmt::format("the store has a gap or a double at entry {} of {}",
+                                   entry.entry().index(), entry.boat()));
+      }
+    }
+    for (const SimulatedBoat& boat : mission().boats()) {
+      const JournalContents journal = on_disk(boat);
+      const auto& entries =
+          stored[boat.name + "/" + (journal.header ? journal.header->journal() : "")];
+      const bool reconnected = !has_fault(boat.name, [](const Fault& fault) {
+        return fault_kind(fault.kind()).lasts && !fault.has_for_s();
+      });
+      for (const pb::Entry& entry : journal.entries) {
+        const bool arrived = entry.index() <= entries.size();
+        if (arrived ? entries[entry.index() - 1]->SerializeAsString() != entry.SerializeAsString()
+                    : reconnected && entry.has_sample()) {
+          return fail(1, fmt::format("entry {} of {}'s journal is {}", entry.index(), boat.name,
+                                     arrived ? "stored wrongly" : "not stored"));
+        }
+      }
+    }
+  }
+
+ private:
+  struct Stream {
+    std::uint64_t seen_on_disk = 0;
+    std::uint64_t acknowledged = 0;
+  };
+
+  JournalContents on_disk(const SimulatedBoat& boat) {
+    auto contents =
+        parse_journal(boat.journal->read().value().substr(0, boat.journal->synced_bytes()));
+    if (!contents)
+      fail(1, fmt::format("{}'s journal is unreadable: {}", boat.name, contents.error().message));
+    return contents.value_or(JournalContents{});
+  }
+
+  void check_journalled(const std::string& boat, const pb::Heartbeat& heartbeat) {
+    journals_[heartbeat.incarnation()] = heartbeat.journal();
+    if (heartbeat.entries().empty()) return;
+    const std::uint64_t index = heartbeat.entries().rbegin()->index();
+    std::uint64_t& seen = streams_[heartbeat.journal()].seen_on_disk;
+    if (index > seen)
+      seen =
+          on_disk(*std::ranges::find(mission().boats(), boat, &SimulatedBoat::name)).entries.size();
+    if (index > seen)
+      fail(1, fmt::format("{} sent entry {} before it was on its disk", boat, index));
+  }
+
+  void check_acknowledged(const std::string& boat, const pb::Order& order) {
+    const std::string& journal = journals_[order.incarnation()];
+    const std::uint64_t before =
+        std::exchange(streams_[journal].acknowledged, order.stored_index());
+    if (order.stored_index() > before &&
+        !mission().store().holds(boat, journal, order.stored_index())) {
+      fail(1, fmt::format("entry {} of {} was acknowledged before it was stored",
+                          order.stored_index(), boat));
+    }
+    if (order.stored_index() < before)
+      fail(5, fmt::format("the coordinator forgot entries of {}", boat));
+    const std::pair position(order.epoch(), order.serial());
+    if (std::exchange(last_order_, position) >= position)
+      fail(5, "a restarted coordinator used an epoch again");
+  }
+
+  std::map<std::uint64_t, std::string> journals_;  ///< By incarnation.
+  std::map<std::string, Stream> streams_;          ///< By journal.
+  std::pair<std::uint64_t, std::uint64_t> last_order_;
+};
+
+}  // namespace
+
+CheckerPointer sample_checker(const VirtualMission& mission, std::optional<Violation>& first) {
+  return std::make_unique<SampleChecker>(mission, first);
+}
+
+}  // namespace flotilla
