@@ -27,6 +27,11 @@ bool is_track(const Rows& rows, bool has_times) {
   return median(steps_m) <= median(spans_m) * (has_times ? 0.3 : 0.07);
 }
 
+/// With more rows, the score depends less on the draw, and each fit costs far more.
+int default_repeats(std::size_t count) {
+  return std::clamp(static_cast<int>(300'000 / (count * count)), 1, 10);
+}
+
 std::vector<std::size_t> shuffled(std::size_t count, Rng& rng) {
   std::vector<std::size_t> order(count);
   std::iota(order.begin(), order.end(), 0);
@@ -89,9 +94,7 @@ std::optional<Validation> cross_validate(const ModelFitter& fitter, const Survey
   const std::size_t count = rows.size();
   if (options.folds == 0 || count < kLeastSamples) return std::nullopt;
   Validation result{.folds = std::min(options.folds, static_cast<int>(count)),
-                    .repeats = options.repeats > 0
-                                   ? options.repeats
-                                   : std::clamp(static_cast<int>(2000 / count), 1, 10),
+                    .repeats = options.repeats > 0 ? options.repeats : default_repeats(count),
                     .blocks = options.blocks.value_or(is_track(rows, survey.has_times)),
                     .held_out = std::vector<double>(survey.samples.rows.size(), NAN)};
   Rng rng(options.seed);

@@ -36,6 +36,7 @@ Inputs inputs_of(const SampleRows& rows) {
 MappedValue map_value(const ModelFitter& fitter, const MapRequest& request, const Survey& survey,
                       const std::optional<CovariateCells>& cells, std::size_t parameter) {
   std::vector<double> values;
+  values.reserve(survey.samples.rows.size());
   for (const SampleRows::Row& row : survey.samples.rows)
     values.push_back(row.sample.values[parameter]);
   const auto model = fitter.fit(inputs_of(survey.samples).sites(), values, nullptr);
@@ -63,6 +64,7 @@ Result<> map_samples(const Arguments& arguments) {
   const auto lock = FLOTILLA_TRY(lock_folder(request.out));
 
   std::vector<MappedValue> values;
+  values.reserve(survey.samples.value_names.size());
   for (std::size_t parameter = 0; parameter < survey.samples.value_names.size(); ++parameter) {
     values.push_back(map_value(*fitter, request, survey, cells, parameter));
   }

@@ -149,6 +149,7 @@ std::string validation_text(const MappedValue& value) {
 Result<> write_report(const MapRequest& request, const Survey& survey,
                       std::span<const MappedValue> values) {
   std::vector<Sample> samples;
+  samples.reserve(survey.samples.rows.size());
   for (const SampleRows::Row& row : survey.samples.rows) samples.push_back(row.sample);
   MapReport report{request.samples.path.filename().string(),
                    survey.area->spec().water,

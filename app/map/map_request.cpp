@@ -10,7 +10,7 @@ namespace {
 /// The flag's text, which must be one of `choices`; empty if it was not given.
 Result<std::string> one_of(const Arguments& arguments, const std::string& flag,
                            const std::vector<std::string>& choices) {
-  const std::string text = arguments.text(flag);
+  std::string text = arguments.text(flag);
   if (!arguments.has(flag) || std::ranges::count(choices, text) > 0) return text;
   return invalid("{} is '{}'; use one of: {}", flag, text, fmt::join(choices, " "));
 }

@@ -11,6 +11,7 @@ namespace {
 
 std::vector<std::string> fields_of(OGRFeatureH feature) {
   std::vector<std::string> cells;
+  cells.reserve(OGR_F_GetFieldCount(feature));
   for (int i = 0; i < OGR_F_GetFieldCount(feature); ++i) {
     // A NULL read as a number would be 0.
     cells.emplace_back(

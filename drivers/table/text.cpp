@@ -26,11 +26,11 @@ icu::UnicodeString folded(std::string_view text) {
 
 Result<std::string> decode(std::string_view bytes, const std::string& encoding) {
   UErrorCode status = U_ZERO_ERROR;
-  const int size = static_cast<int>(bytes.size());
   int mark = 0;
-  const char* marked = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
+  const char* marked =
+      ucnv_detectUnicodeSignature(bytes.data(), static_cast<int>(bytes.size()), &mark, &status);
   const char* name = marked != nullptr ? marked : encoding.empty() ? "UTF-8" : encoding.c_str();
-  const icu::UnicodeString text(bytes.data() + mark, size - mark, name);
+  const icu::UnicodeString text(bytes.data() + mark, static_cast<int>(bytes.size()) - mark, name);
   if (text.isBogus() != 0)
     return invalid("--encoding '{}' is not known; try windows-1252", encoding);
   return utf8(text);
