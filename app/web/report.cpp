@@ -41,7 +41,7 @@ Frame last_frame(const MissionResults& results, const Field* field) {
     frame.time_s = std::max(frame.time_s, sample.time_s);
   for (std::size_t i = 0; i < results.maps.size(); ++i) {
     const ParameterMap& map = results.maps[i];
-    Layers layers = layers_of(results.models[i]->summary().readings,
+    Layers layers = layers_of(*frame.grid, results.models[i]->summary().readings,
                               {frame.grid->pick(map.bands[0]), frame.grid->pick(map.bands[1])},
                               truth_on(*frame.grid, field, i, results.time_s));
     if (layers.score) layers.score = map.score;
@@ -113,10 +113,11 @@ Result<> write_map_report(const MapReport& report, const std::filesystem::path& 
   for (std::size_t i = 0; i < report.parameters.size(); ++i) {
     const std::size_t readings = std::ranges::count_if(
         report.samples, [i](const Sample& sample) { return std::isfinite(sample.values[i]); });
-    Prediction map;
-    if (const auto bands = report.parameters[i].bands; !bands.empty())
-      map = {frame.grid->pick(bands[0]), frame.grid->pick(bands[1])};
-    frame.parameters.push_back(web::layers_of(readings, std::move(map), {}));
+    web::Layers& layers = frame.parameters.emplace_back(web::Layers{readings});
+    if (const auto bands = report.parameters[i].bands; !bands.empty()) {
+      const web::CoarseGrid& grid = *frame.grid;
+      layers = web::layers_of(grid, readings, {grid.pick(bands[0]), grid.pick(bands[1])}, {});
+    }
   }
   web::Setting setting{.title = report.title,
                        .bounds = web::bounds_of_map(report, frame.grid.get()),

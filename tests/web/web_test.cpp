@@ -4,7 +4,7 @@
 #include <set>
 
 #include "app/config/prepare_scenario.hpp"
-#include "app/web/data/coarse_grid.hpp"
+#include "app/web/data/frames.hpp"
 #include "app/web/data/overlays.hpp"
 #include "app/web/live/access.hpp"
 #include "app/web/report.hpp"
@@ -59,6 +59,16 @@ TEST(CoarseGrid, CoversEveryWaterCellWithASourceFromItsOwnBlock) {
       RC_ASSERT(block_of(coarse->places[i]) == coarse->cells[i]);
     }
   }));
+}
+
+TEST(Layers, AreScoredEvenlyOverARaggedShore) {
+  // Two blocks of 3 x 3 cells: one all water, and one with a single wet corner.
+  const std::vector<std::uint32_t> water{0, 1, 2, 3, 6, 7, 8, 12, 13, 14};
+  const auto grid = coarsen({{0, 0}, 1, 6, 3}, water, 2);
+  ASSERT_EQ(grid->cells.size(), 2);
+  const Layers layers = layers_of(*grid, 5, {{1, 100}, {0.5, 9}}, {0, 0});
+  EXPECT_EQ(layers.score->rmse, 1);
+  EXPECT_EQ(layers.mean_sd, 0.5);
 }
 
 TEST(Overlays, AreProjectedAndBadOnesAreNamed) {

@@ -42,6 +42,7 @@ std::shared_ptr<const CoarseGrid> coarsen(const Grid& fine,
   }
   for (std::uint32_t cell = 0; cell < nearest.size(); ++cell) {
     if (nearest[cell].offset == kDry) continue;
+    if (nearest[cell].offset == 0) coarse.centred.push_back(coarse.cells.size());
     coarse.cells.push_back(cell);
     coarse.sources.push_back(nearest[cell].source);
     coarse.places.push_back(fine.centre(nearest[cell].source));

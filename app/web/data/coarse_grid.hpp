@@ -16,6 +16,10 @@ struct CoarseGrid {
   std::vector<std::uint32_t> sources;  ///< For each, the map's water cell nearest its centre.
   std::vector<Point> places;           ///< The centres of `sources`.
 
+  /// Which of `cells` have water at their very centre. Averages use these, as the rest would give
+  /// the shore far more than its share.
+  std::vector<std::size_t> centred;
+
   /// The values of a raster on the map's own grid, one for each of `cells`.
   [[nodiscard]] std::vector<double> pick(const Raster& raster) const;
 };

@@ -26,13 +26,21 @@ std::size_t rough_cells(std::size_t parameters) {
   return std::max<std::size_t>(sharp_cells(parameters) / 12, 300);
 }
 
-Layers layers_of(std::size_t readings, Prediction map, std::vector<double> truth) {
+Layers layers_of(const CoarseGrid& grid, std::size_t readings, Prediction map,
+                 std::vector<double> truth) {
   // With no readings a model gives its prior, which is not in the parameter's units.
   if (readings == 0 || map.sd.empty()) return {.readings = readings, .truth = std::move(truth)};
   Layers layers{readings, std::move(map), std::move(truth)};
-  layers.mean_sd = std::accumulate(layers.map.sd.begin(), layers.map.sd.end(), 0.0) /
-                   static_cast<double>(layers.map.sd.size());
-  if (!layers.truth.empty()) layers.score = score(layers.truth, layers.map);
+  const auto evenly = [&grid](const std::vector<double>& values) {
+    std::vector<double> even;
+    even.reserve(grid.centred.size());
+    for (const std::size_t i : grid.centred) even.push_back(values[i]);
+    return even.empty() ? values : even;
+  };
+  const Prediction even{evenly(layers.map.mean), evenly(layers.map.sd)};
+  layers.mean_sd =
+      std::accumulate(even.sd.begin(), even.sd.end(), 0.0) / static_cast<double>(even.sd.size());
+  if (!layers.truth.empty()) layers.score = score(evenly(layers.truth), even);
   return layers;
 }
 
@@ -79,8 +87,8 @@ Frame FrameMaker::make(std::span<const Sample> samples,
       model = fitter_->fit({positions, times_s}, values, model.get());
       map = model->predict({grid->places, {&frame.time_s, 1}});
     }
-    frame.parameters.push_back(
-        layers_of(readings, std::move(map), truth_on(*grid, field, parameter, frame.time_s)));
+    frame.parameters.push_back(layers_of(*grid, readings, std::move(map),
+                                         truth_on(*grid, field, parameter, frame.time_s)));
   }
   return frame;
 }

@@ -34,7 +34,8 @@ std::size_t sharp_cells(std::size_t parameters);
 std::size_t rough_cells(std::size_t parameters);
 
 /// Works out `mean_sd` and, if there is a truth, `score`.
-Layers layers_of(std::size_t readings, Prediction map, std::vector<double> truth);
+Layers layers_of(const CoarseGrid& grid, std::size_t readings, Prediction map,
+                 std::vector<double> truth);
 
 /// Empty without a field.
 std::vector<double> truth_on(const CoarseGrid& grid, const Field* field, std::size_t parameter,

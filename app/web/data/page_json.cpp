@@ -87,7 +87,9 @@ Json overlay_json(const Overlay& overlay) {
 }
 
 Json mission_json(const pb::Mission& mission) {
-  Json json = {{"toml", to_toml(mission)}, {"faults", Json::array()}};
+  Json json = {{"toml", to_toml(mission)},
+               {"reserve", mission.fleet().must_return() ? mission.fleet().reserve() : 0},
+               {"faults", Json::array()}};
   for (const pb::Fault& fault : mission.faults()) {
     json["faults"].push_back(
         {{"time_s", fault.at_s()},

@@ -61,7 +61,10 @@ export class Controls {
     find("boat-actions").hidden = !boat;
     if (!boat) return;
     setText(find("boat-name"), boat.name);
-    setText(find("boat-note"), boat.trouble || `${distance(boat.range_left_m)} of range left`);
+    setText(
+      find("boat-note"),
+      boat.trouble || `${distance(boat.range_left_m)} left, with the reserve`,
+    );
   }
 
   private notify(text: string, failed: boolean): void {

@@ -123,16 +123,19 @@ function drawRing(sheet: Sheet, boat: Boat, history: History): void {
   sheet.pen.setLineDash([]);
 }
 
-/** Beside the boat, unless it would cover a name that is already there. */
+/** On whichever side of the boat is clear of the `taken` places, which it adds to. */
 function drawName({ pen }: Sheet, boat: Boat, at: Point, taken: Point[]): void {
-  if (taken.some(({ x, y }) => Math.abs(x - at.x) < 70 && Math.abs(y - at.y) < 18)) return;
-  taken.push(at);
   const alarmed = isOut(boat) || boat.trouble !== "";
   const text = alarmed ? `${boat.name} · ${isOut(boat) ? boat.state : "in trouble"}` : boat.name;
   pen.font = `600 11px ${getComputedStyle(document.body).fontFamily}`;
   const width = pen.measureText(text).width + 10;
-  const fits = at.x + 19 + width < pen.canvas.clientWidth - MAP_BUTTONS_PX;
-  const left = fits ? at.x + 19 : at.x - 19 - width;
+  const isClear = (from: number) =>
+    from > 0 &&
+    from + width < pen.canvas.clientWidth - MAP_BUTTONS_PX &&
+    !taken.some(({ x, y }) => Math.abs(y - at.y) < 18 && x > from - 10 && x < from + width + 10);
+  const left = [at.x + 19, at.x - 19 - width].find(isClear);
+  if (left === undefined) return;
+  taken.push(...[0, 0.5, 1].map((share) => ({ x: left + share * width, y: at.y })));
   pen.fillStyle = alarmed ? ALARM : "rgba(20, 33, 43, 0.82)";
   pen.fillRect(left, at.y - 9, width, 17);
   pen.fillStyle = "#fff";
@@ -157,9 +160,7 @@ export function drawBoats(sheet: Sheet, { boats, history, selected }: FleetScene
     pen.stroke(HULL);
     pen.restore();
   }
-  const taken: Point[] = [];
-  const chosen = boats.filter((boat) => boat.name === selected);
-  for (const boat of boats.length <= NAMED_BOATS ? [...chosen, ...boats] : chosen) {
-    drawName(sheet, boat, sheet.place(boat), taken);
-  }
+  const named = boats.filter((boat) => boats.length <= NAMED_BOATS || boat.name === selected);
+  const taken = named.map(sheet.place);
+  for (const boat of named) drawName(sheet, boat, sheet.place(boat), taken);
 }

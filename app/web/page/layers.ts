@@ -6,7 +6,7 @@ export type LayerName = "mean" | "sd" | "truth" | "error";
 
 export const LAYER_TITLES: Record<LayerName, string> = {
   mean: "Estimated mean",
-  sd: "Uncertainty (1 standard deviation)",
+  sd: "Uncertainty (1 SD)",
   truth: "Simulated truth",
   error: "Error (estimate − truth)",
 };

@@ -50,6 +50,11 @@ class Follower {
     }
     const { fleet } = news;
     if (!fleet) return this.end();
+    // A boat's report leaves out its reserve, and its track does not.
+    const reserve = dashboard.setting.mission?.reserve ?? 0;
+    for (const boat of fleet.boats) {
+      boat.range_left_m += reserve * dashboard.history.voyage(boat.name).fullRange_m;
+    }
     dashboard.show(fleet.time_s, fleet.boats);
     this.controls.show(fleet);
     showLink(

@@ -44,7 +44,7 @@ export interface Setting {
   parameters: Parameter[];
   facts: [label: string, value: string][];
   overlays: Overlay[];
-  mission?: { toml: string; faults: ScheduledFault[]; fault_kinds: FaultKind[] };
+  mission?: { toml: string; reserve: number; faults: ScheduledFault[]; fault_kinds: FaultKind[] };
 }
 
 export interface Stretch {
