@@ -11,11 +11,11 @@ namespace {
 constexpr double kPlannedRange = 0.995;
 /// However many stops are permitted, no more than this many are made in one stop spacing.
 constexpr double kMostStopsInSpacing = 12;
-/// Legs shorter than this share of the water's size add nothing to the shape of a route.
-constexpr double kShortestLeg = 1.0 / 8;
+/// Legs shorter than this share of the water's size add little to the shape of a route.
+constexpr double kShortestLeg = 0.2;
 constexpr double kFewestLegs = 4;
 /// With this many times more stops than such legs, stops are also made along the legs.
-constexpr double kDenseRatio = 1.3;
+constexpr double kDenseRatio = 1.9;
 /// For the whole fleet. It bounds the cost of a decision; the rest of the mission is planned later.
 constexpr double kMostPlannedLegs = 64;
 /// A boat keeps the number of stops that it had planned while it is this near to its fair share.

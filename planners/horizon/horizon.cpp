@@ -34,6 +34,25 @@ struct Settings {
   std::size_t joint_boats = 0;
 };
 
+/// The leg, taken on to the shore if it ends close to it at a turn away. The expected error
+/// undervalues that: a model learns how a field changes towards the shore only from readings there.
+Path touching_shore(const WaterMap& water, const Course& course, std::size_t leg) {
+  constexpr double kFarthest = 0.05;  // Of the water's size.
+  const Point stop = course.leg_end(leg);
+  const double offshore_m = water.clearance_m(stop);
+  if (offshore_m >=
+      std::min({kFarthest * std::sqrt(water.area_m2()), water.clearance_m(course.leg_start(leg)),
+                water.clearance_m(course.leg_end(leg + 1))})) {
+    return course.leg_path(leg);
+  }
+  const Point seaward{water.clearance_m(stop + Point{1, 0}) - offshore_m,
+                      water.clearance_m(stop + Point{0, 1}) - offshore_m};
+  const Point shore = water.nearest_navigable(
+      stop - seaward * (offshore_m - water.spec().shore_margin_m), water.part_of(stop));
+  return water.is_clear(stop, shore) ? way_towards(water, course.leg_start(leg), shore)
+                                     : course.leg_path(leg);
+}
+
 /// One decision for a fleet that is small enough to be planned as a whole.
 class Decision {
  public:
@@ -149,7 +168,10 @@ class Decision {
     if (course.stops().empty()) return Retire{};
     FollowRoute route;
     for (std::size_t leg = 0; leg <= last_committed(course); ++leg) {
-      const FollowRoute part = even_stops_along(course.leg_path(leg), budget_.spacing_m);
+      const bool may_stray = std::isfinite(budget_.spacing_m) && leg == last_committed(course);
+      const FollowRoute part = even_stops_along(
+          may_stray ? touching_shore(request_.water, course, leg) : course.leg_path(leg),
+          budget_.spacing_m);
       route.waypoints.insert(route.waypoints.end(), part.waypoints.begin(), part.waypoints.end());
     }
     return route;

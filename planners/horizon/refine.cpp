@@ -23,9 +23,9 @@ Iterate evaluate(Courses courses, const ExpectedError& error) {
   constexpr double kLeastError = 1e-12;  // Rounding can take a tiny variance below zero.
   Iterate at{{std::move(courses)}};
   Candidate& candidate = at.candidate;
-  candidate.error = std::max(error(candidate.courses, at.gradient), kLeastError);
-  for (Point& slope : at.gradient) slope = slope * (1 / candidate.error);
-  candidate.cost = std::log(candidate.error);
+  const double expected = std::max(error(candidate.courses, at.gradient), kLeastError);
+  for (Point& slope : at.gradient) slope = slope * (1 / expected);
+  candidate.cost = std::log(expected);
   for (const Course& course : candidate.courses) {
     candidate.cost += kOverrunPenalty * std::max(0.0, -course.spare_m()) /
                       std::max(course.allowance().length_m, 1.0);

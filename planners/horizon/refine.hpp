@@ -6,7 +6,6 @@ namespace flotilla::horizon {
 
 struct Candidate {
   Courses courses;
-  double error = 0;
   double cost = 0;  ///< The logarithm of the error, plus a penalty for any course that is too long.
 };
 

@@ -10,6 +10,13 @@
 namespace flotilla::horizon {
 namespace {
 
+// What chance may do to one sketch: to the price of a stop, and to the worth of each target.
+constexpr double kLeastLogPrice = -1.5;
+constexpr double kMostLogPrice = 1;
+constexpr double kMostLuck = 1.3;
+
+bool has_room(const Course& course) { return course.stops().size() < course.allowance().stops; }
+
 /// How much a reading at each target would lower the summed variance of them all.
 class Gains {
  public:
@@ -73,11 +80,11 @@ class Sketcher {
         targets_(error.targets()),
         courses_(courses),
         gains_(error, courses),
-        stop_price_(std::exp(rng.uniform(-1.5, 1))),
+        stop_price_(std::exp(rng.uniform(kLeastLogPrice, kMostLogPrice))),
         detours_(courses.size()) {
     for (const Point target : targets_) {
       parts_.push_back(water.is_navigable(target) ? water.part_of(target) : -1);
-      luck_.push_back(rng.uniform(1, 1.3));
+      luck_.push_back(rng.uniform(1, kMostLuck));
     }
     for (std::size_t course = 0; course < courses.size(); ++course) survey(course);
   }
@@ -132,7 +139,7 @@ class Sketcher {
   void survey(std::size_t index) {
     const Course& course = courses_[index];
     detours_[index].clear();
-    if (course.stops().size() >= course.allowance().stops) return;
+    if (!has_room(course)) return;
     const int part = water_.part_of(course.leg_start(0));
     for (std::size_t target = 0; target < targets_.size(); ++target) {
       detours_[index].push_back(parts_[target] == part ? cheapest_detour(course, target)
@@ -203,8 +210,6 @@ void add_free_stop(const WaterMap& water, Course& course, Rng& rng) {
   course.insert(
       longest, water.nearest_navigable(path_head(way, along_m).back(), water.part_of(way.front())));
 }
-
-bool has_room(const Course& course) { return course.stops().size() < course.allowance().stops; }
 
 }  // namespace
 

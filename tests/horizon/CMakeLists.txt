@@ -1,0 +1,3 @@
+flotilla_test(horizon)
+target_sources(horizon_test PRIVATE ../planners/fleet_loop.cpp)
+flotilla_link_whole(horizon_test flotilla_planners)
