@@ -42,8 +42,9 @@ bool begins_with(std::span<const double> values, const FitHistory& history) {
 
 /// The constants were set so that 95% intervals hold on the fields of docs/models.md.
 Caution caution_for(double readings, double unexplained) {
-  return {.everywhere = 1 + 2 / std::max(readings, 2.0) + 1.3 * std::cbrt(unexplained),
-          .at_shore = (8 + 500 / std::max(readings, 15.0)) * std::pow(unexplained, 1.5)};
+  return {
+      .everywhere = 1 + 2 / std::max(readings, 2.0) + std::min(0.45, 1.3 * std::cbrt(unexplained)),
+      .at_shore = (5 + 520 / std::max(readings, 15.0)) * std::pow(unexplained, 1.5)};
 }
 
 /// The least length scale in metres among the terms that carry a fair part of the field.
