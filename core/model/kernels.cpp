@@ -57,8 +57,9 @@ void add_place(gp::KernelSpace& space, const FeatureRows& rows, double size_m) {
     space.dials[0].slots.push_back({Role::kVariance, shore});
     space.dials.push_back({{{Role::kVariance, shore}}, 1});
     space.dials.push_back({{{Role::kVariance, kRough}}, 1});
-    set_length(space, {shore}, place, 2 * size_m);
-    add_length_dial(space, {shore}, place, {{}, 0.7, -6, 3});
+    // Held long: from close readings along a track it would shrink, and say nothing of far shores.
+    set_length(space, {shore}, place, 4 * size_m);
+    add_length_dial(space, {shore}, place, {{}, 0.1, -6, 3});
     set_length(space, {shore, kRough}, rows.offshore, 1.2);
   }
 }

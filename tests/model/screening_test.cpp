@@ -150,6 +150,17 @@ TEST_P(Screening, LosesNextToNothingOfRealFieldsAndStillFindsFaults) {
   }
 }
 
+TEST(ScreeningCases, FlagsSmallSpikesAndBriefDriftBetweenSparseStops) {
+  const Fault small = [](double value, double /*previous*/, double since_s, Rng& rng) {
+    return since_s < 1200 && rng.chance(0.3) ? value + 5 : value;
+  };
+  const Fault brief = [](double value, double previous, double since_s, Rng& rng) {
+    return since_s < 1000 ? drifting(value, previous, since_s, rng) : value;
+  };
+  expect_caught({smooth(), 60, small}, ReadingFlag::kSpike, 0.8);
+  expect_caught({smooth(), 60, brief}, ReadingFlag::kDrift, 0.8);
+}
+
 TEST(ScreeningCases, FlagsACoarseSensorThatSticksWhereOthersPass) {
   expect_caught({smooth(), 900, stuck, 0.1}, ReadingFlag::kStuck, 0.6);
 }

@@ -86,6 +86,9 @@ std::vector<ReadingFlag> screen_readings(std::span<const Sample> samples, std::s
   set_aside(screening::find_stuck(tracks, norms), ReadingFlag::kStuck);
   set_aside(screening::find_spikes(tracks, norms), ReadingFlag::kSpike);
   set_aside(screening::find_drift(tracks), ReadingFlag::kDrift);
+  const screening::FaultyEpisodes episodes = screening::find_episodes(tracks, norms);
+  for (const std::size_t sample : episodes.spikes) flags[sample] = ReadingFlag::kSpike;
+  for (const std::size_t sample : episodes.drifted) flags[sample] = ReadingFlag::kDrift;
   return flags;
 }
 

@@ -42,4 +42,12 @@ std::vector<std::size_t> find_stuck(std::span<const Track> tracks, const Norms& 
 std::vector<std::size_t> find_spikes(std::span<const Track> tracks, const Norms& norms);
 std::vector<std::size_t> find_drift(std::span<const Track> tracks);
 
+struct FaultyEpisodes {
+  std::vector<std::size_t> spikes;
+  std::vector<std::size_t> drifted;
+};
+
+/// The smaller and shorter faults of a sparse survey, found against the field as a whole.
+FaultyEpisodes find_episodes(std::span<const Track> tracks, const Norms& norms);
+
 }  // namespace flotilla::screening

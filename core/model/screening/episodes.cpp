@@ -1,0 +1,135 @@
+// Between sparse stops a sound field changes a good deal, which hides faults from the tests that go
+// along a track. Against the whole field they stand out, and their shape in time tells them from a
+// hot spot: that is a hump, spikes are flat, and a drift that has ended is a ramp and a fall.
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/model/screening/misfits.hpp"
+
+namespace flotilla::screening {
+namespace {
+
+constexpr std::size_t kLeastReadings = 12;
+constexpr std::size_t kMostReadings = 300;
+
+/// Consecutive misfits of one sensor, all on the same side.
+struct Episode {
+  std::vector<Misfit> misfits;
+
+  [[nodiscard]] const Misfit& last() const { return misfits.back(); }
+  [[nodiscard]] const Track& track() const { return *last().track; }
+  [[nodiscard]] double rate() const {
+    return (last().excess - misfits[0].excess) /
+           (last().reading().time_s - misfits[0].reading().time_s);
+  }
+  /// The longer of the legs into it and out of it.
+  [[nodiscard]] double leg_m() const {
+    const auto leg_to = [&](std::size_t place) {
+      return place == 0 || place >= track().size()
+                 ? 0
+                 : distance_m(track()[place - 1].position, track()[place].position);
+    };
+    return std::max(leg_to(misfits[0].place), leg_to(last().place + 1));
+  }
+  /// Whether it keeps to the line of that slope through its last reading.
+  [[nodiscard]] bool follows(double slope) const {
+    return std::ranges::all_of(misfits, [&](const Misfit& misfit) {
+      const double line =
+          last().excess + slope * (misfit.reading().time_s - last().reading().time_s);
+      return std::abs(misfit.excess - line) < 0.08 * std::abs(last().excess) + 2 * misfit.sd;
+    });
+  }
+  /// Readings close together are expected to agree, so only well-spaced ones count.
+  [[nodiscard]] bool is_flat() const {
+    const double length_m = distance_m(misfits[0].reading().position, last().reading().position);
+    return misfits.size() == 1 || (misfits.size() <= 3 && length_m > leg_m() / 2 && follows(0));
+  }
+  [[nodiscard]] bool rises_then_falls() const {
+    const double first_share = misfits[0].excess / last().excess;
+    return misfits.size() > 1 && last().place + 1 < track().size() && first_share < 0.7 &&
+           follows(rate());
+  }
+};
+
+std::vector<Episode> episodes_of(const std::vector<Misfit>& misfits) {
+  std::vector<Episode> episodes;
+  for (const Misfit& misfit : misfits) {
+    if (std::abs(misfit.excess) < 3.5 * misfit.sd) continue;
+    const Misfit* before = episodes.empty() ? nullptr : &episodes.back().last();
+    if (before == nullptr || before->track != misfit.track || before->place + 1 != misfit.place ||
+        before->excess * misfit.excess < 0) {
+      episodes.emplace_back();
+    }
+    episodes.back().misfits.push_back(misfit);
+  }
+  return episodes;
+}
+
+/// By a nearby misfit of another sensor, or one of its own of another height.
+bool is_borne_out(const Episode& episode, const std::vector<Episode>& episodes,
+                  const Norms& norms) {
+  const double reach_m =
+      std::max(1.5 * episode.leg_m(), 3 * norms.radius_m / std::sqrt(norms.count));
+  for (const Episode& other : episodes) {
+    if (&other == &episode) continue;
+    for (const Misfit& witness : other.misfits) {
+      const double share = witness.excess / episode.last().excess;
+      if (share < 0.05 || (witness.track == &episode.track() && std::abs(share - 1) < 0.15))
+        continue;
+      const auto is_near = [&](const Misfit& own) {
+        return distance_m(witness.reading().position, own.reading().position) < reach_m;
+      };
+      if (std::ranges::any_of(episode.misfits, is_near)) return true;
+    }
+  }
+  return false;
+}
+
+/// Two readings make no ramp, unless another sensor ramped at the same time and rate.
+bool has_twin(const Episode& ramp, const std::vector<Episode>& episodes) {
+  return std::ranges::any_of(episodes, [&](const Episode& other) {
+    return &other.track() != &ramp.track() && other.rises_then_falls() &&
+           std::abs(other.rate() / ramp.rate() - 1) < 0.3 &&
+           other.misfits[0].reading().time_s < ramp.last().reading().time_s &&
+           ramp.misfits[0].reading().time_s < other.last().reading().time_s;
+  });
+}
+
+/// Every such episode has a leap, so most sound surveys are spared the search.
+bool has_a_leap(std::span<const Track> tracks, const Norms& norms) {
+  const double leap = std::max(norms.spread, 3 * norms.step);
+  return std::ranges::any_of(tracks, [&](const Track& track) {
+    return std::ranges::adjacent_find(track, [&](const Reading& a, const Reading& b) {
+             return std::abs(a.value - b.value) > leap;
+           }) != track.end();
+  });
+}
+
+}  // namespace
+
+FaultyEpisodes find_episodes(std::span<const Track> tracks, const Norms& norms) {
+  FaultyEpisodes faulty;
+  if (norms.count < kLeastReadings || norms.count > kMostReadings || norms.spread == 0 ||
+      norms.radius_m == 0 || !has_a_leap(tracks, norms)) {
+    return faulty;
+  }
+  const std::vector<Episode> episodes = episodes_of(find_misfits(tracks, norms));
+  for (const Episode& episode : episodes) {
+    const double height = std::abs(episode.last().excess);
+    const double sd = episode.last().sd;
+    if (height < norms.spread || height < 8 * sd) continue;
+    const bool ramp = episode.rises_then_falls();
+    const bool twinned = ramp && has_twin(episode, episodes);
+    if (!twinned && is_borne_out(episode, episodes, norms)) continue;
+    const bool drift = twinned || (ramp && episode.misfits.size() > 2);
+    // In a rough field one reading may well be far from the rest.
+    if (!drift && !(episode.is_flat() && height > 14 * sd && sd < 0.3 * norms.spread)) continue;
+    for (const Misfit& misfit : episode.misfits) {
+      (drift ? faulty.drifted : faulty.spikes).push_back(misfit.reading().sample);
+    }
+  }
+  return faulty;
+}
+
+}  // namespace flotilla::screening
