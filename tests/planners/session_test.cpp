@@ -133,7 +133,7 @@ TEST(PlanningSession, PlannersNeverSeeASpike) {
     job.new_samples.push_back(
         {place, static_cast<double>(job.new_samples.size()), true_values(place), "a"});
   }
-  job.new_samples[40].values[0] = 1e31;
+  job.new_samples[40].values[0] = 1000;
   Scripted::script = [](const PlanRequest& request) {
     EXPECT_TRUE(std::isnan(request.samples[40].values[0]));
     EXPECT_FALSE(std::isnan(request.samples[40].values[1]));
