@@ -82,7 +82,7 @@ std::string series(const PlannerSummary& planner, std::size_t index, const Scale
   }
   const Point key{kFrame.max.x + 16, kFrame.min.y + 8 + 18 * static_cast<double>(index)};
   return fmt::format(
-      R"(<polygon points="{0}" fill="{2}" opacity=".15"/><g fill="none" stroke="{2}" stroke-width="2" )"
+      R"(<polygon points="{0}" fill="{2}" opacity=".1"/><g fill="none" stroke="{2}" stroke-width="2" )"
       R"(stroke-dasharray="{3}"><polyline points="{1}"/><path d="M{4} {5}h20"/></g>{6})",
       band, line, kColours[index % kColours.size()], index < kColours.size() ? "none" : "5 3",
       key.x, key.y,
