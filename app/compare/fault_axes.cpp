@@ -2,6 +2,7 @@
 
 #include "core/rng.hpp"
 #include "messages/faults.hpp"
+#include "sim/chaos/fault_draw.hpp"
 
 namespace flotilla::compare {
 namespace {
@@ -36,8 +37,12 @@ Result<> apply_fault_setting(const Setting& setting, Scenario& scenario) {
         "--churn", check_value({.type = OptionSpec::Type::kNumber, .min = 0, .max = 1}, value)));
     add_churn(*parse_number(value), scenario.mission);
   } else if (key == kFaultsKey) {
-    FLOTILLA_TRY(in_context("--faults", check_value({.choices = {"none", "mission"}}, value)));
+    FLOTILLA_TRY(
+        in_context("--faults", check_value({.choices = {"none", "mission", "random"}}, value)));
     if (value == "none") scenario.mission.clear_faults();
+    if (value == "random") {
+      for (const pb::Fault& fault : draw_faults(scenario)) *scenario.mission.add_faults() = fault;
+    }
     if (value == "mission" && scenario.mission.faults().empty()) {
       return invalid("--faults mission: the mission has no [[faults]]");
     }

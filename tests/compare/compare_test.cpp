@@ -80,6 +80,13 @@ TEST_F(Compare, EqualPlannersMeetEqualWorldsAndFaults) {
   EXPECT_NE(all.at({"churn=0", "random", 1}), all.at({"churn=0", "random", 2}));
 }
 
+TEST_F(Compare, RunsWithAndWithoutRandomFaults) {
+  ASSERT_EQ(
+      compare("a", {"--planners", "random", "--seeds", "1", "--faults", "none,random"}).status, 0);
+  const auto all = measures({"a"});
+  EXPECT_NE(all.at({"with_faults=none", "random", 1}), all.at({"with_faults=random", "random", 1}));
+}
+
 TEST_F(Compare, ShardsAndResumedRunsGiveTheSameResults) {
   const auto run = [&](const std::string& folder, const std::string& seeds,
                        const std::string& shard) {
