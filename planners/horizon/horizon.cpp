@@ -141,7 +141,7 @@ class Decision {
     };
     Candidate best = refined(sketched(false), kWarmEvaluations);
     if (!fleet_changed_) return best;
-    const int rivals = scaled(request_.memory.empty() ? kSketchesAtLaunch : kSketchesAtChange);
+    const int rivals = scaled(request_.samples.empty() ? kSketchesAtLaunch : kSketchesAtChange);
     for (int start = 0; start < rivals; ++start) {
       Candidate rival = refined(sketched(true), kSketchEvaluations);
       if (rival.cost < best.cost) best = std::move(rival);
@@ -156,6 +156,8 @@ class Decision {
 
   /// A boat is given its first leg, and the next too while they are not worth a decision each.
   [[nodiscard]] std::size_t last_committed(const Course& course) const {
+    // Boats that launch together join one by one, so the first plan may not know of them all.
+    if (is_newcomer(course.boat())) return 0;
     std::size_t leg = 0;
     for (double sailed_m = 0; leg + 1 < course.stops().size(); ++leg) {
       sailed_m += course.leg_m(leg);
