@@ -12,8 +12,11 @@ foreach(folder core messages planners actors drivers sim app)
   add_subdirectory(${folder})
 endforeach()
 
+include(cmake/package.cmake)
+
 if(FLOTILLA_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(benchmarks)
+  add_subdirectory(examples/own-planner)
 endif()

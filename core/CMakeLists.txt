@@ -1,6 +1,3 @@
-find_package(fmt REQUIRED)
-find_package(tl-expected REQUIRED)
-
 flotilla_library(base EXCLUDE "/" PUBLIC fmt::fmt tl::expected)
 add_subdirectory(water)
 add_subdirectory(model)
