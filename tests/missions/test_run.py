@@ -5,20 +5,12 @@ import pytest
 from geography import check_mission_on
 from harness import ROOT, flotilla, rows, summary
 
-SHORE = [[10, 60], [10.03, 60], [10.03, 60.012], [10.016, 60.012], [10.015, 60.004], [10, 60.01]]
-ISLAND = [[10.022, 60.004], [10.025, 60.004], [10.025, 60.007], [10.022, 60.007]]
+LAKE = ROOT / "examples/lake.geojson"
 
 
-@pytest.fixture
-def lake(tmp_path):
-    rings = [ring + ring[:1] for ring in (SHORE, ISLAND)]
-    (tmp_path / "lake.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": rings}))
-    return tmp_path / "lake.geojson"
-
-
-def test_a_mission_stays_on_its_lake_and_maps_it(lake, tmp_path):
-    flotilla("run", "--map", lake, "--out", tmp_path / "out")
-    check_mission_on(lake, tmp_path / "out")
+def test_a_mission_stays_on_its_lake_and_maps_it(tmp_path):
+    flotilla("run", "--map", LAKE, "--out", tmp_path / "out")
+    check_mission_on(LAKE, tmp_path / "out")
     facts = summary(tmp_path / "out")
     assert facts["samples"] == len(rows(tmp_path / "out/samples.csv"))
     assert min(parameter["r2"] for parameter in facts["parameters"].values()) > 0.9
@@ -51,12 +43,12 @@ def test_export_rebuilds_the_outputs_from_the_database_alone(tmp_path):
     assert "format version 99" in flotilla("export", tmp_path / "copy", status=2).stderr
 
 
-def test_earlier_samples_steer_the_boats_to_what_is_unknown(lake, tmp_path):
+def test_earlier_samples_steer_the_boats_to_what_is_unknown(tmp_path):
     def east_share(folder):
         own = [row for row in rows(folder / "samples.csv") if row["journal"] != "earlier"]
         return sum(float(row["lon"]) > 10.015 for row in own) / len(own)
 
-    mission = ["--map", lake, "--set", "truth.count=1"]
+    mission = ["--map", LAKE, "--set", "truth.count=1"]
     flotilla("run", *mission, "--planner", "lawnmower", "--out", tmp_path / "all")
     mission += ["--boats", 1, "--set", "fleet.launch=[10.015,60.002]", "--range-m", 2500]
     known = [row for row in rows(tmp_path / "all/samples.csv") if float(row["lon"]) > 10.015]
@@ -94,8 +86,8 @@ def test_names_stay_text_in_a_spreadsheet(tmp_path):
         (["--boats", "many"], "not a number"),
     ],
 )
-def test_bad_input_names_its_cause_and_writes_nothing(lake, tmp_path, flags, cause):
-    on_lake = [] if "--map" in flags else ["--map", lake]
+def test_bad_input_names_its_cause_and_writes_nothing(tmp_path, flags, cause):
+    on_lake = [] if "--map" in flags else ["--map", LAKE]
     assert cause in flotilla("run", *on_lake, *flags, "--out", tmp_path / "out", status=2).stderr
     assert not (tmp_path / "out").exists()
 
