@@ -121,7 +121,8 @@ def main(boats: int, duration_s: float, flags: list[str], folder: Path) -> None:
     print(f"peak memory: coordinator {memory[0]:.0f} MB, all processes {sum(memory):.0f} MB")
     print(f"coordinator: {used_cpu_s / span_s:.2f} cores for {beats / span_s:.0f} heartbeats/s")
     bare = echoes_per_second()
-    print(f"that load is {beats / span_s / bare:.1%} of a bare echo's {bare:.0f} round trips/s")
+    print(f"a bare echo: {bare:.0f} round trips/s; this load is {beats / span_s / bare:.1%} of it,")
+    print(f"and a whole core at this cost for each would be {beats / used_cpu_s / bare:.0%}")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,13 @@ void TaskRunner::begin(std::uint64_t revision, const pb::Task& task) {
   revision_ = revision;
   task_ = from_message(task);
   waypoint_ = 0;
+  if (auto* route = std::get_if<FollowRoute>(&task_)) {
+    // The shoreline is the boat's own business, whatever it was told.
+    const auto ashore = [this](const Waypoint& waypoint) {
+      return scenario_.water().clearance_m(waypoint.position) <= 0;
+    };
+    route->waypoints.erase(std::ranges::find_if(route->waypoints, ashore), route->waypoints.end());
+  }
   done_ = !task.has_route() && !task.has_hold();
 }
 
@@ -39,8 +46,6 @@ void TaskRunner::give_up() {
 double TaskRunner::follow(const FollowRoute& route, const Moment& moment) {
   for (; waypoint_ < route.waypoints.size(); ++waypoint_) {
     const Waypoint& waypoint = route.waypoints[waypoint_];
-    // The shoreline is the boat's own business, whatever it was told.
-    if (scenario_.water().clearance_m(waypoint.position) <= 0) break;
     const auto progress = navigator_.steer(moment.position, waypoint.position, moment.mission_s);
     if (progress == Navigator::Progress::kNoWay) break;
     if (progress == Navigator::Progress::kUnderWay) return sample_under_way(moment);
