@@ -71,9 +71,9 @@ Result<SimulatedBoat> launch_boat(const LaunchOrder& order, World& world,
   const SimulatedHull::Setup hull =
       FLOTILLA_TRY(in_context("boat '" + name + "'", hull_setup(order, world)));
   const auto afflictions = std::make_shared<Afflictions>(world, name);
-  const SimulatedBoat boat{
-      name, afflictions, std::make_shared<SimulatedHull>(hull, afflictions, world.rng("gps", name)),
-      std::make_shared<AfflictedFile>(order.journal, afflictions)};
+  SimulatedBoat boat{name, afflictions,
+                     std::make_shared<SimulatedHull>(hull, afflictions, world.rng("gps", name)),
+                     std::make_shared<AfflictedFile>(order.journal, afflictions)};
   BoatSetup setup{
       .scenario = world.scenario,
       .vehicle = boat.hull,

@@ -59,9 +59,9 @@ bool Boat::accept(const pb::Order& order, double now_s) {
 
   const bool changed = new_task || order.paused() != order_.paused() ||
                        order.released() != order_.released() || now_s >= lease_ends_s_;
-  pb::Task task = new_task ? order.task() : std::move(*order_.mutable_task());
+  pb::Task held = std::move(*order_.mutable_task());
   order_ = order;
-  *order_.mutable_task() = std::move(task);
+  if (!new_task) *order_.mutable_task() = std::move(held);
   lease_ends_s_ = ends_s;
   // An order tells the time as it was when sent, so a slow one must not set the clock back.
   if (order.time_scale() != clock_.scale || order.mission_time_s() > clock_.at(now_s) ||

@@ -6,10 +6,13 @@
 namespace flotilla {
 namespace {
 
-/// Mission time goes on while the coordinator is down, as the boats and the lake do.
+/// Mission time goes on while the coordinator is down, as the boats do. A fast world keeps its
+/// pace only while boats may still be sampling, so a night's break does not add months.
 MissionClock resumed_clock(const pb::MissionState& state, const CoordinatorSetup& setup) {
   const double down_s = state.has_utc_s() ? std::max(setup.clock->utc_s() - state.utc_s(), 0.0) : 0;
-  return {setup.clock->monotonic_s(), state.time_s() + down_s, setup.time_scale};
+  const double scaled_s = std::min(down_s, state.longest_lease_s());
+  return {setup.clock->monotonic_s(), state.time_s() + down_s + scaled_s * (setup.time_scale - 1),
+          setup.time_scale};
 }
 
 }  // namespace

@@ -128,7 +128,7 @@ Result<> serve(const Arguments& arguments) {
   for (const auto& extension : extensions)
     FLOTILLA_TRY(extension->start({scenario, folder, process.console()}));
 
-  const Result<> outcome = process.run();
+  Result<> outcome = process.run();
   extensions.clear();
   const pb::Record record = FLOTILLA_TRY(database->read());
   fmt::print("{}", FLOTILLA_TRY(write_outputs(folder, *scenario, record)));

@@ -9,7 +9,7 @@
 namespace flotilla {
 
 std::string csv_text(std::string_view text) {
-  const std::string cell = (text.find_first_of("=+-@\t\r") == 0 ? "'" : "") + std::string(text);
+  std::string cell = (text.find_first_of("=+-@\t\r") == 0 ? "'" : "") + std::string(text);
   if (cell.find_first_of(",;\"\r\n") == std::string::npos) return cell;
   std::ostringstream quoted;
   quoted << std::quoted(cell, '"', '"');

@@ -55,7 +55,7 @@ Result<KeyFile> read_key_file(const fs::path& file) {
     fields[words[0]] = words[1];
     return {};
   }));
-  const KeyFile key{fields["name"], fields["public"], fields["secret"], fields["server"]};
+  KeyFile key{fields["name"], fields["public"], fields["secret"], fields["server"]};
   if (!is_key(key.public_key) || !is_key(key.secret_key) || !is_key(key.server_key)) {
     return invalid("{}: its public, secret or server key is missing or damaged", file.string());
   }

@@ -104,7 +104,7 @@ def test_a_mission_crosses_machines_through_loss_and_a_partition(
     ctl.wait_for("north-1", lambda boat: boat["state"] == "lost")
     filter_shore(lossy)
     for name in ("north-1", "north-2", "south-1", "south-2"):
-        ctl.wait_for(name, lambda boat: boat["state"] == "home" and boat["range_left_m"] < 300)
+        ctl.wait_for(name, lambda boat: boat["state"] == "home" and not boat["trouble"])
     filter_shore('{0} "lo" accept')
     check_refusals("tcp://10.77.2.1:7600", keys, tmp_path, prefix=machines["south"])
     ctl("finish")

@@ -51,7 +51,7 @@ def test_an_operator_steers_the_mission(processes, tmp_path):
 
     ctl("recall", "boat-1")
     ctl("drop", "boat-2")
-    ctl("fault", "partition", "boat-3", "for_s=60")
+    ctl("fault", "partition", "boat-3", "for_s=120")
     ctl("fault", "join", "extra")
     ctl.wait_for("boat-3", lambda boat: boat["state"] == "lost")
     ctl.wait_for("boat-1", lambda boat: boat["state"] == "home")
