@@ -94,6 +94,7 @@ gp::KernelSpace default_kernels(const FeatureRows& rows, KernelScales scales) {
                  {{{Role::kVariance, kSmooth}}, 1},
                  {{{Role::kShape, kSmooth}}, 1, -4, 5}};
   space.starts = {{plain ? 3.0 : 0.0}, {-4}};
+  if (plain) space.starts.push_back({-2, 7.5});  // A noisy sensor, or a fault that was not flagged.
   if (!rows.position.empty()) add_place(space, rows, scales.length_m);
 
   Terms all;

@@ -55,7 +55,6 @@ struct Episode {
 std::vector<Episode> episodes_of(const std::vector<Misfit>& misfits) {
   std::vector<Episode> episodes;
   for (const Misfit& misfit : misfits) {
-    if (std::abs(misfit.excess) < 3.5 * misfit.sd) continue;
     const Misfit* before = episodes.empty() ? nullptr : &episodes.back().last();
     if (before == nullptr || before->track != misfit.track || before->place + 1 != misfit.place ||
         before->excess * misfit.excess < 0) {
@@ -96,12 +95,16 @@ bool has_twin(const Episode& ramp, const std::vector<Episode>& episodes) {
   });
 }
 
-/// Every such episode has a leap, so most sound surveys are spared the search.
-bool has_a_leap(std::span<const Track> tracks, const Norms& norms) {
+bool is_repeat(const Reading& before, const Reading& reading) {
+  return reading.value == before.value && reading.position != before.position && reading.value != 0;
+}
+
+/// Every such episode has a leap or a repeat, so most sound surveys are spared the search.
+bool is_suspect(std::span<const Track> tracks, const Norms& norms) {
   const double leap = std::max(norms.spread, 3 * norms.step);
   return std::ranges::any_of(tracks, [&](const Track& track) {
     return std::ranges::adjacent_find(track, [&](const Reading& a, const Reading& b) {
-             return std::abs(a.value - b.value) > leap;
+             return std::abs(a.value - b.value) > leap || is_repeat(a, b);
            }) != track.end();
   });
 }
@@ -111,10 +114,19 @@ bool has_a_leap(std::span<const Track> tracks, const Norms& norms) {
 FaultyEpisodes find_episodes(std::span<const Track> tracks, const Norms& norms) {
   FaultyEpisodes faulty;
   if (norms.count < kLeastReadings || norms.count > kMostReadings || norms.spread == 0 ||
-      norms.radius_m == 0 || !has_a_leap(tracks, norms)) {
+      norms.radius_m == 0 || !is_suspect(tracks, norms)) {
     return faulty;
   }
-  const std::vector<Episode> episodes = episodes_of(find_misfits(tracks, norms));
+  std::vector<Misfit> misfits = find_misfits(tracks, norms);
+  std::erase_if(misfits,
+                [](const Misfit& misfit) { return std::abs(misfit.excess) < 3.5 * misfit.sd; });
+  for (const Misfit& misfit : misfits) {
+    if (misfit.place > 0 && is_repeat((*misfit.track)[misfit.place - 1], misfit.reading()) &&
+        std::abs(misfit.excess) > 3 * norms.quantum) {
+      faulty.stuck.push_back(misfit.reading().sample);
+    }
+  }
+  const std::vector<Episode> episodes = episodes_of(misfits);
   for (const Episode& episode : episodes) {
     const double height = std::abs(episode.last().excess);
     const double sd = episode.last().sd;

@@ -89,6 +89,7 @@ std::vector<ReadingFlag> screen_readings(std::span<const Sample> samples, std::s
   const screening::FaultyEpisodes episodes = screening::find_episodes(tracks, norms);
   for (const std::size_t sample : episodes.spikes) flags[sample] = ReadingFlag::kSpike;
   for (const std::size_t sample : episodes.drifted) flags[sample] = ReadingFlag::kDrift;
+  for (const std::size_t sample : episodes.stuck) flags[sample] = ReadingFlag::kStuck;
   return flags;
 }
 

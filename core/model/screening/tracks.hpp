@@ -43,6 +43,7 @@ std::vector<std::size_t> find_spikes(std::span<const Track> tracks, const Norms&
 std::vector<std::size_t> find_drift(std::span<const Track> tracks);
 
 struct FaultyEpisodes {
+  std::vector<std::size_t> stuck;
   std::vector<std::size_t> spikes;
   std::vector<std::size_t> drifted;
 };
