@@ -80,7 +80,8 @@ Result<SimulatedBoat> launch_boat(const LaunchOrder& order, World& world,
       .full_range_m = hull.full_range_m,
       .speed_mps = hull.speed_mps,
       .leaving = [afflictions] { return afflictions->active(pb::Fault::LEAVE).has_value(); },
-      .on_end = order.on_end};
+      .on_end = order.on_end,
+      .on_resume = order.on_resume};
   if (order.own_sensor) {
     const auto& names = order.settings.sensors();
     const std::uint64_t parameters =

@@ -18,6 +18,7 @@ struct LaunchOrder {
   std::function<std::uint64_t()> draw_id;  ///< For incarnations and new journals.
   bool own_sensor = true;                  ///< Otherwise drivers attach from other processes.
   std::function<void(Result<>)> on_end = {};
+  std::function<void()> on_resume = {};
   MachineWrapper wrap = {};
 };
 

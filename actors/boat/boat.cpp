@@ -38,6 +38,9 @@ void Boat::receive(Letter& letter, double now_s, Effects& effects) {
     effects.send(std::move(answer), letter.peer);
   } else if (const pb::Refusal& refused = received.refusal(); received.has_refusal()) {
     if (refused.has_incarnation() && refused.incarnation() != setup_.incarnation) return;
+    // Out on the water it must live on, to bring itself home. The refusal will be repeated there.
+    const bool afloat = distance_m(from_message(reported_.position()), home_) > mooring_radius_m();
+    if (afloat && reported_.phase() < pb::Report::HOME) return;
     end(invalid("boat '{}' was refused: {}", name(), refused.reason()));
   }
 }
@@ -157,9 +160,9 @@ pb::Report::Phase Boat::act(const Moment& moment, Effects& effects) {
 
 pb::Report::Phase Boat::go_home(const Moment& moment) {
   // Once there it stays, though its fix wanders.
-  const double near_m = 3 * setup_.vehicle->arrival_radius_m() + water().spec().shore_margin_m;
-  const bool there =
-      reported_.phase() == pb::Report::HOME && distance_m(moment.position, home_) < near_m;
+
+  const bool there = reported_.phase() == pb::Report::HOME &&
+                     distance_m(moment.position, home_) < mooring_radius_m();
   const auto progress = there ? Navigator::Progress::kArrived
                               : navigator_.steer(moment.position, home_, moment.mission_s);
   if (progress == Navigator::Progress::kArrived) {
@@ -168,6 +171,10 @@ pb::Report::Phase Boat::go_home(const Moment& moment) {
   }
   const bool stuck = progress == Navigator::Progress::kNoWay || navigator_.stalled();
   return stuck ? pb::Report::STRANDED : pb::Report::RETURNING;
+}
+
+double Boat::mooring_radius_m() const {
+  return 3 * setup_.vehicle->arrival_radius_m() + water().spec().shore_margin_m;
 }
 
 void Boat::keep_station(const Moment& moment) {
@@ -214,15 +221,18 @@ void Boat::report(const pb::Report& latest, double now_s, Effects& effects) {
         report.battery_swaps(), report.trouble());
   };
   const bool has_news = news(latest) != news(reported_);
-  if (latest.battery_swaps() != reported_.battery_swaps()) order_.set_released(false);
   reported_ = latest;
 
   const bool settled = latest.phase() == pb::Report::HOME && journal_.backlog() == 0;
   // The last order may have been lost as the coordinator shut down.
   const bool forgotten = (latest.spent() || order_.task().has_retire()) && order_.has_serial() &&
                          now_s > *lease_ends_s_ + timing().home_after_s;
-  if (settled && (order_.released() || forgotten)) end({});
-  if (settled && order_.released()) return effects.wake_at(now_s + timing().lease_s);
+  // A real boat that is stranded stays up, for its crew to find and to fetch.
+  const bool written_off =
+      latest.phase() == pb::Report::STRANDED && !latest.real() && journal_.backlog() == 0;
+  if ((settled && forgotten) || ((settled || written_off) && order_.released())) end({});
+  if (latest.phase() == pb::Report::WORKING && std::exchange(ended_, false) && setup_.on_resume)
+    setup_.on_resume();
 
   if (has_news || now_s >= heartbeat_due_s_) {
     pb::Envelope beat = envelope(name(), kCoordinator);
@@ -232,7 +242,8 @@ void Boat::report(const pb::Report& latest, double now_s, Effects& effects) {
     *heartbeat.mutable_report() = latest;
     journal_.describe(heartbeat);
     effects.send(std::move(beat));
-    heartbeat_due_s_ = now_s + timing().heartbeat_s;
+    heartbeat_due_s_ =
+        now_s + (settled && order_.released() ? timing().lease_s / 3 : timing().heartbeat_s);
   }
   effects.wake_at(heartbeat_due_s_);
 }

@@ -27,6 +27,7 @@ struct BoatSetup {
   const Clock* utc = nullptr;          ///< Only a real boat has one, to stamp its samples.
   std::function<bool()> leaving = {};  ///< True once its crew wants it home and out of the fleet.
   std::function<void(Result<>)> on_end = {};  ///< Its work is over and stored, or it was refused.
+  std::function<void()> on_resume = {};       ///< It is at work again after all.
 };
 
 /// Obeys orders while it holds a lease, and keeps itself safe whatever they say.
@@ -44,6 +45,7 @@ class Boat final : public Machine {
   void step(double now_s, Effects& effects);
   pb::Report::Phase act(const Moment& moment, Effects& effects);
   pb::Report::Phase go_home(const Moment& moment);
+  [[nodiscard]] double mooring_radius_m() const;
   void keep_station(const Moment& moment);
   void keep_records(double now_s, Effects& effects);
   [[nodiscard]] std::string own_trouble(double now_s) const;

@@ -125,25 +125,27 @@ void Coordinator::take_parcel(std::any& parcel, double now_s, Effects& effects) 
 }
 
 void Coordinator::brief(const Letter& request, double now_s, Effects& effects) {
-  // A briefing can be megabytes, so they go out at a bounded rate. Askers try again.
-  constexpr double kBriefingGapS = 0.02;
-  constexpr std::size_t kSlotsRemembered = 1024;
-  if (now_s < next_briefing_s_) return;
-  next_briefing_s_ = now_s + kBriefingGapS;
-
+  // A briefing can be megabytes, so they go out at a bounded rate, and one that may still be on
+  // its way is not repeated: orders would queue behind the copies. Askers try again.
+  constexpr double kGapS = 0.02;
+  constexpr double kSlowLinkBytesPerS = 1e4;
+  constexpr std::size_t kRemembered = 1024;
   const pb::BriefingRequest& wanted = request.envelope.briefing_request();
   const std::string& connection = request.peer.sender.connection;
-  auto slot =
-      std::ranges::find(recent_slots_, connection, [](const auto& given) { return given.first; });
-  if (slot == recent_slots_.end()) {
-    if (recent_slots_.size() == kSlotsRemembered) recent_slots_.pop_front();
-    slot =
-        recent_slots_.emplace(recent_slots_.end(), connection, take_launch_slots(wanted.boats()));
+  auto asker = std::ranges::find(recently_briefed_, connection, &Briefed::connection);
+  if (now_s < next_briefing_s_ || (asker != recently_briefed_.end() && now_s < asker->again_s))
+    return;
+  next_briefing_s_ = now_s + kGapS;
+  if (asker == recently_briefed_.end()) {
+    if (recently_briefed_.size() == kRemembered) recently_briefed_.pop_front();
+    asker = recently_briefed_.insert(recently_briefed_.end(),
+                                     {connection, take_launch_slots(wanted.boats())});
   }
   pb::Envelope letter = envelope(kCoordinator, request.envelope.from());
   pb::Briefing& briefing = *letter.mutable_briefing();
   briefing = to_briefing(*setup_.scenario, !wanted.real());
-  briefing.set_first_launch_slot(slot->second);
+  asker->again_s = now_s + 1 + static_cast<double>(briefing.ByteSizeLong()) / kSlowLinkBytesPerS;
+  briefing.set_first_launch_slot(asker->first_launch_slot);
   briefing.set_mission_time_s(ledger_.clock.at(now_s));
   briefing.set_time_scale(ledger_.clock.scale);
   effects.send(std::move(letter), request.peer);

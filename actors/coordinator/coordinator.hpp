@@ -33,6 +33,12 @@ class Coordinator final : public Machine {
   void receive(Letter& letter, double now_s, Effects& effects) override;
 
  private:
+  struct Briefed {
+    std::string connection;
+    std::uint32_t first_launch_slot = 0;
+    double again_s = 0;
+  };
+
   Result<> hear(const Letter& heartbeat, double now_s, Effects& effects);
   void brief(const Letter& request, double now_s, Effects& effects);
   void send_order(Member& member, double now_s, Effects& effects);
@@ -57,7 +63,7 @@ class Coordinator final : public Machine {
   Dispatcher dispatcher_;
   std::uint64_t serial_ = 0;
   std::deque<pb::Reply> recent_replies_;  ///< So that a repeated command is not obeyed twice.
-  std::deque<std::pair<std::string, std::uint32_t>> recent_slots_;  ///< Likewise, by connection.
+  std::deque<Briefed> recently_briefed_;
   double next_briefing_s_ = 0;
   double finished_s_ = kNever;
   LatencyLog decision_latency_;

@@ -34,7 +34,10 @@ Result<> Roster::vet(const Letter& heartbeat) const {
     if (name != sender.key && !name.starts_with(sender.key + "-")) {
       return invalid("the key '{0}' speaks only for boats named '{0}' or '{0}-...'", sender.key);
     }
-    if (!is_new && known->second.record.key() != sender.key) {
+    // A mission that began without keys knows its boats by their journals.
+    if (!is_new && known->second.record.key() != sender.key &&
+        !(known->second.record.key().empty() &&
+          ledger_.progress(name, beat.journal()).stored > 0)) {
       return invalid("the name '{}' belongs to another key", name);
     }
   }
@@ -44,6 +47,9 @@ Result<> Roster::vet(const Letter& heartbeat) const {
   }
   if (beat.report().real() && ledger_.clock.scale != 1) {
     return invalid("a real boat cannot join a mission at time scale {}", ledger_.clock.scale);
+  }
+  if (beat.report().real() && !scenario_.mission.faults().empty()) {
+    return invalid("a real boat cannot join a mission with scheduled faults");
   }
   if (is_new && ledger_.members.size() >= kMaxBoats) {
     return invalid("the mission has its limit of {} boats", kMaxBoats);
@@ -58,7 +64,6 @@ Result<Member*> Roster::hear(const Letter& heartbeat, double now_s) {
   Member& member = found->second;
   if (is_new) {
     member.record.set_name(name);
-    member.record.set_key(heartbeat.peer.sender.key);
     ledger_.log(now_s, "joined", name, "its first heartbeat arrived");
   }
   if (is_new || member.record.incarnation() != beat.incarnation()) {
@@ -75,6 +80,7 @@ Result<Member*> Roster::hear(const Letter& heartbeat, double now_s) {
     ledger_.changed(member);
     ledger_.log(now_s, "rejoined", name, "it is heard again");
   }
+  if (!heartbeat.peer.sender.key.empty()) member.record.set_key(heartbeat.peer.sender.key);
   member.peer = heartbeat.peer;
   member.heartbeat_sent_s = beat.sent_s();
   member.heard_s = now_s;
@@ -87,7 +93,14 @@ Result<Member*> Roster::hear(const Letter& heartbeat, double now_s) {
 }
 
 Result<bool> Roster::challenge(Member& member, const pb::Heartbeat& heartbeat, double now_s) {
-  const bool same_journal = ledger_.progress(member.name(), heartbeat.journal()).stored > 0;
+  const std::uint64_t stored = ledger_.progress(member.name(), heartbeat.journal()).stored;
+  const bool same_journal = stored > 0;
+  // A journal from a backup would use its numbers again. The verdict sticks as that journal grows.
+  if (heartbeat.last_index() < stored) member.challenger = {heartbeat.incarnation(), kNever};
+  if (member.challenger && member.challenger->incarnation == heartbeat.incarnation() &&
+      member.challenger->since_s == kNever) {
+    return invalid("its journal is older than what is stored from it; move the journal aside");
+  }
   if (!member.present()) {
     member.challenger.reset();
     ledger_.log(now_s, "rejoined", member.name(),

@@ -20,7 +20,7 @@ class Roster {
 
   /// Declares silent boats lost. Returns when it is next needed.
   double check_leases(double now_s);
-  /// Lets the boat fall silent if it is home with nothing left to give, and takes it back if not.
+  /// Releases the boat if it is home with nothing left to give, and takes it back if not.
   void review_release(Member& member, double now_s);
   void set_leave(Member& member, pb::Member::Leave leave, double now_s, const std::string& reason);
 

@@ -22,8 +22,9 @@ std::optional<Result<pb::Envelope>> Console::ask(pb::Envelope question, double t
   const std::scoped_lock turn(one_question_);
   question.set_from(kAddress);
   std::unique_lock lock(mutex_);
+  // An answer that came just too late still serves if the same thing is asked again.
+  if (question.command().id() != command_id_) answer_.reset();
   command_id_ = question.command().id();
-  answer_.reset();
   // Soon at first, as a new connection drops what is sent too early; then slowly, as a large
   // answer may be on its way.
   for (double wait_s = 0.05; !answer_ && timeout_s > 0; wait_s = std::min(2 * wait_s, 2.0)) {
@@ -35,8 +36,9 @@ std::optional<Result<pb::Envelope>> Console::ask(pb::Envelope question, double t
     timeout_s -= wait_s;
   }
   if (!answer_) return {};
-  if (answer_->has_refusal()) return invalid("refused: {}", answer_->refusal().reason());
-  return std::move(*answer_);
+  pb::Envelope answer = *std::exchange(answer_, std::nullopt);
+  if (answer.has_refusal()) return invalid("refused: {}", answer.refusal().reason());
+  return answer;
 }
 
 Result<pb::Status> Console::command(pb::Command command, double timeout_s) {

@@ -25,6 +25,13 @@ Result<std::string> name_prefix(const Arguments& arguments, const fs::path& fold
   return fmt::format("{}-{:05x}", owner, hash >> 44);
 }
 
+/// Even a refusal of it shows that a coordinator is there.
+pb::Envelope status_request() {
+  pb::Envelope request = envelope("", kCoordinator);
+  request.mutable_command()->set_id(entropy());
+  return request;
+}
+
 Result<> run_boats(const Arguments& arguments) {
   const fs::path folder = arguments.text("--state");
   const std::size_t count = FLOTILLA_TRY(arguments.integer("--count", 1, 1, 20'000));
@@ -38,6 +45,13 @@ Result<> run_boats(const Arguments& arguments) {
                                        SensorDriver::may_send);
   }
   lock = FLOTILLA_TRY(lock_folder(folder));
+
+  const fs::path done_marker = folder / "done";
+  if (fs::exists(done_marker) && !process.console().ask(status_request(), 2)) {
+    fmt::print("The boats in {} are done, and no coordinator answers.\n", folder.string());
+    return {};
+  }
+  fs::remove(done_marker);
 
   // Every boat with a journal here comes back, whatever the count: it may hold unsent samples.
   std::vector<std::string> names = FLOTILLA_TRY(Harbour::stored_boats(folder));
@@ -68,6 +82,7 @@ Result<> run_boats(const Arguments& arguments) {
   FLOTILLA_TRY(process.run([&] {
     if (const auto outcome = harbour.outcome()) process.end(*outcome);
   }));
+  if (process.outcome()) FLOTILLA_TRY(replace_file(done_marker, ""));
   fmt::print("{}\n", process.outcome() ? "The boats are done."
                                        : "Stopped. The same command resumes these boats.");
   return {};

@@ -60,11 +60,15 @@ Result<> Harbour::launch(const pb::BoatSettings& settings, std::uint32_t slot) {
     if (!outcome && ended_.size() < launched_.size())
       fmt::print(stderr, "flotilla: {}\n", outcome.error().message);
   };
+  const auto on_resume = [this, name] {
+    const std::scoped_lock lock(mutex_);
+    ended_.erase(name);
+  };
   fs::create_directories(folder_);
   const fs::path journal = folder_ / (safe_file_name(name) + kJournalSuffix);
-  FLOTILLA_TRY(in_context(
-      journal, launch_boat({settings, slot, open_log_file(journal), entropy, own_sensors_, on_end},
-                           world_, process_.switchboard())));
+  FLOTILLA_TRY(in_context(journal, launch_boat({settings, slot, open_log_file(journal), entropy,
+                                                own_sensors_, on_end, on_resume},
+                                               world_, process_.switchboard())));
   return {};
 }
 

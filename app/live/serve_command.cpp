@@ -20,7 +20,9 @@ namespace fs = std::filesystem;
 using google::protobuf::util::MessageDifferencer;
 
 /// The stored mission, provided that nothing that was asked for contradicts it.
-Result<Scenario> stored_scenario(const fs::path& folder, const pb::Mission& asked) {
+Result<Scenario> stored_scenario(const fs::path& folder, pb::Mission asked) {
+  for (auto& parameter : *asked.mutable_parameters())
+    parameter.set_name(safe_file_name(parameter.name()));
   const pb::Briefing briefing =
       FLOTILLA_TRY(FLOTILLA_TRY(MissionDatabase::open(folder))->briefing());
   std::string differences;
@@ -56,6 +58,15 @@ Result<pb::Mission> asked_mission(const Arguments& arguments) {
   if (asked.has_fleet() && !FLOTILLA_TRY(read_mission(flags_only)).fleet().has_boats())
     asked.mutable_fleet()->clear_boats();
   return asked;
+}
+
+Result<pb::MissionState> stored_state(Store& store, double time_scale) {
+  const pb::Record record = FLOTILLA_TRY(store.read());
+  for (const pb::Member& boat : record.members()) {
+    if (boat.report().real() && time_scale != 1)
+      return invalid("--time-scale must be 1: '{}' is a real boat", boat.name());
+  }
+  return record.state();
 }
 
 void print_event(const pb::Event& event) {
@@ -100,7 +111,7 @@ Result<> serve(const Arguments& arguments) {
     FLOTILLA_TRY(MissionDatabase::create(folder, to_briefing(*scenario), earlier));
   }
   const auto database = FLOTILLA_TRY(MissionDatabase::open(folder));
-  const pb::MissionState state = FLOTILLA_TRY(database->read()).state();
+  const pb::MissionState state = FLOTILLA_TRY(stored_state(*database, time_scale));
   if (state.stage() == pb::FINISHED) {
     fmt::print("The mission in {} is finished. `flotilla export` refreshes its outputs.\n",
                folder.string());
@@ -132,6 +143,12 @@ Result<> serve(const Arguments& arguments) {
   extensions.clear();
   const pb::Record record = FLOTILLA_TRY(database->read());
   fmt::print("{}", FLOTILLA_TRY(write_outputs(folder, *scenario, record)));
+  const auto lost = std::ranges::count(record.members(), pb::Member::LOST, &pb::Member::standing);
+  if (lost > 0 && record.state().stage() == pb::FINISHED) {
+    fmt::print(
+        "{} boats were lost. `flotilla export --journal` adds any samples that they still hold.\n",
+        lost);
+  }
   if (record.state().stage() != pb::FINISHED)
     fmt::print("The mission is not finished. The same command resumes it.\n");
   return outcome;

@@ -1,3 +1,7 @@
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
 #include <array>
 #include <chrono>
 #include <unordered_map>
@@ -8,6 +12,18 @@
 
 namespace flotilla {
 namespace {
+
+/// ZeroMQ deletes whatever is at an ipc path, be it a user's file or another server's socket.
+Result<> check_path_is_free(const std::string& path) {
+  if (!std::filesystem::exists(path)) return {};
+  sockaddr_un address{.sun_family = AF_UNIX};
+  path.copy(address.sun_path, sizeof address.sun_path - 1);
+  const int probe = socket(AF_UNIX, SOCK_STREAM, 0);
+  const bool answers = connect(probe, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0;
+  ::close(probe);
+  if (!answers && std::filesystem::is_socket(path)) return {};
+  return invalid("cannot listen on ipc://{}: the path is already in use", path);
+}
 
 // ZMQ_HEARTBEAT_IVL stays off: on a ROUTER with a full queue it aborts the process. The ROUTER
 // picks the routing ids, so that no peer can take another's packets.
@@ -115,6 +131,7 @@ class ZmqServer final : public SocketThread {
 Result<std::shared_ptr<Transport>> listen_on(const std::string& url,
                                              const std::optional<KeyFolder>& keys) {
   const std::string endpoint = FLOTILLA_TRY(endpoint_of(url, keys.has_value(), "--keys"));
+  if (endpoint.starts_with("ipc://")) FLOTILLA_TRY(check_path_is_free(endpoint.substr(6)));
   auto server =
       std::make_shared<ZmqServer>(keys, keys ? FLOTILLA_TRY(keys->allow_list()) : AllowList{});
   FLOTILLA_TRY(server->bind(endpoint));

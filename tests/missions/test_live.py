@@ -15,7 +15,7 @@ def boats(processes, url, folder, count=1):
     return processes.start("boats", "--connect", url, *flags)
 
 
-def test_one_process_joins_late_and_one_is_killed(processes, tmp_path):
+def test_one_process_joins_late_and_one_is_killed(processes, tmp_path, check_stored_once):
     url, out = free_url(), tmp_path / "out"
     ctl = Operator(url)
     early = boats(processes, url, tmp_path / "a", 2)  # Before its coordinator.
@@ -34,6 +34,9 @@ def test_one_process_joins_late_and_one_is_killed(processes, tmp_path):
     assert {row["boat"] for row in rows(out / "samples.csv")} == {"a-1", "a-2", "b-1", "c-1"}
     assert min(parameter["r2"] for parameter in summary(out)["parameters"].values()) > 0.9
     assert "finished" in flotilla("serve", "--listen", url, "--out", out).stdout
+    assert "are done" in processes.finish(boats(processes, url, tmp_path / "c"))
+    flotilla("export", out, "--journal", tmp_path / "b/b-1.journal")
+    check_stored_once(out, [tmp_path / name for name in "abc"])
 
 
 def test_an_operator_steers_the_mission(processes, tmp_path):
@@ -58,8 +61,10 @@ def test_an_operator_steers_the_mission(processes, tmp_path):
     ctl.wait_for("extra", lambda boat: boat["samples"] > 0)
     ctl.wait_for("boat-3", lambda boat: boat["state"] == "working")
     assert ctl.boats()["boat-2"]["state"] == "dropped"
-    ctl("resume", "boat-1")
-    ctl.wait_for("boat-1", lambda boat: boat["state"] == "working")
+    ctl.wait_for("boat-2", lambda boat: not boat["holds_water"])
+    for name in ("boat-1", "boat-2"):
+        ctl("resume", name)
+        ctl.wait_for(name, lambda boat: boat["state"] == "working")
     assert "did you mean 'boat-1'" in ctl("drop", "boat1", status=2).stderr
 
     ctl("fault", "crash", "coordinator", "for_s=5")
@@ -125,3 +130,29 @@ def test_strangers_packets_do_no_harm(processes, tmp_path, pb):
     sailed_m = ctl.boats()["boat-1"]["travelled_m"]
     ctl.wait_for("boat-1", lambda boat: boat["travelled_m"] > sailed_m + 30)
     assert list(ctl.boats()) == ["boat-1"]
+
+
+def test_a_journal_from_a_backup_is_refused(processes, tmp_path):
+    url, journal = free_url(), tmp_path / "a/a-1.journal"
+    serve(processes, url, tmp_path / "out", "--time-scale", 50)
+    ctl = Operator(url)
+    ctl("hold")
+    fleet = boats(processes, url, tmp_path / "a")
+    ctl.wait_for("a-1", lambda boat: boat["state"] == "held")
+    backup = journal.read_bytes()
+    ctl("resume")
+    ctl.wait_for("a-1", lambda boat: boat["samples"] >= 2)
+    fleet.kill()
+    fleet.wait()
+    journal.write_bytes(backup)
+    assert "older than" in processes.finish(boats(processes, url, tmp_path / "a"), status=2)
+
+
+def test_an_ipc_path_is_never_taken_over(processes, tmp_path):
+    (tmp_path / "notes").write_text("precious")
+    serve(processes, f"ipc://{tmp_path}/port", tmp_path / "out")
+    Operator(f"ipc://{tmp_path}/port").status()
+    for name in ("notes", "port"):
+        flags = ["--listen", f"ipc://{tmp_path}/{name}", "--out", tmp_path / "other"]
+        assert "already in use" in flotilla("serve", *flags, status=2).stderr
+    assert (tmp_path / "notes").read_text() == "precious"
