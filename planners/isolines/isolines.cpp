@@ -1,0 +1,248 @@
+// Isoline assignment, as proposed for the Platypus boats: each isoline of the model is a task, and
+// a cost table decides which boat takes which.
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/optimise/assignment.hpp"
+#include "planners/isolines/level.hpp"
+#include "planners/isolines/tasks.hpp"
+#include "planners/parts/point_index.hpp"
+#include "planners/parts/prospects.hpp"
+#include "planners/parts/routing.hpp"
+#include "planners/registry.hpp"
+
+namespace flotilla::isolines {
+namespace {
+
+/// In the order of `Cost`.
+const std::vector<std::string> kCosts{"distance", "variance", "length", "entropy", "error"};
+/// How long a boat that waits for the next round holds before it asks again.
+constexpr double kWaitS = 30;
+
+/// Boats, by their index in the request.
+using Crew = std::vector<std::size_t>;
+
+/// For each boat of a crew and each task: what it would cost, and where the boat would go.
+struct Bids {
+  Bids(std::size_t boats, std::size_t tasks)
+      : costs(boats, std::vector<double>(tasks, HUGE_VAL)), goals(boats, Path(tasks)) {}
+
+  CostTable costs;
+  std::vector<Path> goals;
+};
+
+/// The place of the task that is nearest to the boat, among those that `suits`.
+template <class Suits>
+std::optional<Point> nearest_place(const Stretch& task, const BoatView& boat, Suits suits) {
+  std::optional<Point> nearest;
+  for (const Point place : task) {
+    const bool nearer =
+        !nearest || distance_m(place, boat.position) < distance_m(*nearest, boat.position);
+    if (nearer && suits(place)) nearest = place;
+  }
+  return nearest;
+}
+
+/// The paper's costs: normalised distance to the task's nearest unmeasured place, less its reward.
+Bids paper_bids(const PlanRequest& request, const Crew& crew, std::span<const Stretch> tasks,
+                std::span<const double> rewards, const Tours& claimed) {
+  Path stops;
+  for (const Sample& sample : request.samples) stops.push_back(sample.position);
+  for (const auto& tour : claimed)
+    stops.insert(stops.end(), tour.second.begin(), tour.second.end());
+  const PointIndex measured(stops);
+  const double gap_m = request.goal.stop_spacing_m / 2;
+  Bids bids(crew.size(), tasks.size());
+  double longest_m = 1;
+  for (std::size_t row = 0; row < crew.size(); ++row) {
+    const BoatView& boat = request.boats[crew[row]];
+    for (std::size_t task = 0; task < tasks.size(); ++task) {
+      const std::optional<Point> goal = nearest_place(tasks[task], boat, [&](Point place) {
+        return measured.nearest(place).squared_m2 > gap_m * gap_m &&
+               is_open_to(request, boat, place);
+      });
+      if (!goal) continue;
+      const double way_m = request.water.route_length_m(boat.position, *goal);
+      bids.goals[row][task] = *goal;
+      bids.costs[row][task] = way_m;
+      if (std::isfinite(way_m)) longest_m = std::max(longest_m, way_m);
+    }
+  }
+  for (std::vector<double>& costs : bids.costs) {
+    for (std::size_t task = 0; task < tasks.size(); ++task)
+      costs[task] = costs[task] / longest_m - rewards[task];
+  }
+  return bids;
+}
+
+/// Our cost: minus the fall in the error past the threshold, for each metre of the trip.
+Bids error_bids(const PlanRequest& request, const Crew& crew, std::span<const Stretch> tasks,
+                const Prospects& prospects) {
+  Bids bids(crew.size(), tasks.size());
+  double greatest = 0;
+  for (std::size_t row = 0; row < crew.size(); ++row) {
+    for (std::size_t task = 0; task < tasks.size(); ++task) {
+      const Point middle = tasks[task][tasks[task].size() / 2];
+      const auto trip = prospects.trip(request.boats[crew[row]], middle);
+      if (!trip || trip->worth <= 0) continue;
+      bids.goals[row][task] = middle;
+      bids.costs[row][task] = -trip->worth;
+      greatest = std::max(greatest, trip->worth);
+    }
+  }
+  for (std::vector<double>& costs : bids.costs) {
+    for (double& cost : costs) cost /= greatest;
+  }
+  return bids;
+}
+
+class Isolines final : public Planner {
+ public:
+  Isolines(const Options& options, Cost cost)
+      : cost_(cost),
+        below_(options.text("side") == "below"),
+        searches_(options.text("form") == "search"),
+        match_(options.text("assignment") == "greedy" ? greedy_matching : hungarian_matching) {}
+
+  Result<Plan> plan(const PlanRequest& request, Rng& rng) const override {
+    Plan plan;
+    Crew crew;
+    bool under_way = false;
+    for (std::size_t index = 0; index < request.boats.size(); ++index) {
+      const BoatView& boat = request.boats[index];
+      const bool holds = std::holds_alternative<Hold>(boat.task) && !is_newcomer(boat);
+      if (!boat.asking && !holds) {
+        under_way =
+            under_way || (boat.measures(0) && std::holds_alternative<FollowRoute>(boat.task));
+      } else if (is_newcomer(boat)) {
+        plan.assignments.push_back({index, measure_here(boat)});
+      } else if (!boat.measures(0)) {
+        plan.assignments.push_back({index, roam(request, boat, request.goal.stop_spacing_m, rng)});
+      } else {
+        crew.push_back(index);
+      }
+    }
+    Tours tours = tours_of_present_boats(request);
+    for (const std::size_t index : crew) tours.erase(request.boats[index].name);
+    if (searches_ && !crew.empty()) search(request, crew, tours, plan, rng);
+    if (!searches_ && !crew.empty()) run_round(request, crew, under_way, plan, rng);
+    plan.memory = save_tours(tours);
+    return plan;
+  }
+
+ private:
+  [[nodiscard]] Level level(const PlanRequest& request) const {
+    return level_of(request.goal.threshold, below_, request.models.model(0).summary());
+  }
+
+  /// The paper's form: the boats wait for each other, and each isoline takes one of them.
+  void run_round(const PlanRequest& request, const Crew& crew, bool under_way, Plan& plan,
+                 Rng& rng) const {
+    if (under_way) {
+      for (const std::size_t index : crew) {
+        if (request.boats[index].asking) plan.assignments.push_back({index, Hold{kWaitS}});
+      }
+      return;
+    }
+    const Model& model = request.models.model(0);
+    const std::vector<Stretch> tasks = draw(request, model, level(request).value);
+    const Bids bids =
+        paper_bids(request, crew, tasks, rewards(tasks, cost_, model, request.time_s), {});
+    const Matching matching = match_(bids.costs);
+    // Until there is an isoline to visit, the paper's first round of scattered stops is repeated.
+    const bool training = std::ranges::count(matching, Matching::value_type{}) == std::ssize(crew);
+    for (std::size_t row = 0; row < crew.size(); ++row) {
+      const Point from = request.boats[crew[row]].position;
+      Task task = Hold{kWaitS};
+      if (training || matching[row]) {
+        const Point goal =
+            training ? random_place(request.water, from, rng) : bids.goals[row][*matching[row]];
+        task =
+            even_stops_along(way_towards(request.water, from, goal), request.goal.stop_spacing_m);
+      }
+      plan.assignments.push_back({crew[row], std::move(task)});
+    }
+  }
+
+  /// Our form: stretches of isoline and places that may hide one are tasks, and nobody waits.
+  void search(const PlanRequest& request, const Crew& crew, Tours& tours, Plan& plan,
+              Rng& rng) const {
+    constexpr std::size_t kPlacesInStretch = 3;
+    const double step_m = request.goal.stop_spacing_m;
+    const Level sought = level(request);
+    const auto model = model_after(request, 0, tours, request.boats[crew.front()].position);
+    // A model of few readings is too sure of itself, so at first all the water counts a little.
+    const double least = 1 / (1.0 + static_cast<double>(model->summary().readings));
+    const auto weight = [&](double mean, double sd) {
+      return least + sought.probability(mean, sd);
+    };
+    const Prospects prospects(request, *model, weight, step_m);
+
+    std::vector<Stretch> tasks = cut(draw(request, *model, sought.value), kPlacesInStretch);
+    const Path& leads = prospects.leads();
+    // The paper's costs cannot tell a good lead from a poor one, so they get only the best.
+    const std::size_t wanted = cost_ == Cost::kError ? leads.size() : 2 * request.boats.size();
+    for (std::size_t i = 0; i < std::min(wanted, leads.size()); ++i) tasks.push_back({leads[i]});
+    const Bids bids = cost_ == Cost::kError
+                          ? error_bids(request, crew, tasks, prospects)
+                          : paper_bids(request, crew, tasks,
+                                       rewards(tasks, cost_, *model, request.time_s), tours);
+
+    const Matching matching = match_(bids.costs);
+    for (std::size_t row = 0; row < crew.size(); ++row) {
+      const BoatView& boat = request.boats[crew[row]];
+      if (!matching[row]) {
+        plan.assignments.push_back({crew[row], roam(request, boat, step_m, rng)});
+        continue;
+      }
+      const Point goal = bids.goals[row][*matching[row]];
+      if (const auto trip = prospects.trip(boat, goal)) tours[boat.name] = trip->stops;
+      const Path way = way_towards(request.water, boat.position, goal);
+      plan.assignments.push_back({crew[row], stops_along(way, step_m, 1)});
+    }
+  }
+
+  Cost cost_;
+  bool below_;
+  bool searches_;
+  Matching (*match_)(const CostTable&);
+};
+
+Result<std::unique_ptr<Planner>> make(const Options& options) {
+  const bool paper = options.text("form") == "paper";
+  Cost cost = paper ? Cost::kEntropy : Cost::kError;
+  if (options.has("cost"))
+    cost = static_cast<Cost>(std::ranges::find(kCosts, options.text("cost")) - kCosts.begin());
+  if (paper && cost == Cost::kError) {
+    return invalid(
+        "planner.cost is 'error', which the paper's form lacks; use distance, variance, length or "
+        "entropy");
+  }
+  return std::make_unique<Isolines>(options, cost);
+}
+
+const PlannerRegistry::Add kAdded({
+    .name = "isolines",
+    .summary = "Finds where the first parameter passes the threshold, and maps that water",
+    .options = {{.name = "side",
+                 .default_value = "above",
+                 .help = "The side of the threshold that matters",
+                 .choices = {"above", "below"}},
+                {.name = "form",
+                 .default_value = "search",
+                 .help = "Also look for isolines not yet seen, or work in the paper's rounds",
+                 .choices = {"search", "paper"}},
+                {.name = "assignment",
+                 .default_value = "hungarian",
+                 .help = "How tasks go to boats",
+                 .choices = {"hungarian", "greedy"}},
+                {.name = "cost",
+                 .help = "Of a task to a boat; unset, error, or entropy in the paper's form",
+                 .choices = kCosts}},
+    .make = make,
+});
+
+}  // namespace
+}  // namespace flotilla::isolines

@@ -1,0 +1,2 @@
+flotilla_test(seek flotilla_findings)
+add_dependencies(seek_test flotilla)
