@@ -25,7 +25,7 @@ PROCESSES = 4
 
 
 def echoes_per_second() -> float:
-    """A bare ROUTER and DEALER over CURVE, in ZeroMQ's own C proxy, with heartbeat-sized packets."""
+    """A bare ROUTER and DEALER over CURVE, echoing heartbeat-sized packets in C."""
     count, window = 100_000, 500
     with zmq.Context() as context, context.socket(zmq.DEALER) as client:
         public, secret = zmq.curve_keypair()

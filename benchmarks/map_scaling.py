@@ -35,7 +35,7 @@ def measure(program: Path, folder: Path, rows: int) -> float:
     r2 = json.loads((folder / "summary.json").read_text())["parameters"]["value"]["cv_r2"]
     cpu_s = usage.ru_utime + usage.ru_stime
     print(f"{rows:>7} rows  {cpu_s:5.2f} s CPU  {usage.ru_maxrss / 1024:4.0f} MB  R2 {r2:.3f}")
-    return cpu_s
+    return float(cpu_s)
 
 
 def main() -> None:
