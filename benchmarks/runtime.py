@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 FLOTILLA = Path(__file__).resolve().parents[1] / "build/release/bin/flotilla"
-EIGHT_BOATS = ["--map", sys.argv[1], "--boats", "8", "--planner", "thesis-coupled"]
+EIGHT_BOATS = ["--map", sys.argv[1], "--boats", "8"]
 
 
 def run(*flags: object) -> tuple[Any, float]:
@@ -27,10 +27,10 @@ def run(*flags: object) -> tuple[Any, float]:
     return summary, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def error_after_losses(partition: str, quarter_s: float) -> float:
+def error_after_losses(lease_s: float, quarter_s: float) -> float:
     """Launch points go round the shore in order, so boats 1 to 4 hold one side of the lake."""
     deaths = ",".join(f"{{kind='crash',target='boat-{n}',at_s={quarter_s}}}" for n in range(1, 5))
-    settings = [f"faults=[{deaths}]", f"planner.partition={partition}", "map.cell_m=100"]
+    settings = [f"faults=[{deaths}]", f"link.lease_s={lease_s}", "map.cell_m=100", "truth.count=1"]
     errors = []
     for seed in range(1, 51):
         summary, _ = run(*EIGHT_BOATS, "--seed", seed, *(f"--set={s}" for s in settings))
@@ -39,11 +39,14 @@ def error_after_losses(partition: str, quarter_s: float) -> float:
 
 
 def main() -> None:
-    runs = [run(*EIGHT_BOATS, "--seed", seed) for seed in range(1, 6)]
+    runs = [
+        run(*EIGHT_BOATS, "--planner", "thesis-coupled", "--seed", seed) for seed in range(1, 6)
+    ]
     mission_s = statistics.mean(summary["duration_s"] for summary, _ in runs)
     cpu_s = statistics.mean(cpu_s for _, cpu_s in runs)
     print(f"8 boats: {mission_s:.0f} s in {cpu_s:.2f} s of CPU, {mission_s / cpu_s:.0f}x real time")
-    shared, frozen = (error_after_losses(kind, mission_s / 4) for kind in ("water", "frozen"))
+    # With a lease that outlasts the mission, the dead boats' water is never handed on.
+    shared, frozen = (error_after_losses(lease_s, mission_s / 4) for lease_s in (20, 7200))
     print(f"4 of 8 lost: error {shared:.4f} with water handed on, {frozen:.4f} with regions frozen")
 
 
