@@ -105,3 +105,9 @@ def test_a_mission_is_not_overwritten_unasked(tmp_path):
 def test_the_examples_run(name, tmp_path):
     flotilla("run", ROOT / f"examples/{name}.toml", "--out", tmp_path)
     assert min(parameter["r2"] for parameter in summary(tmp_path)["parameters"].values()) > 0.8
+
+
+@pytest.mark.parametrize("name", ["isolines", "line-bo"])
+def test_the_seeking_examples_report_their_findings(name, tmp_path):
+    flotilla("run", ROOT / f"examples/{name}.toml", "--out", tmp_path)
+    assert json.loads((tmp_path / "findings.json").read_text())
