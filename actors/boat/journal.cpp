@@ -105,6 +105,8 @@ Result<Journal> Journal::open(std::shared_ptr<LogFile> file, const pb::JournalHe
 }
 
 void Journal::add(pb::Entry entry) {
+  // One garbled track point from a vehicle must not make the samples after it unreadable.
+  if (entry.has_track() && !validate(entry)) return;
   if (entry.has_sample() || unwritten_.size() < kMaxUnwritten)
     unwritten_.push_back(std::move(entry));
 }

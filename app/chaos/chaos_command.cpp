@@ -167,7 +167,7 @@ void print(const Json& report) {
                failure["time_s"].get<double>(), text("what"), text("replay"));
     if (failure.contains("replay_shrunk")) fmt::print("  Shrunk: {}\n", text("replay_shrunk"));
     if (failure.contains("report")) fmt::print("  Timeline: {}\n", text("report"));
-    if (failure.contains("shrunk_faults"))
+    if (text("shrunk_faults").size() > 1)
       fmt::print("  These faults are enough:\n{}", text("shrunk_faults"));
   }
   if (report["failures"].empty())

@@ -91,8 +91,9 @@ void SimulatedHull::advance(double step_s, bool under_command) {
 
   const Point course = leg * (1 / leg_m);
   const double abeam_mps = cross(course, current);
-  const double ground_mps =
-      dot(course, current) + std::sqrt(speed_mps * speed_mps - abeam_mps * abeam_mps);
+  const double ground_mps = dot(course, current) +
+                            std::sqrt(std::max(speed_mps * speed_mps - abeam_mps * abeam_mps, 0.0));
+  if (ground_mps <= 0) return move({}, speed_mps * step_s);  // The current just matches it.
   const double run_m = std::min(leg_m, ground_mps * step_s * (1 - std::abs(turn_rad) / most_rad));
   // A fair current earns nothing back: the range is a budget of distance too.
   move(course * run_m, run_m * std::max(1.0, speed_mps / ground_mps));

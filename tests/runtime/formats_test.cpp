@@ -57,6 +57,16 @@ TEST(Journal, DamageIsNeverPassedOverInSilence) {
   }));
 }
 
+TEST(Journal, AGarbledTrackPointDoesNotSpoilIt) {
+  const auto file = journal_of(1);
+  Journal journal = Journal::open(file, header()).value();
+  pb::Entry garbled;
+  garbled.mutable_track()->set_range_left_m(NAN);
+  journal.add(garbled);
+  add_sample(journal, 2);
+  EXPECT_EQ(*file->read(), *journal_of(2)->read());
+}
+
 TEST(Journal, AnotherMissionsIsRefused) {
   EXPECT_THAT(Journal::open(journal_of(1), header("other")).error().message,
               HasSubstr("in mission m"));
