@@ -39,12 +39,12 @@ def error_after_losses(lease_s: float, quarter_s: float) -> float:
 
 
 def main() -> None:
-    runs = [
-        run(*EIGHT_BOATS, "--planner", "thesis-coupled", "--seed", seed) for seed in range(1, 6)
-    ]
-    mission_s = statistics.mean(summary["duration_s"] for summary, _ in runs)
-    cpu_s = statistics.mean(cpu_s for _, cpu_s in runs)
-    print(f"8 boats: {mission_s:.0f} s in {cpu_s:.2f} s of CPU, {mission_s / cpu_s:.0f}x real time")
+    for cell_m in (10, 100):
+        flags = [*EIGHT_BOATS, "--planner", "thesis-coupled", f"--set=map.cell_m={cell_m}"]
+        runs = [run(*flags, "--seed", seed) for seed in range(1, 6)]
+        mission_s = statistics.mean(summary["duration_s"] for summary, _ in runs)
+        cpu_s = statistics.mean(cpu_s for _, cpu_s in runs)
+        print(f"{cell_m} m maps: {mission_s:.0f} s in {cpu_s:.2f} s, {mission_s / cpu_s:.0f}x")
     # With a lease that outlasts the mission, the dead boats' water is never handed on.
     shared, frozen = (error_after_losses(lease_s, mission_s / 4) for lease_s in (20, 7200))
     print(f"4 of 8 lost: error {shared:.4f} with water handed on, {frozen:.4f} with regions frozen")

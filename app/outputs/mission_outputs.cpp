@@ -1,7 +1,5 @@
 #include "app/outputs/mission_outputs.hpp"
 
-#include <unistd.h>
-
 #include <nlohmann/json.hpp>
 
 #include "core/model/predict_map.hpp"
@@ -110,12 +108,7 @@ std::string summary_text(const MissionResults& results) {
 Result<> write_map(const fs::path& folder, const std::string& name, std::span<const Raster> bands,
                    std::optional<LonLat> origin) {
   fs::create_directories(folder / "maps");
-  const fs::path file = folder / "maps" / (safe_file_name(name) + ".tif");
-  const fs::path draft = fmt::format("{}.{}.part", file.string(), getpid());
-  FLOTILLA_TRY(write_geotiff(draft, bands, origin));
-  fs::rename(draft, file);
-  fs::remove(file.string() + ".aux.xml");  // A GIS keeps the old map's statistics there.
-  return {};
+  return write_geotiff(folder / "maps" / (safe_file_name(name) + ".tif"), bands, origin);
 }
 
 Result<std::string> write_outputs(const fs::path& folder, const Scenario& scenario,
