@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <map>
 #include <string>
 #include <variant>
 #include <vector>
@@ -29,7 +32,11 @@ struct Retire {};
 struct TrackLevel {
   int parameter = 0;
   double level = 0;
-  std::string controller = {};  ///< The onboard controller's own settings, serialised.
+  /// Options of the onboard controller, as in core/level/settings.hpp.
+  std::map<std::string, std::string, std::less<>> controller = {};
+  /// The boats that keep formation, this one included, in the same order for each. Empty if alone.
+  std::vector<std::string> team = {};
+  std::uint64_t team_id = 0;  ///< The same for each of them, and new each time that they set out.
 };
 
 using Task = std::variant<Hold, FollowRoute, Retire, TrackLevel>;

@@ -16,6 +16,8 @@ struct VehicleState {
   std::string unavailable = {};
   /// Where a simulated hull really is. It goes into the recorded track, and steers nothing.
   std::optional<Point> true_position = {};
+  /// With GPS denied, where the team's ranging system puts it. Only differences mean anything.
+  std::optional<Point> ranged_position = {};
 };
 
 /// A hull with its autopilot. No call blocks.

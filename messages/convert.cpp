@@ -23,9 +23,12 @@ pb::Task to_message(const Task& task) {
   } else if (const auto* hold = std::get_if<Hold>(&task)) {
     message.mutable_hold()->set_duration_s(hold->duration_s);
   } else if (const auto* level = std::get_if<TrackLevel>(&task)) {
-    message.mutable_track_level()->set_parameter(level->parameter);
-    message.mutable_track_level()->set_level(level->level);
-    message.mutable_track_level()->set_controller(level->controller);
+    pb::Task::TrackLevel& track = *message.mutable_track_level();
+    track.set_parameter(level->parameter);
+    track.set_level(level->level);
+    for (const auto& [name, value] : level->controller) (*track.mutable_controller())[name] = value;
+    for (const std::string& boat : level->team) track.add_team(boat);
+    track.set_team_id(level->team_id);
   } else {
     message.mutable_retire();
   }
@@ -42,7 +45,11 @@ Task from_message(const pb::Task& task) {
   }
   if (task.has_track_level()) {
     const auto& level = task.track_level();
-    return TrackLevel{static_cast<int>(level.parameter()), level.level(), level.controller()};
+    return TrackLevel{static_cast<int>(level.parameter()),
+                      level.level(),
+                      {level.controller().begin(), level.controller().end()},
+                      {level.team().begin(), level.team().end()},
+                      level.team_id()};
   }
   if (task.has_retire()) return Retire{};
   return Hold{task.hold().duration_s()};

@@ -111,7 +111,7 @@ void SimulatedHull::move(Point displacement, double energy_m) {
 
   // Hops no longer than the clearance cannot cross land, however thin.
   constexpr double kTouchM = 0.05;
-  const WaterMap& water = afflictions_->world.scenario->water();
+  const WaterMap& water = setup_.area ? *setup_.area : afflictions_->world.scenario->water();
   for (double left_m = moved_m; left_m > 0;) {
     if (free_m_ < left_m) free_m_ = water.clearance_m(setup_.position);
     const double hop_m = std::min(left_m, std::max(free_m_, kTouchM));

@@ -18,6 +18,7 @@ class SimulatedHull final : public Vehicle {
     double speed_mps = 0;
     double full_range_m = 0;
     double range_left_m = 0;
+    std::shared_ptr<const WaterMap> area = {};  ///< Where it runs aground; null means the water.
   };
 
   SimulatedHull(const Setup& setup, std::shared_ptr<Afflictions> afflictions, Rng rng);
@@ -41,6 +42,8 @@ class SimulatedHull final : public Vehicle {
  private:
   void advance(double step_s, bool under_command);
   void move(Point displacement, double energy_m);
+  void reckon(double moved_m);
+  [[nodiscard]] bool has_fix() const;
   [[nodiscard]] Point gps_offset() const;
   [[nodiscard]] Point fault_vector(pb::Fault::Kind kind) const;
 
@@ -52,7 +55,8 @@ class SimulatedHull final : public Vehicle {
   double watchdog_ends_s_ = 0;
   std::optional<Point> goal_;
   double heading_rad_ = 0;
-  Point gps_error_;
+  Point gps_error_;  ///< Or that of dead reckoning.
+  std::optional<double> drift_rad_;
   double travelled_m_ = 0;
   double wasted_m_ = 0;
   double free_m_ = 0;  ///< It can surely go this far without meeting land.
