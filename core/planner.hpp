@@ -17,6 +17,8 @@
 
 namespace flotilla {
 
+class Land;
+
 /// A working boat as the coordinator last heard of it.
 struct BoatView {
   std::string name;
@@ -47,6 +49,7 @@ struct MissionGoal {
   std::optional<double> threshold = {};   ///< A level of interest, in the parameter's units.
   std::optional<double> duration_s = {};  ///< Mission time at which the boats should be done.
   double stop_spacing_m = 0;              ///< For planners that have no spacing of their own.
+  std::size_t focus = 0;  ///< The parameter that the threshold and seeking planners are about.
 };
 
 /// An immutable snapshot. The true field is nowhere in it.
@@ -61,6 +64,9 @@ struct PlanRequest {
   std::optional<int> stops_left = {};       ///< For the fleet, less the stops already under way.
   int work_budget = 20'000;                 ///< Evaluations for each asking boat, never seconds.
   std::span<const Extremes> extremes = {};  ///< One a parameter.
+  const Land* land = nullptr;  ///< Where each vehicle may go, if not all may go everywhere.
+  /// If the mission is limited to given sites, those that are not yet measured.
+  std::span<const Point> sites = {};
 };
 
 struct Assignment {

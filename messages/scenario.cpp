@@ -59,6 +59,7 @@ pb::Briefing to_briefing(const Scenario& scenario, bool with_truth) {
     briefing.mutable_origin()->set_x(spec.origin->lon);
     briefing.mutable_origin()->set_y(spec.origin->lat);
   }
+  if (scenario.networks) briefing.set_networks(*scenario.networks);
   if (!with_truth) return briefing;
   for (const Raster& raster : *scenario.site.truth) {
     pb::Briefing::Band& band = *briefing.add_truth();
@@ -81,10 +82,18 @@ Result<Scenario> from_briefing(const pb::Briefing& briefing) {
   auto truth = std::make_shared<std::vector<Raster>>();
   for (const auto& band : briefing.truth()) truth->push_back(FLOTILLA_TRY(read_band(band)));
   auto water = FLOTILLA_TRY(WaterMap::build(std::move(spec)));
-  return Scenario{briefing.mission_id(),
-                  briefing.started_utc_s(),
-                  briefing.mission(),
-                  {std::move(water), std::move(truth)}};
+  Scenario scenario{briefing.mission_id(),
+                    briefing.started_utc_s(),
+                    briefing.mission(),
+                    {std::move(water), std::move(truth)}};
+  if (briefing.has_networks())
+    scenario.networks = std::make_shared<std::string>(briefing.networks());
+  return scenario;
+}
+
+std::shared_ptr<const Scenario> scenario_for_vehicle(std::shared_ptr<const Scenario> scenario,
+                                                     const std::string& /*name*/) {
+  return scenario;
 }
 
 Result<std::uint64_t> parameter_mask(const pb::Mission& mission,
@@ -98,6 +107,11 @@ Result<std::uint64_t> parameter_mask(const pb::Mission& mission,
     mask |= std::uint64_t{1} << (found - known.begin());
   }
   return mask;
+}
+
+std::size_t focus_of(const pb::Mission& mission) {
+  const auto found = std::ranges::find(mission.parameters(), mission.focus(), &pb::Parameter::name);
+  return found == mission.parameters().end() ? 0 : found - mission.parameters().begin();
 }
 
 Result<Point> locate(const pb::Place& place, const WaterMap& water) {

@@ -11,10 +11,15 @@
 
 namespace flotilla {
 
+class Land;
+
 /// What is read from a mission's files. Cheap to copy, and shared by all runs on the same lake.
 struct Site {
   std::shared_ptr<const WaterMap> water;
   std::shared_ptr<const std::vector<Raster>> truth;  ///< Empty for a made-up field.
+  std::shared_ptr<const Land> land = {};  ///< Null with no sites, covariates, terrain or areas.
+  /// For each parameter, its true value at each of the land's sites. Null unless they are replayed.
+  std::shared_ptr<const std::vector<std::vector<double>>> site_truth = {};
 };
 
 /// All that is fixed for a mission: a briefing, in the form that programs work with.
@@ -23,6 +28,7 @@ struct Scenario {
   double started_utc_s = 0;
   pb::Mission mission;  ///< With parameters, range and the other defaults filled in.
   Site site;
+  std::shared_ptr<const std::string> networks = {};  ///< The file that `mission.networks` names.
 
   [[nodiscard]] const WaterMap& water() const { return *site.water; }
 };
@@ -33,9 +39,16 @@ void write_polygons(const std::vector<Polygon>& polygons, PolygonMessages& messa
 pb::Briefing to_briefing(const Scenario& scenario, bool with_truth = true);
 Result<Scenario> from_briefing(const pb::Briefing& briefing);
 
+/// The scenario as that vehicle must see it: its water is the vehicle's own passable area.
+std::shared_ptr<const Scenario> scenario_for_vehicle(std::shared_ptr<const Scenario> scenario,
+                                                     const std::string& name);
+
 /// Bit i is set if parameter i is among `names`. No names means all.
 Result<std::uint64_t> parameter_mask(const pb::Mission& mission,
                                      const std::vector<std::string>& names);
+
+/// The parameter that `mission.focus` names, or else the first.
+std::size_t focus_of(const pb::Mission& mission);
 
 /// Fails, with the likely cause, unless the place is on the water.
 Result<Point> locate(const pb::Place& place, const WaterMap& water);

@@ -11,6 +11,14 @@
 
 namespace flotilla {
 
+/// When the calibration sensors end a mission. Counts are of samples.
+struct CalibrationRule {
+  std::size_t check_every = 5;
+  std::size_t patience = 0;  ///< Stop after so many with no gain in R²; 0 never does.
+  double least_gain = 0;
+  std::optional<double> target_r2 = {};
+};
+
 struct PlanningSetup {
   std::shared_ptr<const WaterMap> water;
   MissionGoal goal;
@@ -22,6 +30,12 @@ struct PlanningSetup {
   std::optional<double> target_sd = {};
   /// Plan with this planner when the chosen one fails. Without one, the failure is returned.
   std::optional<Choice> fallback = {};
+  std::shared_ptr<const Land> land = {};
+  Path sites = {};  ///< If there are any, stops are made nowhere else.
+  /// The names of sensors that stay put and read every so often. No planner sees them as boats.
+  std::vector<std::string> stations = {};
+  double station_every_s = 0;
+  CalibrationRule calibration = {};
 };
 
 /// What has changed since the session's last job.

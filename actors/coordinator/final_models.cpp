@@ -48,13 +48,19 @@ ScreenedSamples screen_samples(const pb::Record& record, const Scenario& scenari
   return screened;
 }
 
-Result<Models> fit_models(std::span<const Sample> samples, const Scenario& scenario,
-                          const std::optional<Choice>& model) {
+Result<std::shared_ptr<const ModelFitter>> mission_fitter(const Scenario& scenario,
+                                                          const std::optional<Choice>& model) {
   const pb::Mission& mission = scenario.mission;
   const Choice choice = model ? *model
                               : FLOTILLA_TRY(mission_model(from_message(mission.planner()),
                                                            from_message(mission.model())));
-  const auto fitter = FLOTILLA_TRY(make_model_fitter(choice, scenario.site.water));
+  return make_model_fitter(choice, scenario.site.water);
+}
+
+Result<Models> fit_models(std::span<const Sample> samples, const Scenario& scenario,
+                          const std::optional<Choice>& model) {
+  const pb::Mission& mission = scenario.mission;
+  const auto fitter = FLOTILLA_TRY(mission_fitter(scenario, model));
   std::vector<Point> positions;
   std::vector<double> times_s;
   for (const Sample& sample : samples) {

@@ -23,7 +23,12 @@ ScreenedSamples screen_samples(const pb::Record& record, const Scenario& scenari
 
 using Models = std::vector<std::shared_ptr<const Model>>;
 
-/// One a parameter, of the kind that the mission maps with unless another is given.
+/// The kind of model that the mission maps with, unless another is given. It looks up the mission's
+/// covariates by position.
+Result<std::shared_ptr<const ModelFitter>> mission_fitter(const Scenario& scenario,
+                                                          const std::optional<Choice>& model = {});
+
+/// One a parameter, by `mission_fitter`. With calibration samples, the one that they judge best.
 Result<Models> fit_models(std::span<const Sample> samples, const Scenario& scenario,
                           const std::optional<Choice>& model = {});
 

@@ -31,6 +31,7 @@ PlanningSetup planning_setup(const Scenario& scenario) {
                       .planner = from_message(mission.planner()),
                       .model = from_message(mission.model()),
                       .seed = mission.seed()};
+  setup.goal.focus = focus_of(mission);
   if (mission.has_threshold()) setup.goal.threshold = mission.threshold();
   if (mission.has_duration_s()) setup.goal.duration_s = mission.duration_s();
   if (mission.has_target_sd()) setup.target_sd = mission.target_sd();

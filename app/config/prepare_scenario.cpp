@@ -127,6 +127,8 @@ Result<Scenario> prepare_scenario(pb::Mission mission, const Site& site) {
   FLOTILLA_TRY(fill_parameters(mission, *site.truth));
   fill_scales(mission, *site.water);
   FLOTILLA_TRY(validate(mission));
+  if (mission.has_focus())
+    FLOTILLA_TRY(in_context("focus", parameter_mask(mission, {mission.focus()})));
   FLOTILLA_TRY(check_fleet(mission, *site.water));
   Scenario scenario{fmt::format("virtual-{}", mission.seed()), 0, std::move(mission), site};
   FLOTILLA_TRY(PlanningSession::open(planning_setup(scenario)));

@@ -44,6 +44,15 @@ Field::Shape peaks(const Box& box) {
   };
 }
 
+/// x² + y², with [-4, 4] stretched over the water's bounds.
+Field::Shape bowl(const Box& box) {
+  return [=](Point position, double /*time_s*/) {
+    const double x = 8 * (position.x - box.min.x) / (box.max.x - box.min.x) - 4;
+    const double y = 8 * (position.y - box.min.y) / (box.max.y - box.min.y) - 4;
+    return x * x + y * y;
+  };
+}
+
 /// Gaussian puffs that ride a gyre, a quarter turn a period, and diffuse as they go.
 Field::Shape plume(const WaterMap& water, double period_s, Rng rng) {
   const Box box = water.bounds();
@@ -119,6 +128,7 @@ Field::Shape shape_of(const Scenario& scenario, int parameter) {
   }
   const Rng rng = Rng(scenario.mission.seed()).fork("field").fork(parameter);
   if (truth.kind() == pb::TruthSettings::PEAKS) return peaks(scenario.water().bounds());
+  if (truth.kind() == pb::TruthSettings::BOWL) return bowl(scenario.water().bounds());
   if (truth.kind() == pb::TruthSettings::PLUME)
     return plume(scenario.water(), truth.period_s(), rng);
   return shekel(scenario.water(), rng);
@@ -129,8 +139,9 @@ Field::Shape shape_of(const Scenario& scenario, int parameter) {
 Field::Field(const Scenario& scenario) {
   const auto nodes = scenario.water().nodes();
   const auto count = static_cast<double>(nodes.size());
-  const bool standardised =
-      scenario.site.truth->empty() && scenario.mission.truth().kind() != pb::TruthSettings::PEAKS;
+  const pb::TruthSettings::Kind kind = scenario.mission.truth().kind();
+  const bool standardised = scenario.site.truth->empty() &&
+                            (kind == pb::TruthSettings::SHEKEL || kind == pb::TruthSettings::PLUME);
   for (int i = 0; i < scenario.mission.parameters_size(); ++i) {
     Layer& layer = layers_.emplace_back(Layer{shape_of(scenario, i)});
     double mean = 0;

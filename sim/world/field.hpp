@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "messages/scenario.hpp"
@@ -18,6 +19,8 @@ class Field {
   }
   /// Over the water, at the start.
   [[nodiscard]] double sd(std::size_t parameter) const { return layers_[parameter].sd; }
+  /// A field from a table of sites is known nowhere else, and is scored at these. Otherwise empty.
+  [[nodiscard]] std::span<const Point> scored_sites() const { return scored_sites_; }
 
   using Shape = std::function<double(Point, double time_s)>;
 
@@ -29,6 +32,7 @@ class Field {
     double sd = 1;
   };
   std::vector<Layer> layers_;
+  Path scored_sites_;
 };
 
 }  // namespace flotilla

@@ -27,13 +27,16 @@ struct Graph::Rows {
   SparseRows graph;
 };
 
-Graph::Graph(std::span<const Point> places, std::span<const Leg> legs) {
+Graph::Graph(std::span<const Point> places, std::span<const Leg> legs,
+             std::span<const double> costs_m) {
   std::vector<std::pair<unsigned, unsigned>> edges;
   std::vector<Weight> weights;
-  for (const auto& [a, b] : legs) {
+  for (std::size_t leg = 0; leg < legs.size(); ++leg) {
+    const auto [a, b] = legs[leg];
     edges.emplace_back(a, b);
     edges.emplace_back(b, a);
-    weights.insert(weights.end(), 2, {distance_m(places[a], places[b])});
+    weights.insert(weights.end(), 2,
+                   {costs_m.empty() ? distance_m(places[a], places[b]) : costs_m[leg]});
   }
   rows_ =
       std::make_unique<Rows>(Rows{SparseRows(boost::edges_are_unsorted_multi_pass, edges.begin(),

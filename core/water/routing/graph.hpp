@@ -31,7 +31,9 @@ class Graph {
  public:
   using Leg = std::pair<int, int>;
 
-  Graph(std::span<const Point> places, std::span<const Leg> legs);
+  /// A leg costs its length, unless `costs_m` gives one for each.
+  Graph(std::span<const Point> places, std::span<const Leg> legs,
+        std::span<const double> costs_m = {});
   ~Graph();
 
   /// Dijkstra's search from all labelled vertices at once. Labels marked in `exact` are known to
