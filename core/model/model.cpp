@@ -148,7 +148,10 @@ class Fitter final : public ModelFitter {
         kThesisKernels, [&](const auto& entry) { return options_.text("kernel") == entry.first; });
     const bool fixed = options_.has("length_scale_m");
     const double length_m = fixed ? options_.number("length_scale_m") : size_m() / 10;
-    return thesis_kernels(named->second, features.rows(), {length_m, duration_s}, fixed);
+    gp::KernelSpace space =
+        thesis_kernels(named->second, features.rows(), {length_m, duration_s}, fixed);
+    space.centre.noise_variance = options_.number("noise_variance");
+    return space;
   }
 
   /// One more reading among many changes little, so tuning waits until they have grown by a share.
@@ -208,6 +211,8 @@ std::vector<OptionSpec> model_options(const std::string& name) {
     return specs;
   }
   specs.push_back({"length_scale_m", Type::kNumber, "", "Fix the length scale", 1e-3, 1e8});
+  specs.push_back({"noise_variance", Type::kNumber, "0.01",
+                   "The noise, as a share of the readings' variance", 1e-6, 100});
   specs.push_back({"kernel", Type::kText, kThesisKernels[0].first, "The covariance function"});
   for (const auto& [kernel, family] : kThesisKernels) specs.back().choices.emplace_back(kernel);
   return specs;
