@@ -23,20 +23,14 @@ Dataset open_path(const std::string& path, unsigned kinds) {
 
 /// The one data set in an archive, in whichever folder of it.
 Result<std::string> archive_member(const std::filesystem::path& file) {
-  const std::string root = fmt::format("/vsizip/{{{}}}/", std::filesystem::absolute(file).string());
-  const CPLStringList names(VSIReadDirRecursive(root.c_str()));
   std::string found;
-  for (int i = 0; i < names.size(); ++i) {
-    const std::string name = names[i];
-    if (name.starts_with("__MACOSX") ||
-        !has_extension(name, {".shp", ".gpkg", ".geojson", ".kml", ".tif", ".tiff"})) {
-      continue;
-    }
+  for (const std::string& name : archive_members(file)) {
+    if (!has_extension(name, {".shp", ".gpkg", ".geojson", ".kml", ".tif", ".tiff"})) continue;
     if (!found.empty()) return invalid("holds both {} and {}; unzip it and name one", found, name);
     found = name;
   }
   if (found.empty()) return invalid("is not a readable zip archive with a shapefile or other map");
-  return root + found;
+  return archive_root(file) + found;
 }
 
 Crs with_east_first(OGRSpatialReferenceH crs) {
@@ -84,6 +78,23 @@ bool has_extension(const std::filesystem::path& file,
   });
 }
 
+std::string archive_root(const std::filesystem::path& file) {
+  return fmt::format("/vsizip/{{{}}}/", std::filesystem::absolute(file).string());
+}
+
+std::vector<std::string> archive_members(const std::filesystem::path& file) {
+  const CPLStringList names(VSIReadDirRecursive(archive_root(file).c_str()));
+  std::vector<std::string> members;
+  for (int i = 0; i < names.size(); ++i) {
+    if (!STARTS_WITH(names[i], "__MACOSX")) members.emplace_back(names[i]);
+  }
+  return members;
+}
+
+bool is_geojson(GDALDatasetH dataset) {
+  return EQUAL(GDALGetDriverShortName(GDALGetDatasetDriver(dataset)), "GeoJSON");
+}
+
 Result<Crs> parse_crs(const std::string& text) {
   Crs crs(OSRNewSpatialReference(nullptr));
   const bool bare_code = text.find_first_not_of("0123456789") == std::string::npos;
@@ -120,15 +131,15 @@ Crs local_crs(LonLat origin) {
 Result<Crs> layer_crs(GDALDatasetH dataset, OGRLayerH layer, const std::string& stated) {
   Crs own = copy_crs(OGR_L_GetSpatialRef(layer));
   // GeoJSON that names no system is reported as WGS84.
-  const bool assumed = own && OSRIsGeographic(own.get()) != 0 &&
-                       EQUAL(GDALGetDriverShortName(GDALGetDatasetDriver(dataset)), "GeoJSON");
+  const bool assumed = own && OSRIsGeographic(own.get()) != 0 && is_geojson(dataset);
   if (stated.empty() || (own && !assumed)) return own;
   OGREnvelope extent;
-  if (assumed && OGR_L_GetExtent(layer, &extent, 1) == OGRERR_NONE &&
-      std::max(-extent.MinX, extent.MaxX) <= 360 && std::max(-extent.MinY, extent.MaxY) <= 180) {
-    return own;
-  }
-  return parse_crs(stated);
+  const bool may_be_degrees = assumed && OGR_L_GetExtent(layer, &extent, 1) == OGRERR_NONE &&
+                              std::max(-extent.MinX, extent.MaxX) <= 360 &&
+                              std::max(-extent.MinY, extent.MaxY) <= 180;
+  // A plot in metres has small numbers too, but no plot is under a metre wide.
+  if (may_be_degrees && (stated != kLocal || extent.MaxX - extent.MinX < 1)) return own;
+  return stated == kLocal ? Crs() : parse_crs(stated);
 }
 
 Result<> transform(const Crs& from, const Crs& to, std::span<Point> points) {

@@ -12,7 +12,9 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "core/point.hpp"
 #include "core/result.hpp"
@@ -61,13 +63,23 @@ class Session {
 bool has_extension(const std::filesystem::path& file,
                    std::initializer_list<const char*> extensions);
 
+/// The prefix by which GDAL finds the files of a zip archive, and their names.
+std::string archive_root(const std::filesystem::path& file);
+std::vector<std::string> archive_members(const std::filesystem::path& file);
+
+bool is_geojson(GDALDatasetH dataset);
+
+/// Stated in place of a system, for plain metres with no georeference.
+inline constexpr std::string_view kLocal = "local";
+
 /// From an EPSG code, WKT or a PROJ string.
 Result<Crs> parse_crs(const std::string& text);
 /// Null for null, and for a system that is not tied to the Earth.
 Crs copy_crs(OGRSpatialReferenceH crs);
 Crs wgs84();
 Crs local_crs(LonLat origin);
-/// The system of a vector layer: the one that it names, else `stated`, else null.
+/// The system of a vector layer: the one that it names, else `stated` unless that is `kLocal`,
+/// else null.
 Result<Crs> layer_crs(GDALDatasetH dataset, OGRLayerH layer, const std::string& stated);
 
 /// Moves the points from one system to the other. One that cannot be moved becomes infinite.

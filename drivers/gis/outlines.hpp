@@ -13,7 +13,7 @@ namespace flotilla::gis {
 struct Outlines {
   std::vector<Polygon> polygons;
   Crs crs;                ///< Null if the file names none and none was stated.
-  bool is_local = false;  ///< Plain metres, from an image with no georeference.
+  bool is_local = false;  ///< Plain metres, with no georeference.
 };
 
 /// The polygons of one layer, or the areas that its lines enclose.

@@ -144,7 +144,8 @@ Result<Outlines> raster_outlines(GDALDatasetH dataset, const std::string& crs, d
   }
   Outlines result{FLOTILLA_TRY(trace(mask, columns, rows, place)),
                   copy_crs(GDALGetSpatialRef(dataset)), !is_placed(dataset)};
-  if (!result.crs && !crs.empty()) result.crs = FLOTILLA_TRY(parse_crs(crs));
+  if (!result.crs && crs == kLocal) result.is_local = true;
+  if (!result.crs && !result.is_local && !crs.empty()) result.crs = FLOTILLA_TRY(parse_crs(crs));
   return result;
 }
 

@@ -115,7 +115,8 @@ Result<std::vector<Raster>> bands_of(const std::filesystem::path& file, const Wa
     --count;
   }
   gis::Crs crs = gis::copy_crs(GDALGetSpatialRef(source.get()));
-  if (!crs && !stated_crs.empty()) crs = FLOTILLA_TRY(gis::parse_crs(stated_crs));
+  if (!crs && !stated_crs.empty() && stated_crs != gis::kLocal)
+    crs = FLOTILLA_TRY(gis::parse_crs(stated_crs));
   if ((crs && gis::is_placed(source.get())) != water.origin.has_value()) {
     return invalid("cannot be placed on the map, since only {} has a georeference",
                    water.origin ? "the map" : "the raster");

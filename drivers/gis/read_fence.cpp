@@ -34,7 +34,8 @@ Result<Path> circle_of(const Json& plan, const Json& zone) {
   return ring;
 }
 
-Result<Fence> fence_of(const Json& plan) {
+/// Keeps `place` at the zone being read, for the message if that throws.
+Result<Fence> fence_of(const Json& plan, std::string& place) {
   Fence fence;
   const auto add = [&](const Json& zone, Path ring) {
     (zone.at("inclusion").get<bool>() ? fence.inclusions : fence.exclusions)
@@ -42,13 +43,17 @@ Result<Fence> fence_of(const Json& plan) {
   };
   const Json& zones = plan.at("geoFence");
   const Json none = Json::array();
+  int polygons = 0;
+  int circles = 0;
   for (const Json& zone : zones.contains("polygons") ? zones["polygons"] : none) {
+    place = fmt::format("fence polygon {}: ", ++polygons);
     Path ring;
     for (const Json& pair : zone.at("polygon")) ring.push_back(position_of(pair));
     if (ring.size() < 3) return invalid("has a fence polygon of {} vertices", ring.size());
     add(zone, std::move(ring));
   }
   for (const Json& zone : zones.contains("circles") ? zones["circles"] : none) {
+    place = fmt::format("fence circle {}: ", ++circles);
     add(zone, FLOTILLA_TRY(circle_of(plan, zone)));
   }
   return fence;
@@ -62,11 +67,12 @@ Result<Fence> read_fence(const std::filesystem::path& file) {
   if (!stream || std::filesystem::is_directory(file, ignored)) {
     return invalid("no such file, or it cannot be read");
   }
+  std::string place;
   try {
-    return fence_of(Json::parse(stream));
+    return fence_of(Json::parse(stream), place);
   } catch (const Json::exception& error) {
     const std::string_view text = error.what();
-    return invalid("is not a QGroundControl plan: {}", text.substr(text.find(' ') + 1));
+    return invalid("is not a QGroundControl plan: {}{}", place, text.substr(text.find(' ') + 1));
   }
 }
 

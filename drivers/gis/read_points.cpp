@@ -4,6 +4,9 @@
 #include <cpl_minixml.h>
 #include <cpl_string.h>
 
+#include <algorithm>
+#include <chrono>
+
 #include "drivers/gis/gdal.hpp"
 
 namespace flotilla {
@@ -60,8 +63,12 @@ std::string wkt_of(const gis::Crs& crs) {
 Result<GisRows> only_point_layer(GDALDatasetH dataset, const std::string& crs) {
   GisRows found;
   OGRLayerH found_in = nullptr;
+  // A GPS unit saves its waypoints in the same file as its track.
+  OGRLayerH track = GDALDatasetGetLayerByName(dataset, "track_points");
+  const bool has_track = track != nullptr && OGR_L_GetFeatureCount(track, TRUE) > 0;
   for (int i = 0; i < GDALDatasetGetLayerCount(dataset); ++i) {
     OGRLayerH layer = GDALDatasetGetLayer(dataset, i);
+    if (has_track && layer != track) continue;
     GisRows rows = point_rows(layer);
     if (!rows.has_points) continue;
     if (found_in != nullptr) {
@@ -72,7 +79,7 @@ Result<GisRows> only_point_layer(GDALDatasetH dataset, const std::string& crs) {
     found.crs = wkt_of(FLOTILLA_TRY(gis::layer_crs(dataset, layer, crs)));
     found_in = layer;
   }
-  if (found_in == nullptr) return invalid("holds no points");
+  if (has_track) found.notes.emplace_back("only the track is read, and no waypoints");
   return found;
 }
 
@@ -99,10 +106,25 @@ GisRows fullest_sheet(GDALDatasetH workbook) {
 
 /// GDAL counts a workbook's days from 1900 whatever it says.
 bool counts_days_from_1904(const std::filesystem::path& file) {
-  const std::string part =
-      fmt::format("/vsizip/{{{}}}/xl/workbook.xml", std::filesystem::absolute(file).string());
+  const std::string part = gis::archive_root(file) + "xl/workbook.xml";
   const CPLXMLTreeCloser tree(CPLParseXMLFile(part.c_str()));
   return tree && CPLTestBool(CPLGetXMLValue(tree.get(), "=workbook.workbookPr.date1904", "0"));
+}
+
+/// GDAL writes a date as 2020/06/13, with any time of day after it.
+void move_to_1904(std::string& cell) {
+  constexpr int kDaysFrom1900 = 1462;
+  constexpr std::size_t kDateLength = 10;
+  OGRField field;
+  if (cell.size() < kDateLength || cell[4] != '/' || OGRParseDate(cell.c_str(), &field, 0) == 0)
+    return;
+  const std::chrono::year_month_day date =
+      std::chrono::sys_days(std::chrono::year(field.Date.Year) / field.Date.Month /
+                            field.Date.Day) +
+      std::chrono::days(kDaysFrom1900);
+  cell.replace(0, kDateLength,
+               fmt::format("{}/{:02}/{:02}", static_cast<int>(date.year()),
+                           static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day())));
 }
 
 bool is_workbook(const std::filesystem::path& file) {
@@ -127,9 +149,9 @@ Result<GisRows> read_features(const std::filesystem::path& file, const std::stri
   GisRows result = is_workbook(file) ? fullest_sheet(dataset.get())
                                      : FLOTILLA_TRY(only_point_layer(dataset.get(), crs));
   FLOTILLA_TRY(session.check());
+  if (!is_workbook(file) && !result.has_points) return invalid("holds no points");
   if (gis::has_extension(file, {".xlsx"}) && counts_days_from_1904(file)) {
-    return invalid(
-        "uses the 1904 date system, so its dates would be four years out; save it as CSV");
+    for (std::vector<std::string>& row : result.rows) std::ranges::for_each(row, move_to_1904);
   }
   return result;
 }

@@ -1,7 +1,9 @@
 #include "drivers/gis/read_water.hpp"
 
 #include <algorithm>
+#include <numbers>
 
+#include "core/water/geometry/region.hpp"
 #include "core/water/local_frame.hpp"
 #include "drivers/gis/outlines.hpp"
 
@@ -16,6 +18,7 @@ struct Areas {
   std::vector<Polygon> excluded = {};
   bool is_local = false;
   bool is_fence = false;
+  bool is_drawn = false;  ///< From a vector file.
 };
 
 template <class Visit>
@@ -35,8 +38,7 @@ Path vertices_of(std::span<const Polygon> polygons) {
 
 Result<> check_degrees(std::span<const Polygon> polygons, bool crs_is_stated) {
   for (const auto [lon, lat] : vertices_of(polygons)) {
-    const bool may_be_swapped = std::abs(lon) <= 90 && std::abs(lat) <= 180;
-    if (may_be_swapped && std::abs(lat) > 90) {
+    if (std::abs(lon) <= 90 && std::abs(lat) > 90 && std::abs(lat) <= 180) {
       return invalid("has latitude {} at longitude {}: latitude and longitude are swapped", lat,
                      lon);
     }
@@ -46,13 +48,32 @@ Result<> check_degrees(std::span<const Polygon> polygons, bool crs_is_stated) {
           "system, as in --set map.crs=EPSG:32633",
           lon, lat);
     }
-    // Most of the Americas lands in the Southern Ocean or Antarctica when swapped.
-    if (may_be_swapped && !crs_is_stated && (lat < -56 || lat > 80)) {
+    if (!crs_is_stated && looks_swapped({lon, lat})) {
       return invalid(
           "lies in polar seas or ice, at latitude {:.3f} and longitude {:.3f}: latitude "
           "and longitude look swapped. If it is really there, --set map.crs=EPSG:4326",
           lat, lon);
     }
+  }
+  return {};
+}
+
+/// One mistyped or zeroed vertex is easier to find by its degrees than by its distance in metres.
+Result<> check_strays(std::span<const Polygon> polygons) {
+  Path vertices = vertices_of(polygons);
+  if (vertices.empty()) return {};
+  const auto middle = vertices.begin() + std::ssize(vertices) / 2;
+  std::ranges::nth_element(vertices, middle, {}, &Point::y);
+  for (const Point vertex : vertices) {
+    const Point apart_deg{std::remainder(vertex.x - middle->x, 360), vertex.y - middle->y};
+    constexpr double kFarDeg = 10;
+    if (std::abs(apart_deg.y) < kFarDeg &&
+        std::abs(apart_deg.x) * std::cos(middle->y * std::numbers::pi / 180) < kFarDeg) {
+      continue;
+    }
+    return invalid(
+        "has a vertex at ({:.9g}, {:.9g}), over 1000 km from another at ({:.9g}, {:.9g})", vertex.x,
+        vertex.y, middle->x, middle->y);
   }
   return {};
 }
@@ -85,6 +106,7 @@ Result<> to_degrees(Outlines& outlines, bool crs_is_stated) {
   }
   if (OSRIsGeographic(outlines.crs.get()) != 0) {
     FLOTILLA_TRY(check_degrees(outlines.polygons, crs_is_stated));
+    FLOTILLA_TRY(check_strays(outlines.polygons));
     for_each_ring(outlines.polygons, split_long_edges);
   }
   Path vertices = vertices_of(outlines.polygons);
@@ -110,10 +132,10 @@ Result<Areas> read_areas(const std::filesystem::path& file, const WaterFiles& fi
   const gis::Dataset dataset = FLOTILLA_TRY(session.open(file, GDAL_OF_VECTOR | GDAL_OF_RASTER));
   std::vector<Outlines> layers = FLOTILLA_TRY(gis::vector_outlines(dataset.get(), files.crs));
   FLOTILLA_TRY(session.check());
+  Areas areas{.inside = {}, .is_drawn = !layers.empty()};
   if (layers.empty() && GDALGetRasterCount(dataset.get()) > 0) {
     layers.push_back(FLOTILLA_TRY(gis::raster_outlines(dataset.get(), files.crs, files.cell_m)));
   }
-  Areas areas;
   for (Outlines& layer : layers) {
     areas.is_local = layer.is_local;
     if (!layer.is_local) FLOTILLA_TRY(to_degrees(layer, !files.crs.empty()));
@@ -162,6 +184,33 @@ Result<std::vector<Polygon>> common_water(std::span<const Polygon> inclusions) {
   return water;
 }
 
+/// Google Earth cannot draw a hole, so people draw an island as a polygon of its own, and some
+/// exports fill each hole with one. Taken as more water, it would send boats aground.
+Result<> check_nesting(const WaterSpec& spec) {
+  if (spec.water.size() < 2) return {};
+  const Polygon& lake = *std::ranges::max_element(
+      spec.water, {}, [](const Polygon& polygon) { return area_m2(Polygon{polygon.outer}); });
+  const Polygon filled{lake.outer};
+  const std::vector<Polygon> lake_water = FLOTILLA_TRY(merged({&lake, 1}));
+  if (lake_water.empty()) return {};
+  const water::Region shore(FLOTILLA_TRY(merged({&filled, 1})));
+  const water::Region open_water(lake_water);
+  constexpr double kRoundingM = 0.1;
+  const auto is_within = [&](Point vertex) {
+    return shore.depth_m(vertex) > kRoundingM && open_water.depth_m(vertex) > -kRoundingM;
+  };
+  for (const Polygon& polygon : spec.water) {
+    if (polygon.outer.empty() || !std::ranges::all_of(polygon.outer, is_within)) continue;
+    const Point first = polygon.outer[0];
+    const LonLat at = spec.origin ? to_lon_lat(*spec.origin, first) : LonLat{first.x, first.y};
+    return invalid(
+        "the polygon that starts at ({:.6f}, {:.6f}) lies inside another, so it may be land or "
+        "water; make an island a hole or move it to a keep-out file, or else delete it",
+        at.lon, at.lat);
+  }
+  return {};
+}
+
 Result<WaterSpec> read_map(const WaterFiles& files) {
   WaterSpec spec{.cell_m = files.cell_m, .shore_margin_m = files.shore_margin_m};
   FLOTILLA_TRY(validate(spec));
@@ -174,6 +223,7 @@ Result<WaterSpec> read_map(const WaterFiles& files) {
   spec.water = in_frame(areas.inside, spec.origin);
   spec.keep_out = in_frame(areas.excluded, spec.origin);
   FLOTILLA_TRY(validate(spec));
+  if (areas.is_drawn) FLOTILLA_TRY(check_nesting(spec));
   if (areas.is_fence) spec.water = FLOTILLA_TRY(common_water(spec.water));
   spec.water = FLOTILLA_TRY(merged(spec.water));
   if (spec.water.empty()) return invalid("has no water: its polygons enclose nothing");
@@ -200,6 +250,10 @@ Result<> add_keep_out(const std::filesystem::path& file, const WaterFiles& files
 }
 
 }  // namespace
+
+bool looks_swapped(LonLat place) {
+  return std::abs(place.lon) <= 90 && (place.lat < -56 || place.lat > 80);
+}
 
 Result<WaterSpec> read_water(const WaterFiles& files) {
   WaterSpec spec = FLOTILLA_TRY(in_context(files.map.string(), read_map(files)));

@@ -14,12 +14,16 @@ struct WaterFiles {
   /// black is water, or a QGroundControl fence.
   std::filesystem::path map;
   std::vector<std::filesystem::path> keep_out = {};
-  std::string crs = {};  ///< For a file that names none.
+  std::string crs = {};  ///< For a file that names none; "local" is plain metres.
   double cell_m = 0;     ///< Required for an image with no georeference: the size of its pixels.
   double shore_margin_m = 0;
 };
 
 Result<WaterSpec> read_water(const WaterFiles& files);
+
+/// Whether the place is in polar seas or ice, where most of the Americas lands when
+/// latitude and longitude are swapped.
+bool looks_swapped(LonLat place);
 
 /// Every band of a raster, resampled into the water's local frame at about its own resolution.
 /// Cells with no data take the nearest valid value, so bands can be interpolated up to the shore.

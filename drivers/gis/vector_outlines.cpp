@@ -1,5 +1,6 @@
 #include <ogr_geometry.h>
 
+#include "drivers/gis/check_coordinates.hpp"
 #include "drivers/gis/outlines.hpp"
 
 namespace flotilla::gis {
@@ -68,6 +69,7 @@ std::vector<Polygon> layer_polygons(OGRLayerH layer, bool from_lines) {
 }
 
 Result<std::vector<Outlines>> vector_outlines(GDALDatasetH dataset, const std::string& crs) {
+  FLOTILLA_TRY(check_coordinates(dataset));
   std::vector<Outlines> layers;
   // Lines beside polygons are tracks or contours, so they count only in a file with no polygon.
   for (const bool from_lines : {false, true}) {
@@ -76,6 +78,7 @@ Result<std::vector<Outlines>> vector_outlines(GDALDatasetH dataset, const std::s
       std::vector<Polygon> polygons = layer_polygons(layer, from_lines);
       if (polygons.empty()) continue;
       layers.push_back({std::move(polygons), FLOTILLA_TRY(layer_crs(dataset, layer, crs))});
+      layers.back().is_local = !layers.back().crs && crs == kLocal;
     }
     if (!layers.empty()) break;
   }

@@ -94,6 +94,63 @@ TEST_F(Gis, BadMapsAreRefusedWithFileAndCause) {
   EXPECT_THAT(refusal({.map = lake, .cell_m = 0.01}), HasSubstr("larger cells"));
 }
 
+TEST_F(Gis, ABadVertexNeverCostsAnIslandOrAZone) {
+  const auto island_with = [](const std::string& vertex) {
+    return "[[10.004,50.004]," + vertex + ",[10.006,50.006],[10.004,50.004]]";
+  };
+  for (const std::string vertex : {"[null,50.004]", "null", "[10.006]", R"(["10.006",50.004])",
+                                   "[10.006,50.004,null]", "[NaN,50.004]", "10.006,50.004"}) {
+    const auto zones = dir.write(
+        "zones.geojson",
+        fmt::format(R"({{"type":"FeatureCollection","features":[{{"type":"Feature",)"
+                    R"("geometry":null}},{{"type":"Feature","geometry":{}}}]}})",
+                    geojson("MultiPolygon", "[" + kIsland + "],[" + island_with(vertex) + "]")));
+    EXPECT_THAT(refusal({lake, {zones}}),
+                HasSubstr("zones.geojson: feature 2: polygon 2: ring 1: vertex 2: "))
+        << vertex;
+  }
+  EXPECT_THAT(
+      refusal_of("a.geojson", geojson("Polygon", kSquare + "," + island_with("[null,50.004]"))),
+      HasSubstr("a.geojson: ring 2: vertex 2: [null,50.004] is not a position"));
+  EXPECT_THAT(refusal_of("a.geojson", geojson("Polygon", kSquare + "," + island_with("[0,0]"))),
+              HasSubstr("vertex at (0, 0)"));
+  EXPECT_THAT(refusal_of("a.plan", R"({"geoFence":{"polygons":[{"polygon":[[null,1]]}]}})"),
+              HasSubstr("fence polygon 1"));
+}
+
+TEST_F(Gis, AKmlRingIsNeverCutShort) {
+  const auto kml = [](const std::string& vertex) {
+    return "<kml xmlns='http://www.opengis.net/kml/2.2'><Placemark><name>Bay</name><Polygon>"
+           "<outerBoundaryIs><LinearRing><coordinates>10,50 10.01,50 10.01,50.01,0\n" +
+           vertex +
+           " 10,50</coordinates></LinearRing></outerBoundaryIs></Polygon></Placemark></kml>";
+  };
+  EXPECT_NEAR(area_m2(read_water({dir.write("a.kml", kml("10, +50.01"))})->water), kSquareM2, 200);
+  for (const char* vertex : {",50.01", "10", "ten,50.01", "10,0,50,01"})
+    EXPECT_THAT(refusal_of("a.kml", kml(vertex)), HasSubstr("placemark 1 'Bay': vertex 4"));
+  tool({test::python(), "-m", "zipfile", "-c", dir / "a.kmz", dir / "a.kml"});
+  EXPECT_THAT(refusal({dir / "a.kmz"}), HasSubstr("vertex 4"));
+}
+
+TEST_F(Gis, AnIslandDrawnAsItsOwnPolygonIsNotTakenForWater) {
+  const auto both = [&](const std::string& first, const std::string& second) {
+    return refusal_of("a.geojson", geojson("MultiPolygon", "[" + first + "],[" + second + "]"));
+  };
+  EXPECT_THAT(both(kSquare, kIsland), HasSubstr("(10.004000, 50.004000) lies inside another"));
+  EXPECT_THAT(both(kSquare + "," + kIsland, kIsland), HasSubstr("lies inside another"));
+  EXPECT_EQ(both(kSquare, kSquare), "accepted");
+  const std::string pond = "[[10.005,50.005],[10.0055,50.005],[10.005,50.0055],[10.005,50.005]]";
+  EXPECT_EQ(both(kSquare + "," + kIsland, pond), "accepted");
+}
+
+TEST_F(Gis, APlotMayBeInPlainMetres) {
+  const auto file = dir.write("plot.geojson", geojson("Polygon", "[[0,0],[40,0],[0,30],[0,0]]"));
+  const WaterSpec spec = read_water({.map = file, .crs = "local"}).value();
+  EXPECT_FALSE(spec.origin);
+  EXPECT_DOUBLE_EQ(area_m2(spec.water), 600);
+  EXPECT_TRUE(read_water({.map = lake, .crs = "local"})->origin);
+}
+
 TEST_F(Gis, KeepOutZonesMustMeetTheWater) {
   const auto zone =
       dir.write("zone.geojson", geojson("Polygon", "[[10,50],[10.01,50],[10,50.001],[10,50]]"));
