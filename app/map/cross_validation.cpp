@@ -12,6 +12,7 @@ using Rows = std::vector<const SampleRows::Row*>;
 
 constexpr std::size_t kLeastSamples = 5;
 constexpr std::size_t kBlocksPerFold = 4;
+constexpr std::size_t kMostTrainingRowsScored = 500;
 
 /// Whether each row is much nearer to the next than to others. Sites that were merely numbered
 /// along a field are somewhat so, and have no times.
@@ -55,22 +56,66 @@ std::vector<std::size_t> random_folds(std::size_t count, std::size_t folds, Rng&
   return fold_of;
 }
 
-/// Predicts every row from the other folds, and appends each fold's R² to `fold_r2s`.
+Spread spread_of(std::span<const double> values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return {mean, std::sqrt(squares / (count - 1))};
+}
+
+/// Some of the rows, with their values.
+struct Part {
+  Inputs inputs;
+  std::vector<double> values;
+
+  void add(const SampleRows::Row& row, double value) {
+    inputs.add(row);
+    values.push_back(value);
+  }
+};
+
+class Tally {
+ public:
+  /// Scores one fold's model on that part, and returns what it predicted.
+  Prediction add(const Model& model, const Part& part) {
+    Prediction prediction = model.predict(part.inputs.sites());
+    double errors = 0;
+    for (std::size_t i = 0; i < part.values.size(); ++i)
+      errors += std::abs(prediction.mean[i] - part.values[i]);
+    r2s_.push_back(score(part.values, prediction).r2);
+    maes_.push_back(errors / static_cast<double>(part.values.size()));
+    return prediction;
+  }
+  [[nodiscard]] FoldScores scores() const { return {spread_of(r2s_), spread_of(maes_)}; }
+
+ private:
+  std::vector<double> r2s_;
+  std::vector<double> maes_;
+};
+
+struct Tallies {
+  Tally held;
+  Tally training;
+};
+
+/// Predicts every row from the other folds.
 Prediction hold_out(const ModelFitter& fitter, const Rows& rows, std::span<const double> values,
-                    std::span<const std::size_t> fold_of, std::vector<double>& fold_r2s) {
+                    std::span<const std::size_t> fold_of, Tallies& tallies) {
+  const std::size_t stride = 1 + rows.size() / kMostTrainingRowsScored;
   Prediction all{std::vector<double>(rows.size()), std::vector<double>(rows.size())};
   for (std::size_t fold = 0, last = std::ranges::max(fold_of); fold <= last; ++fold) {
-    Inputs training;
-    Inputs held;
-    std::vector<double> training_values;
-    std::vector<double> held_values;
+    Part training;
+    Part scored;
+    Part held;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      (fold_of[i] == fold ? held : training).add(*rows[i]);
-      (fold_of[i] == fold ? held_values : training_values).push_back(values[i]);
+      if (fold_of[i] != fold && training.values.size() % stride == 0)
+        scored.add(*rows[i], values[i]);
+      (fold_of[i] == fold ? held : training).add(*rows[i], values[i]);
     }
-    const Prediction some =
-        fitter.fit(training.sites(), training_values, nullptr)->predict(held.sites());
-    fold_r2s.push_back(score(held_values, some).r2);
+    const auto model = fitter.fit(training.inputs.sites(), training.values, nullptr);
+    tallies.training.add(*model, scored);
+    const Prediction some = tallies.held.add(*model, held);
     for (std::size_t i = 0, next = 0; i < rows.size(); ++i) {
       if (fold_of[i] != fold) continue;
       all.mean[i] = some.mean[next];
@@ -98,10 +143,10 @@ std::optional<Validation> cross_validate(const ModelFitter& fitter, const Survey
                     .blocks = options.blocks.value_or(is_track(rows, survey.has_times)),
                     .held_out = std::vector<double>(survey.samples.rows.size(), NAN)};
   Rng rng(options.seed);
-  std::vector<double> fold_r2s;
+  Tallies tallies;
   for (int repeat = 0; repeat < result.repeats; ++repeat) {
     const auto fold_of = (result.blocks ? block_folds : random_folds)(count, result.folds, rng);
-    const Prediction prediction = hold_out(fitter, rows, values, fold_of, fold_r2s);
+    const Prediction prediction = hold_out(fitter, rows, values, fold_of, tallies);
     const Score one = score(values, prediction);
     result.score.r2 += one.r2 / result.repeats;
     result.score.rmse += one.rmse / result.repeats;
@@ -110,12 +155,8 @@ std::optional<Validation> cross_validate(const ModelFitter& fitter, const Survey
       result.held_out[rows[i] - survey.samples.rows.data()] = prediction.mean[i];
     }
   }
-  const auto fits = static_cast<double>(fold_r2s.size());
-  result.fold_r2_mean = std::accumulate(fold_r2s.begin(), fold_r2s.end(), 0.0) / fits;
-  double squares = 0;
-  for (const double r2 : fold_r2s)
-    squares += (r2 - result.fold_r2_mean) * (r2 - result.fold_r2_mean);
-  result.fold_r2_sd = std::sqrt(squares / (fits - 1));
+  result.held = tallies.held.scores();
+  result.training = tallies.training.scores();
   return result;
 }
 

@@ -9,15 +9,27 @@
 
 namespace flotilla::mapping {
 
+/// Over all folds of all repeats.
+struct Spread {
+  double mean = 0;
+  double sd = 0;
+};
+
+/// Taken within each fold, as papers often give them. R² is NaN if the folds are too small.
+struct FoldScores {
+  Spread r2;
+  Spread mae;
+};
+
 /// Each sample's prediction by a model that was tuned and fitted without it.
 struct Validation {
   int folds = 0;
   int repeats = 0;
   bool blocks = false;
   Score score;  ///< Over all samples together, averaged over the repeats.
-  /// Of R² within each fold, as papers often give it; NaN if the folds are too small.
-  double fold_r2_mean = 0;
-  double fold_r2_sd = 0;
+  FoldScores held = {};
+  FoldScores training =
+      {};  ///< On the rows that were fitted, which shows how closely they are followed.
   std::vector<double>
       held_out;  ///< For each row, from the first repeat; NaN where it has no value.
 };

@@ -127,11 +127,15 @@ std::string summary_json(const MapRequest& request, const Survey& survey,
       entry.update({{"cv_r2", cv->score.r2},
                     {"cv_rmse", cv->score.rmse},
                     {"cv_coverage_95", cv->score.coverage},
-                    {"cv_fold_r2_mean", cv->fold_r2_mean},
-                    {"cv_fold_r2_sd", cv->fold_r2_sd},
                     {"cv_folds", cv->folds},
                     {"cv_repeats", cv->repeats},
                     {"cv_kind", cv->blocks ? "blocks" : "random"}});
+      for (const auto& [key, spread] : {std::pair<std::string, Spread>{"cv_fold_r2", cv->held.r2},
+                                        {"cv_fold_mae", cv->held.mae},
+                                        {"cv_training_r2", cv->training.r2},
+                                        {"cv_training_mae", cv->training.mae}}) {
+        entry.update({{key + "_mean", spread.mean}, {key + "_sd", spread.sd}});
+      }
     }
   }
   return summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
@@ -141,9 +145,11 @@ std::string validation_text(const MappedValue& value) {
   const auto& cv = value.validation;
   if (!cv) return "not cross-validated";
   if (std::isnan(cv->score.r2)) return "every reading is the same";
-  return fmt::format("R² {:.3f}   RMSE {:.3g}   ({} x {} {})", cv->score.r2, cv->score.rmse,
-                     cv->folds, cv->repeats,
-                     cv->blocks ? "folds, in blocks along the track" : "random folds");
+  constexpr double kLeastUsefulR2 = 0.1;
+  return fmt::format(
+      "R² {:.3f}   RMSE {:.3g}   ({} x {} {}){}", cv->score.r2, cv->score.rmse, cv->folds,
+      cv->repeats, cv->blocks ? "folds, in blocks along the track" : "random folds",
+      cv->score.r2 < kLeastUsefulR2 ? "; the map tells little more than the average does" : "");
 }
 
 Result<> write_report(const MapRequest& request, const Survey& survey,
@@ -164,6 +170,7 @@ Result<> write_report(const MapRequest& request, const Survey& survey,
     if (value.bands) report.parameters.back().bands = *value.bands;
     report.facts.push_back({value.name, validation_text(value)});
   }
+  for (const std::string& note : survey.samples.notes) report.facts.push_back({"Note", note});
   return write_map_report(report, request.out / "report.html");
 }
 

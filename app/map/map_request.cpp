@@ -93,9 +93,9 @@ Result<Choice> model_choice(const Arguments& arguments) {
 
 Result<> check_companions(const Arguments& arguments) {
   const std::pair<const char*, const char*> needs[] = {
-      {"--at-time", "--time"},        {"--at-depth", "--depth"}, {"--grid", "--covariates"},
-      {"--raster", "--covariates"},   {"--log-time", "--track"}, {"--track-time", "--track"},
-      {"--track-offset-s", "--track"}};
+      {"--at-time", "--time"},         {"--at-depth", "--depth"}, {"--grid", "--covariates"},
+      {"--raster", "--covariates"},    {"--log-time", "--track"}, {"--track-time", "--track"},
+      {"--track-offset-s", "--track"}, {"--area-crs", "--area"}};
   for (const auto& [flag, companion] : needs) {
     if (arguments.has(flag) && !arguments.has(companion))
       return invalid("{} needs {}", flag, companion);
@@ -109,12 +109,13 @@ std::vector<Flag> map_flags() {
   // clang-format off
   return {
       {"SAMPLES", "FILE", "A CSV or other text table, a workbook, or a GIS point file", true},
-      {"--value", "COL", "A column to map, by name or number; several as A,B", true, true},
+      {"--value", "COL", "A column to map, by name or number; several as A,B. Leave it out to list them", false, true},
       {"--out", "DIR", "The folder for the results", true},
       {"--x", "COL", "Longitude or easting (default: found by name)"},
       {"--y", "COL", "Latitude or northing (default: found by name)"},
       {"--crs", "CRS", "The positions' system, such as EPSG:28992, or local (default: WGS84)"},
       {"--area", "FILE", "The outline to map (default: the samples' neighbourhood)"},
+      {"--area-crs", "CRS", "The system of an --area that names none (default: --crs)"},
       {"--cell-m", "M", "The map's cell size (default: to suit the area)"},
       {"--cv", "KxN", "Cross-validate with K folds N times, or none (default: 5x10 to 5x1)"},
       {"--folds", "KIND", "random or blocks (default: blocks along a track)"},
@@ -150,6 +151,7 @@ Result<MapRequest> map_request(const Arguments& arguments) {
   request.samples = FLOTILLA_TRY(sample_file(arguments));
   request.out = arguments.text("--out");
   request.area = arguments.text("--area");
+  request.area_crs = arguments.text("--area-crs", arguments.text("--crs"));
   request.cell_m = FLOTILLA_TRY(arguments.number("--cell-m", 0, 0.001, 1e5));
   request.model = FLOTILLA_TRY(model_choice(arguments));
   request.validation = FLOTILLA_TRY(validation_options(arguments));

@@ -24,6 +24,7 @@ struct MapRequest {
   SampleFile samples;  ///< Depth, if it is an input, is the last of its covariates.
   std::filesystem::path out;
   std::filesystem::path area;
+  std::string area_crs;
   double cell_m = 0;
   Choice model;
   ValidationOptions validation;

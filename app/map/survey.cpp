@@ -13,17 +13,6 @@ namespace {
 
 using Row = SampleRows::Row;
 
-/// A few wild fixes cannot move it.
-Point median_position(const SampleRows& rows) {
-  std::vector<double> xs;
-  std::vector<double> ys;
-  for (const Point position : positions_of(rows)) {
-    xs.push_back(position.x);
-    ys.push_back(position.y);
-  }
-  return {median(xs), median(ys)};
-}
-
 Frame frame_around(const SampleRows& rows) {
   const Point centre = median_position(rows);
   if (rows.is_local)
@@ -60,7 +49,7 @@ void skip_strays(SampleRows& rows) {
 }
 
 /// Samples a little outside stay, since outlines and fixes both have errors.
-Result<> skip_far_outside(SampleRows& rows, const WaterSpec& area) {
+void skip_far_outside(SampleRows& rows, const WaterSpec& area) {
   const water::Region region(area.water);
   const double reach_m = std::max(50.0, std::sqrt(area_m2(area.water)) / 10);
   rows.skip_if([&](const Row& row) {
@@ -68,21 +57,54 @@ Result<> skip_far_outside(SampleRows& rows, const WaterSpec& area) {
         region.contains(row.sample.position) ? 0 : -region.depth_m(row.sample.position);
     return outside_m <= reach_m ? "" : fmt::format("it lies {:.0f} m outside --area", outside_m);
   });
-  if (!rows.rows.empty()) return {};
-  return invalid("no row lies in --area; are latitude and longitude swapped, or is --crs wrong?");
+}
+
+/// A reader's advice names a setting or flag; this puts in the one that applies here.
+template <class T>
+Result<T> advising(std::string_view usual, std::string_view instead, Result<T> result) {
+  if (result) return result;
+  std::string& text = result.error().message;
+  for (std::size_t at = 0; (at = text.find(usual, at)) != std::string::npos; at += instead.size())
+    text.replace(at, usual.size(), instead);
+  return result;
 }
 
 Result<WaterSpec> read_area(const MapRequest& request) {
-  Result<WaterSpec> area = read_water(
-      {.map = request.area, .crs = request.samples.format.crs, .cell_m = request.cell_m});
-  // The reader's advice names a mission's settings, for which this command has flags.
-  for (const auto& [setting, flag] :
-       {std::pair<std::string, std::string>{"--set map.crs=", "--crs "},
-        {"--set map.cell_m=", "--cell-m "}}) {
-    const std::size_t at = area ? std::string::npos : area.error().message.find(setting);
-    if (at != std::string::npos) area.error().message.replace(at, setting.size(), flag);
+  const WaterFiles files{.map = request.area, .crs = request.area_crs, .cell_m = request.cell_m};
+  return advising("--set map.crs=", "--area-crs ",
+                  advising("--set map.cell_m=", "--cell-m ", read_water(files)));
+}
+
+Result<> place_in_area(const WaterSpec& area, Survey& survey) {
+  const Point centre = median_position(survey.samples);
+  survey.frame = {area.origin, {}};
+  FLOTILLA_TRY(survey.frame.place(survey.samples));
+  skip_far_outside(survey.samples, area);
+  if (!survey.samples.rows.empty()) return {};
+  return invalid("no row lies in --area{}",
+                 area.origin ? "; " + why_misplaced(centre, *area.origin) : "");
+}
+
+/// With no outline to check them by, positions are only checked for being likely.
+Result<> place_alone(const SampleFile& file, Survey& survey) {
+  survey.frame = frame_around(survey.samples);
+  const std::size_t usable = survey.samples.rows.size();
+  FLOTILLA_TRY(survey.frame.place(survey.samples));
+  if (5 * survey.samples.rows.size() < 4 * usable) {
+    return invalid(
+        "as degrees, its positions spread over more than {} km; if they are metres on a plot, give "
+        "--crs local, or else choose a place with --area",
+        kMaxReachM / 1000);
   }
-  return area;
+  const std::optional<LonLat> origin = survey.frame.origin;
+  if (origin && file.format.crs.empty() && looks_swapped(*origin)) {
+    return invalid(
+        "lies in polar seas or ice, at {}: latitude and longitude look swapped. If it is really "
+        "there, give --crs EPSG:4326",
+        place_text(*origin));
+  }
+  skip_strays(survey.samples);
+  return {};
 }
 
 Result<std::vector<Polygon>> surroundings(std::span<const Point> points) {
@@ -127,8 +149,8 @@ Result<PointTable> read_points(const std::filesystem::path& path,
   if (path == request.predict && request.has_depth && has(samples.covariates.back())) {
     file.covariates.push_back(samples.covariates.back());
   }
-  SampleRows rows = FLOTILLA_TRY(sample_rows(table, file));
-  FLOTILLA_TRY(in_context(path.string(), frame.place(rows)));
+  SampleRows rows = FLOTILLA_TRY(advising("--crs", "--points-crs", sample_rows(table, file)));
+  FLOTILLA_TRY(in_context(path.string(), advising("--crs", "--points-crs", frame.place(rows))));
   if (file.time.empty()) {
     for (Row& row : rows.rows) row.sample.time_s = NAN;
   }
@@ -226,6 +248,10 @@ Result<Survey> read_survey(const MapRequest& request) {
   Survey survey;
   {
     const Table table = FLOTILLA_TRY(read_table(request.samples));
+    if (request.samples.values.empty()) {
+      return invalid("{}: choose what to map with --value; {}", request.samples.path.string(),
+                     table::listing(table));
+    }
     survey.samples = FLOTILLA_TRY(sample_rows(table, request.samples));
     survey.rows_read = table.size();
     survey.has_times =
@@ -236,19 +262,11 @@ Result<Survey> read_survey(const MapRequest& request) {
   if (!request.area.empty()) {
     area = FLOTILLA_TRY(read_area(request));
   }
-  survey.frame = request.area.empty() ? frame_around(survey.samples) : Frame{area.origin, {}};
-  const std::size_t usable = survey.samples.rows.size();
-  FLOTILLA_TRY(in_context(place, survey.frame.place(survey.samples)));
-  if (request.area.empty()) {
-    if (5 * survey.samples.rows.size() < 4 * usable) {
-      return invalid(
-          "{}: as degrees, its positions spread over more than {} km; if they are metres on a "
-          "plot, give --crs local, or else choose a place with --area",
-          place, kMaxReachM / 1000);
-    }
-    skip_strays(survey.samples);
-  } else {
-    FLOTILLA_TRY(in_context(place, skip_far_outside(survey.samples, area)));
+  FLOTILLA_TRY(in_context(place, request.area.empty() ? place_alone(request.samples, survey)
+                                                      : place_in_area(area, survey)));
+  if (survey.frame.origin) {
+    const LonLat centre = to_lon_lat(*survey.frame.origin, median_position(survey.samples));
+    survey.samples.notes.push_back("the samples lie near " + place_text(centre));
   }
   std::ranges::stable_sort(survey.samples.skipped, {}, &SkippedRow::line);
   FLOTILLA_TRY(choose_time_and_depth(request, survey));

@@ -262,6 +262,8 @@ Result<> read_settings(const fs::path& file, Message& settings) {
   const std::string text = FLOTILLA_TRY(read_file(file));
   if (text.find('\0') != std::string::npos)
     return invalid("{} is not UTF-8 text, as TOML must be", file.string());
+  if (text.find_first_not_of(" \t\r\n") == std::string::npos)
+    return invalid("{} is empty", file.string());
   FLOTILLA_TRY(
       Reader(settings, file).read_table(FLOTILLA_TRY(parse_toml(text, file)), "", settings));
   return in_context(file, validate(settings));

@@ -174,8 +174,8 @@ Result<Positions> read_positions(const Table& table, const PositionColumns& colu
       point = {in_plain_degrees(point.x, format), in_plain_degrees(point.y, format)};
   } else if (!is_local && size != Point{} && size.x <= 180 && size.y <= 90) {
     return invalid(
-        "positions such as ({}, {}) look like degrees, but --crs is in metres or feet; leave it "
-        "out",
+        "positions such as ({}, {}) look like degrees, but --crs is in metres or feet; for "
+        "WGS84 give --crs EPSG:4326",
         size.x, size.y);
   }
   if (!is_local && !table.crs().empty()) FLOTILLA_TRY(convert_to_wgs84(table.crs(), result.points));

@@ -21,6 +21,7 @@ struct Positions {
   std::vector<Point> points;
   std::vector<std::string> faults;  ///< For each row, why it has none.
   std::string note;
+  std::string warning = {};
 };
 
 Result<Positions> read_positions(const Table& table, const PositionColumns& columns,

@@ -6,6 +6,7 @@
 #include "core/water/local_frame.hpp"
 #include "core/water/water_spec.hpp"
 #include "drivers/table/columns.hpp"
+#include "drivers/table/text.hpp"
 #include "drivers/table/track.hpp"
 
 namespace flotilla {
@@ -55,6 +56,11 @@ Result<table::Positions> positions_from_track(const Table& log, const SampleFile
   for (std::size_t row = 0; row < track.size(); ++row) {
     if (track.fault(row)) fixes.points[row] = {NAN, NAN};
   }
+  if (std::ranges::none_of(fixes.points, [](Point fix) { return std::isfinite(fix.x); })) {
+    const std::size_t row = track.size() / 2;
+    return invalid("{}: none of its rows has a position; on line {}, {}", place, track.line(row),
+                   track.fault(row).value_or(fixes.faults[row]));
+  }
   table::Positions joined =
       FLOTILLA_TRY(table::join_by_time(log_times, track_times, fixes.points, file.track_offset_s));
   joined.note = fixes.note + ", " + joined.note;
@@ -68,6 +74,18 @@ struct Columns {
   std::vector<NumberColumn> values = {};
   std::vector<NumberColumn> covariates = {};
   NumberColumn time = {};
+  std::size_t flags = std::ranges::find(table.names(), "flags") - table.names().begin();
+
+  /// A mission's samples.csv keeps its faulty readings, and lists them as "NAME:cause NAME:cause".
+  [[nodiscard]] std::string why_flagged(std::size_t index, std::size_t column) const {
+    if (flags == table.names().size() || table.cell(index, flags).empty()) return {};
+    const std::string listed = fmt::format(" {} ", table.cell(index, flags));
+    const std::string key = fmt::format(" {}:", table.names()[column]);
+    if (listed.find(key) == std::string::npos) return {};
+    const std::size_t cause = listed.find(key) + key.size();
+    return fmt::format("{} is flagged as {}", table::excerpt(table.names()[column]),
+                       table::excerpt(listed.substr(cause, listed.find(' ', cause) - cause)));
+  }
 
   void add_row(std::size_t index, SampleRows& result) const {
     SampleRows::Row row{index, table.line(index), {positions.points[index]}, {}};
@@ -83,8 +101,8 @@ struct Columns {
       row.covariates.push_back(take(column, "a usable number", fault));
     std::vector<SkippedRow> gaps;
     for (const NumberColumn& column : values) {
-      std::string why;
-      row.sample.values.push_back(take(column, "a usable number", why));
+      std::string why = why_flagged(index, column.index);
+      row.sample.values.push_back(why.empty() ? take(column, "a usable number", why) : NAN);
       if (!why.empty()) gaps.push_back({row.line, why, true});
     }
     if (fault.empty() && !gaps.empty() && gaps.size() == values.size()) fault = gaps[0].reason;
@@ -104,10 +122,17 @@ Result<SampleRows> rows_of(const Table& table, const SampleFile& file) {
                                    ? table::read_positions(table, file.position, file.decimal_mark)
                                    : positions_from_track(table, file))};
   result.notes.push_back(columns.positions.note);
+  if (!columns.positions.warning.empty()) result.notes.push_back(columns.positions.warning);
   columns.values =
       FLOTILLA_TRY(read_columns(table, file, file.values, "--value", result.value_names));
   columns.covariates = FLOTILLA_TRY(
       read_columns(table, file, file.covariates, "--covariates", result.covariate_names));
+  for (std::size_t i = 0; i < columns.values.size(); ++i) {
+    const std::string& name = table.names()[columns.values[i].index];
+    if (name != result.value_names[i])
+      result.notes.push_back(
+          fmt::format("{} is the column {}", result.value_names[i], table::excerpt(name)));
+  }
   if (!file.time.empty()) {
     const auto found = FLOTILLA_TRY(table::find_time_columns(table, file.time, "--time"));
     table::Timeline timeline = FLOTILLA_TRY(table::read_times(table, found, file.date_order));
@@ -137,6 +162,42 @@ Result<SampleRows> read_sample_rows(const SampleFile& file) {
   return sample_rows(FLOTILLA_TRY(read_table(file)), file);
 }
 
+Point median_position(const SampleRows& rows) {
+  Point result;
+  for (const auto axis : {&Point::x, &Point::y}) {
+    std::vector<double> values;
+    values.reserve(rows.rows.size());
+    for (const SampleRows::Row& row : rows.rows) values.push_back(row.sample.position.*axis);
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    result.*axis = *middle;
+  }
+  return result;
+}
+
+std::string why_misplaced(Point place, LonLat origin) {
+  const auto away_deg = [&](Point point) {
+    return std::hypot(std::remainder(point.x - origin.lon, 360), point.y - origin.lat);
+  };
+  const std::pair<Point, const char*> slips[] = {
+      {{place.y, place.x}, "latitude and longitude are swapped, here or in the map"},
+      {{-place.x, place.y}, "the longitudes have the wrong sign; west is negative"},
+      {{place.x, -place.y}, "the latitudes have the wrong sign; south is negative"},
+      {{-place.x, -place.y}, "both signs are wrong; west and south are negative"}};
+  const auto& [mended, slip] = *std::ranges::min_element(
+      slips, {}, [&](const auto& entry) { return away_deg(entry.first); });
+  const bool explains = away_deg(mended) < std::min(1.0, away_deg(place) / 2);
+  return fmt::format("they lie near {} and the map near {}: {}", place_text({place.x, place.y}),
+                     place_text(origin),
+                     explains ? slip : "is it the right map, and is --crs right?");
+}
+
+std::string place_text(LonLat place) {
+  const double lon = std::remainder(place.lon, 360);
+  return fmt::format("{:.4f}°{} {:.4f}°{}", std::abs(place.lat), place.lat < 0 ? 'S' : 'N',
+                     std::abs(lon), lon < 0 ? 'W' : 'E');
+}
+
 Result<> move_to_frame(SampleRows& rows, std::optional<LonLat> origin) {
   if (rows.is_local == origin.has_value()) {
     return invalid(
@@ -145,7 +206,8 @@ Result<> move_to_frame(SampleRows& rows, std::optional<LonLat> origin) {
             ? "positions in plain metres cannot be placed on a georeferenced map; give their --crs"
             : "the map has no georeference, so positions must be in its metres, with --crs local");
   }
-  if (!origin) return {};
+  if (!origin || rows.rows.empty()) return {};
+  const Point centre = median_position(rows);
   for (SampleRows::Row& row : rows.rows) {
     row.sample.position = to_local(*origin, {row.sample.position.x, row.sample.position.y});
   }
@@ -154,9 +216,8 @@ Result<> move_to_frame(SampleRows& rows, std::optional<LonLat> origin) {
     return in_reach ? "" : fmt::format("it is over {} km from the map's centre", kMaxReachM / 1000);
   });
   if (!rows.rows.empty()) return {};
-  return invalid(
-      "no row is within {} km of the map; are latitude and longitude swapped, or is --crs wrong?",
-      kMaxReachM / 1000);
+  return invalid("no row is within {} km of the map; {}", kMaxReachM / 1000,
+                 why_misplaced(centre, *origin));
 }
 
 Result<EarlierSamples> read_samples(const SampleFile& file, std::optional<LonLat> origin) {

@@ -70,6 +70,14 @@ Result<Table> read_table(const SampleFile& file);
 Result<SampleRows> sample_rows(const Table& table, const SampleFile& file);
 Result<SampleRows> read_sample_rows(const SampleFile& file);
 
+/// Of at least one row. A few wild fixes cannot move it.
+Point median_position(const SampleRows& rows);
+/// As 52.3401°N 12.9965°E.
+std::string place_text(LonLat place);
+/// For rows that lie round `place`, in degrees, and miss the map at `origin`: says where both are,
+/// and names the slip that explains it.
+std::string why_misplaced(Point place, LonLat origin);
+
 /// Puts positions into the local frame at `origin`, which a table in plain metres must not have.
 Result<> move_to_frame(SampleRows& rows, std::optional<LonLat> origin);
 

@@ -7,6 +7,7 @@
 
 #include "drivers/table/cells.hpp"
 #include "drivers/table/columns.hpp"
+#include "drivers/table/stamps.hpp"
 #include "drivers/table/text.hpp"
 
 namespace flotilla::table {
@@ -15,15 +16,19 @@ namespace {
 constexpr double kDayS = 86'400;
 constexpr double kHalfDayS = kDayS / 2;
 
-using Stamps = std::vector<std::optional<Stamp>>;
-
 /// The first cell that holds a stamp or a number, which tells what the column is.
 std::string_view example(const Table& table, std::size_t column) {
+  const std::vector<std::string> header = words_of(table.names()[column]);
   for (std::size_t row = 0; row < std::min(table.size(), kRowsSampled); ++row) {
     const std::string_view cell = table.cell(row, column);
-    if (!table.fault(row) && (stamp_in(cell) || is_number(cell))) return cell;
+    if (!table.fault(row) && (stamp_under(header, cell) || is_number(cell))) return cell;
   }
   return {};
+}
+
+bool holds_dates_alone(const Table& table, std::size_t column) {
+  return std::ranges::all_of(read_stamps(table, {&column, 1}),
+                             [](const auto& stamp) { return !stamp || stamp->clock_s == 0; });
 }
 
 /// Numbers are seconds, unless they count from 1970 in smaller units, or are spreadsheet days.
@@ -32,7 +37,6 @@ Result<Timeline> numeric_timeline(const Table& table, std::size_t column) {
   const std::string_view first = example(table, column);
   const double size = number_in(first, '.').value_or(number_in(first, ',').value_or(0));
   const std::vector<std::string> words = words_of(table.names()[column]);
-  constexpr double kDay1970 = 25'569;
   double unit_s = has_any(words, {"ms", "millis"})     ? 1e-3
                   : has_any(words, {"us"})             ? 1e-6
                   : has_any(words, {"min", "minutes"}) ? 60
@@ -40,13 +44,14 @@ Result<Timeline> numeric_timeline(const Table& table, std::size_t column) {
                   : has_any(words, {"day", "days"})    ? kDayS
                                                        : 1;
   while (size * unit_s > 1e11) unit_s /= 1000;
-  const bool is_serial = unit_s == 1 && size > kDay1970 && size < 3 * kDay1970 &&
-                         !has_any(words, {"s", "sec", "seconds"});
+  const bool is_serial =
+      unit_s == 1 && may_be_spreadsheet_day(size) && !has_any(words, {"s", "sec", "seconds"});
   if (is_serial)
     result.assumption =
         "times are read as spreadsheet days; if they are seconds, end the column's name in _s";
   for (double& time : result.times_s)
-    time = is_serial ? std::round((time - kDay1970) * kDayS * 1000) / 1000 : time * unit_s;
+    time =
+        is_serial ? std::round((time - kSpreadsheetDay1970) * kDayS * 1000) / 1000 : time * unit_s;
   return result;
 }
 
@@ -130,18 +135,29 @@ Result<std::vector<std::size_t>> find_time_columns(const Table& table, const std
   std::vector<std::size_t> numbers;
   for (std::size_t column = 0; column < table.names().size(); ++column) {
     const std::string_view cell = example(table, column);
-    if (const std::optional<Stamp> stamp = stamp_in(cell)) {
-      (stamp->order == Stamp::Order::kNoDate      ? clocks
-       : cell.find(':') == std::string_view::npos ? dates
-                                                  : found)
-          .push_back(column);
-    } else if (!cell.empty() && has_any(words_of(table.names()[column]),
-                                        {"time", "timestamp", "datetime", "date", "epoch"})) {
+    const std::vector<std::string> header = words_of(table.names()[column]);
+    if (const std::optional<Stamp> stamp = stamp_under(header, cell)) {
+      const bool is_clock = stamp->order == Stamp::Order::kNoDate;
+      (is_clock ? clocks : holds_dates_alone(table, column) ? dates : found).push_back(column);
+    } else if (has_any(header, {"date"}) &&
+               may_be_spreadsheet_day(number_in(cell, '.').value_or(0))) {
+      dates.push_back(column);
+    } else if (!cell.empty() &&
+               has_any(header, {"time", "timestamp", "datetime", "date", "epoch"})) {
       numbers.push_back(column);
     }
   }
   if (found.empty() && dates.size() == 1 && clocks.size() == 1)
     return std::vector{dates[0], clocks[0]};
+  if (found.empty() && dates.size() == 1 && clocks.empty() && numbers.size() == 1) {
+    const std::vector pair{dates[0], numbers[0]};
+    // The numbers are shares of a day, or else they are the whole time.
+    const Stamps stamps = read_stamps(table, pair);
+    return 2 * std::ranges::count(stamps, true, &std::optional<Stamp>::has_value) >
+                   std::ssize(stamps)
+               ? pair
+               : numbers;
+  }
   for (const auto* kind : {&dates, &clocks, &numbers}) {
     if (found.empty()) found = *kind;
   }
@@ -154,15 +170,12 @@ Result<std::vector<std::size_t>> find_time_columns(const Table& table, const std
 Result<std::vector<Timeline>> read_timelines(const Table& table,
                                              std::span<const std::size_t> columns,
                                              const std::string& date_order) {
-  if (columns.size() == 1 && is_number(example(table, columns[0]))) {
+  const std::string_view first = example(table, columns[0]);
+  if (columns.size() == 1 && is_number(first) &&
+      !stamp_under(words_of(table.names()[columns[0]]), first)) {
     return std::vector{FLOTILLA_TRY(numeric_timeline(table, columns[0]))};
   }
-  Stamps stamps;
-  for (std::size_t row = 0; row < table.size(); ++row) {
-    std::string text(table.cell(row, columns[0]));
-    if (columns.size() > 1) (text += ' ') += table.cell(row, columns[1]);
-    stamps.push_back(stamp_in(text));
-  }
+  const Stamps stamps = read_stamps(table, columns);
   const auto all = [&](auto test) {
     return std::ranges::all_of(stamps, [&](const auto& stamp) { return !stamp || test(*stamp); });
   };

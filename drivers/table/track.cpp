@@ -61,6 +61,28 @@ Positions placed(const Timeline& log, const Track& track) {
   return result;
 }
 
+/// Names the time zone that would join over twice as many rows as `matched`, if one would.
+std::string zone_advice(std::span<const Timeline> log, std::span<const Timeline> track,
+                        std::span<const Point> fixes, std::ptrdiff_t matched) {
+  constexpr int kHalfHourS = 1800;
+  constexpr int kWidestZoneS = 28 * kHalfHourS;
+  std::ptrdiff_t most = 2 * matched;
+  std::string advice;
+  if (most >= std::ssize(log[0].times_s)) return advice;
+  const Track unshifted(track[0].times_s, fixes, 0);
+  // Whole hours come first, so that they win a tie.
+  for (const int first_s : {-kWidestZoneS, kHalfHourS - kWidestZoneS}) {
+    for (int zone_s = first_s; zone_s <= kWidestZoneS; zone_s += 2 * kHalfHourS) {
+      const std::ptrdiff_t count = std::ranges::count_if(
+          log[0].times_s, [&](double time_s) { return unshifted.at(time_s - zone_s).has_value(); });
+      if (count <= most) continue;
+      most = count;
+      advice = fmt::format("; --track-offset-s {} would join {} rows", zone_s, count);
+    }
+  }
+  return advice;
+}
+
 }  // namespace
 
 Result<Positions> join_by_time(std::span<const Timeline> log, std::span<const Timeline> track,
@@ -80,11 +102,14 @@ Result<Positions> join_by_time(std::span<const Timeline> log, std::span<const Ti
       if (!track_times.assumption.empty()) best.note += "; in the track, " + track_times.assumption;
     }
   }
+  const std::string advice = zone_advice(log, track, fixes, most);
+  if (!advice.empty())
+    best.warning = fmt::format("check the time zones: only {} rows join{}", most, advice);
   if (most > 0) return best;
   return invalid(
       "the log ({}) and the track ({}) share no time; if their clocks or time zones "
-      "differ, give the seconds to add to the track's as --track-offset-s",
-      period_text(log[0].times_s), period_text(track[0].times_s));
+      "differ, give the seconds to add to the track's as --track-offset-s{}",
+      period_text(log[0].times_s), period_text(track[0].times_s), advice);
 }
 
 }  // namespace flotilla::table

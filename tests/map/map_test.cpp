@@ -92,6 +92,40 @@ TEST_F(Map, AnAreaIsMappedToItsShoreAndNoFurther) {
   EXPECT_TRUE(std::isnan(mapped("temp", 10.007, 50.007)));
 }
 
+TEST_F(Map, PositionsThatMissTheAreaAreToldWhy) {
+  // Near the diagonal and the prime meridian, where either slip moves a sample only a little.
+  const auto area = dir.write(
+      "area.geojson", R"({"type":"Polygon","coordinates":[[[1,2],[1.01,2],[1,2.01],[1,2]]]})");
+  const std::pair<std::string, std::string> cases[] = {
+      {"2.001,1.001", "latitude and longitude are swapped"},
+      {"-1.001,2.001", "longitudes have the wrong sign"},
+      {"30,40", "40.0000°N 30.0000°E and the map near 2.0050°N 1.0050°E: is it the right map"}};
+  for (const auto& [position, cause] : cases) {
+    const auto log = dir.write("log.csv", "lon,lat,temp\n" + position + ",7\n");
+    EXPECT_EQ(map({log, "--value", "temp", "--area", area}), 2);
+    EXPECT_THAT(output, HasSubstr(cause));
+  }
+}
+
+TEST_F(Map, AnAreaMayBeInAnotherSystemThanTheSamples) {
+  const auto area = dir.write("area.geojson", R"({"type":"Polygon","coordinates":
+      [[[571600,5539100],[572400,5539100],[572400,5540200],[571600,5540200],[571600,5539100]]]})");
+  Words command = {dir.write("log.csv", plain_log()),
+                   "--value",
+                   "temp",
+                   "--area",
+                   area,
+                   "--cell-m",
+                   "20",
+                   "--cv",
+                   "none"};
+  EXPECT_EQ(map(command), 2);
+  EXPECT_THAT(output, HasSubstr("--area-crs"));
+  command.insert(command.end(), {"--area-crs", "EPSG:32632"});
+  ASSERT_EQ(map(command), 0) << output;
+  EXPECT_NEAR(mapped("temp", 10.003, 50.007), field(0.3, 0.7), 0.2);
+}
+
 TEST_F(Map, BlocksDoNotFlatterADriftingSensorAsRandomFoldsDo) {
   std::string text = "lon,lat,drift\n";
   Rng rng(2);
@@ -190,6 +224,8 @@ TEST_F(Map, BadInputExitsWithTwoAndWritesNothing) {
   const std::string plot = dir.write("plot.csv", "x,y,v\n1,1,1\n20,30,2\n40,10,3\n5,50,4\n");
   const std::pair<Words, std::string> cases[] = {
       {{log, "--value", "ph"}, "3 'temp'"},
+      {{log}, "--value; the columns are 1 'lon'"},
+      {{dir.write("maine.csv", "lon,lat,v\n44.1,-70.2,1\n"), "--value", "v"}, "look swapped"},
       {{plot, "--value", "v"}, "--crs local"},
       {{log, "--value", "temp", "--cv", "1"}, "--cv"},
       {{log, "--value", "temp", "--cell-m", "0.01"}, "larger cells"},
@@ -254,6 +290,20 @@ TEST_F(RealLogs, PackedCellsAreNamedAsTheCause) {
     EXPECT_EQ(map({log(name), "--value", "3"}), 2);
     EXPECT_THAT(output, HasSubstr("packs several values into one cell"));
   }
+}
+
+TEST_F(RealLogs, TheSoilPapersModelGivesItsTableForZinc) {
+  ASSERT_EQ(map({test::data_dir() / "soil/meuse.csv", "--crs", "EPSG:28992", "--value", "zinc",
+                 "--covariates", "x,y", "--model", "thesis", "--set", "model.position=false",
+                 "--set", "model.kernel=rational-quadratic", "--set", "model.noise_variance=0.2"}),
+            0)
+      << output;
+  const nlohmann::json zinc = summary()["parameters"]["zinc"];
+  EXPECT_NEAR(zinc["cv_training_r2_mean"], 0.87, 0.01);
+  EXPECT_NEAR(zinc["cv_training_mae_mean"], 90.19, 6.52);
+  EXPECT_NEAR(zinc["cv_fold_r2_mean"], 0.57, 0.17);
+  EXPECT_NEAR(zinc["cv_fold_mae_mean"], 152.98, 31.75);
+  EXPECT_NEAR(zinc["cv_fold_mae_sd"], 31.75, 8);
 }
 
 TEST_F(RealLogs, MeuseMatchesThePublishedScores) {

@@ -145,6 +145,66 @@ TEST_F(Samples, TimesAreReadInTheirUsualForms) {
               HasSubstr("--date-order"));
 }
 
+TEST_F(Samples, TimesMayBePackedSplitOrZonedByTheHeader) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"stamp", "20201006155602"},
+      {"stamp", "20201006T155602Z"},
+      {"Time (GMT-04:00)", "2020-10-06 11:56:02"},
+      {"date,time", "44110,15:56:02"},
+      {"date,time", "44110,0.66391204"},
+      {"date,time", "2020-10-06 00:00:00,15:56:02"},
+      {"date,time", "20201006,3:56:02 PM"},
+      {"YYMMDD,HHMMSS", "201006,155602"},
+      {"DDMMYY,HHMMSS", "61020,155602.0"}};
+  file.track = dir.write("gps.csv", "time,lat,lon\n1601999760,44,-70\n1601999764,44.004,-70\n");
+  for (const auto& [header, cells] : cases)
+    EXPECT_EQ(read(fmt::format("temp,{}\n2,{}\n", header, cells)), "-70 44.002 2; ") << cells;
+  file.track.clear();
+  EXPECT_THAT(times_s("20201006", "20201007"), ElementsAre(20'201'006, 20'201'007));
+}
+
+TEST_F(Samples, AWorkbookMayCountItsDaysFrom1904) {
+  const auto table = dir.write("a.csv", "lon,lat,temp,when\n1,1,1,2016-10-05 15:56:02\n");
+  test::run({"ogr2ogr", "-oo", "AUTODETECT_TYPE=YES", dir / "1900.xlsx", table});
+  const char* const script =
+      "import sys, zipfile as z; a = z.ZipFile(sys.argv[1]); b = z.ZipFile(sys.argv[2], 'w')\n"
+      "for n in a.namelist():\n"
+      "  b.writestr(n, a.read(n).replace(b'<sheets>', b'<workbookPr date1904=\"1\"/><sheets>'))\n"
+      "b.close()";
+  test::run({test::python(), "-c", script, dir / "1900.xlsx", dir / "1904.xlsx"});
+  file = {.path = dir / "1904.xlsx", .values = {"temp"}, .time = "when"};
+  EXPECT_NEAR(read_sample_rows(file).value().rows.at(0).sample.time_s, 1'601'999'762, 0.01);
+}
+
+TEST_F(Samples, AGpxTrackIsReadWithoutItsWaypoints) {
+  file.track = dir.write("a.gpx", R"(<?xml version="1.0"?><gpx version="1.1" creator="test">
+      <wpt lat="45" lon="-71"><time>2020-10-06T13:00:01Z</time></wpt><trk><trkseg>
+      <trkpt lat="44" lon="-70"><time>2020-10-06T13:00:00Z</time></trkpt>
+      <trkpt lat="44.004" lon="-70"><time>2020-10-06T13:00:04Z</time></trkpt></trkseg></trk></gpx>)");
+  EXPECT_EQ(read("time,temp\n2020-10-06 13:00:01,2\n"), "-70 44.001 2; ");
+}
+
+TEST_F(Samples, ATrackInAnotherTimeZoneIsNoticedEvenIfSomeRowsJoin) {
+  std::string log = "time,temp\n";
+  std::string track = "time,lat,lon\n";
+  for (int minute = 0; minute < 80; ++minute) {
+    log += fmt::format("{}:{:02},1\n", 13 + minute / 60, minute % 60);
+    track += fmt::format("{}:{:02},44,-70\n", 14 + minute / 60, minute % 60);
+  }
+  file.track = dir.write("gps.csv", track);
+  file.path = dir.write("log.csv", log);
+  EXPECT_THAT(read_sample_rows(file)->notes,
+              ::testing::Contains(HasSubstr("20 rows join; --track-offset-s -3600 would join 80")));
+  file.track = dir.write("gps.csv", "time,lat,lon\n13:00,0,0\n");
+  EXPECT_THAT(read(log), HasSubstr("gps.csv: none of its rows has a position; on line 2"));
+}
+
+TEST_F(Samples, ReadingsThatAMissionFlaggedStayOut) {
+  EXPECT_EQ(
+      read("lon,lat,flags,temp,ph\n1,2,,3,7\n1,2,ph:stuck temp:spike,90,7\n1,2,ph:drift,4,1\n"),
+      "1 2 3; 1 2 4; line 3: 'temp' is flagged as 'spike'; ");
+}
+
 TEST_F(Samples, ALogIsJoinedToATrackWithATwelveHourClock) {
   file.track =
       dir.write("gps.csv",
