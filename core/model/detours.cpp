@@ -7,6 +7,7 @@
 #include <limits>
 #include <utility>
 
+#include "core/model/bilinear.hpp"
 #include "core/water/water_map.hpp"
 
 namespace flotilla {
@@ -112,16 +113,9 @@ void Detours::smooth() {
 
 Detours::Coordinates Detours::at(Point position) const {
   if (size_ == 0 || !std::isfinite(position.x + position.y)) return Coordinates::Zero();
-  const Point offset = (position - grid_.centre(0)) * (1 / grid_.cell_m);
-  const double x = std::clamp(offset.x, 0.0, grid_.columns - 1.001);
-  const double y = std::clamp(-offset.y, 0.0, grid_.rows - 1.001);
-  const int cell = static_cast<int>(y) * grid_.columns + static_cast<int>(x);
-  const std::array corners{of_cells_[cell], of_cells_[cell + 1], of_cells_[cell + grid_.columns],
-                           of_cells_[cell + grid_.columns + 1]};
-  const double east = x - std::floor(x);
-  const double south = y - std::floor(y);
-  const std::array weights{(1 - east) * (1 - south), east * (1 - south), (1 - east) * south,
-                           east * south};
+  const std::array<CellWeight, 4> around = bilinear_weights(grid_, position);
+  const std::array corners{of_cells_[around[0].cell], of_cells_[around[1].cell],
+                           of_cells_[around[2].cell], of_cells_[around[3].cell]};
 
   // Where a spit of land runs between the corners, only those on this side of it count.
   const bool torn = !are_joined(corners[0], corners[3]) || !are_joined(corners[1], corners[2]) ||
@@ -131,8 +125,8 @@ Detours::Coordinates Detours::at(Point position) const {
   Coordinates sum = total * own;
   for (std::size_t i = 0; i < corners.size(); ++i) {
     if (torn && !are_joined(own, corners[i])) continue;
-    sum += weights[i] * corners[i];
-    total += weights[i];
+    sum += around[i].weight * corners[i];
+    total += around[i].weight;
   }
   return sum / total;
 }

@@ -4,21 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "core/water/water_map.hpp"
-
 namespace flotilla {
 namespace {
-
-// In mean distances to shore.
-constexpr double kShoreSoftening = 0.05;
-constexpr double kShoreBand = 0.18;
-
-std::shared_ptr<const WaterMap> without_keep_out(std::shared_ptr<const WaterMap> water) {
-  if (water->spec().keep_out.empty()) return water;
-  WaterSpec spec = water->spec();
-  spec.keep_out.clear();
-  return WaterMap::build(std::move(spec)).value_or(water);
-}
 
 std::size_t covariates_each(const Sites& sites) {
   return sites.positions.empty() ? 0 : sites.covariates.size() / sites.positions.size();
@@ -30,22 +17,6 @@ double time_of(const Sites& sites, std::size_t site, double otherwise_s) {
 }
 
 }  // namespace
-
-Shoreline::Shoreline(std::shared_ptr<const WaterMap> water)
-    : water_(without_keep_out(std::move(water))), detours_(water_) {
-  const std::vector<Point> places = water_->spread_points(400);
-  for (const Point place : places) mean_distance_m_ += water_->clearance_m(place) / places.size();
-}
-
-double Shoreline::offshore(Point position) const {
-  if (!std::isfinite(position.x + position.y)) return 0;
-  const double out = water_->clearance_m(position) / mean_distance_m_ / kShoreSoftening;
-  return (std::log(kShoreSoftening) + (out > 0 ? std::log(1 + out) : out / (1 - out))) / 2;
-}
-
-double Shoreline::closeness(double offshore) {
-  return std::exp(std::min(0.0, kShoreSoftening - std::exp(2 * offshore)) / kShoreBand);
-}
 
 Standardisation standardisation(const gp::Row& values) {
   const double largest = values.size() == 0 ? 0 : values.cwiseAbs().maxCoeff();

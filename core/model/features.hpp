@@ -4,28 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "core/model/detours.hpp"
 #include "core/model/gp/matrix.hpp"
 #include "core/model/model.hpp"
+#include "core/model/shoreline.hpp"
 
 namespace flotilla {
-
-/// What the shape of the water says about a place. Keep-out zones are no part of that.
-class Shoreline {
- public:
-  explicit Shoreline(std::shared_ptr<const WaterMap> water);
-
-  /// Half the logarithm of the distance to shore over its mean, kept finite at the shore.
-  [[nodiscard]] double offshore(Point position) const;
-  /// 1 at the shore and falling quickly away from it, from a value of `offshore`.
-  [[nodiscard]] static double closeness(double offshore);
-  [[nodiscard]] const Detours& detours() const { return detours_; }
-
- private:
-  std::shared_ptr<const WaterMap> water_;
-  Detours detours_;
-  double mean_distance_m_ = 0;
-};
 
 /// Which inputs a model uses.
 struct FeatureChoice {

@@ -54,38 +54,49 @@ std::shared_ptr<const gp::Process> FittedModel::joint_process() const {
   return fit_.process ? fit_.process : fit_.tiles->overview();
 }
 
-std::vector<double> FittedModel::means(const Matrix& inputs, double* variances) const {
-  std::vector<double> means(inputs.cols());
+Row FittedModel::warped_means(const Matrix& inputs, double* variances) const {
+  Row means(inputs.cols());
   if (fit_.tiles) {
     fit_.tiles->predict(inputs, means.data(), variances);
   } else {
     fit_.process->predict(inputs, means.data(), variances);
   }
-  const Row squares = gp::column_products(inputs, inputs);
-  for (Index i = 0; i < inputs.cols(); ++i) {
-    means[i] =
-        std::isfinite(squares[i]) ? fit_.summary.offset + fit_.summary.scale * means[i] : NAN;
-  }
-  return means;
+  return gp::column_products(inputs, inputs).array().isFinite().select(means, NAN);
 }
 
-Row FittedModel::sd_factors(const Matrix& inputs) const {
+std::vector<double> FittedModel::in_own_units(const Row& warped) const {
+  std::vector<double> values(warped.begin(), warped.end());
+  for (double& value : values) {
+    value = fit_.summary.offset + fit_.summary.scale * fit_.warp.inverse(value);
+  }
+  return values;
+}
+
+Row FittedModel::sd_factors(const Matrix& inputs, const Row& warped) const {
   Row factors = Row::Constant(inputs.cols(), fit_.caution.everywhere);
   for (const std::size_t row : fit_.features.rows().offshore) {
     factors += fit_.caution.at_shore * inputs.row(row).unaryExpr(&Shoreline::closeness);
   }
-  return fit_.summary.scale * factors.cwiseSqrt();
+  const Row slopes = warped.unaryExpr([&](double mean) { return fit_.warp.inverse_slope(mean); });
+  return fit_.summary.scale * factors.cwiseSqrt().cwiseProduct(slopes);
+}
+
+Row FittedModel::joint_sd_factors(const Matrix& inputs) const {
+  Row means(inputs.cols());
+  joint_process()->predict(inputs, means.data(), nullptr);
+  return sd_factors(inputs, means);
 }
 
 Prediction FittedModel::predict(const Sites& sites) const {
   const Matrix inputs = fit_.features.of(sites);
   Row variances(inputs.cols());
-  Prediction prediction{means(inputs, variances.data()), std::vector<double>(inputs.cols())};
+  const Row means = warped_means(inputs, variances.data());
+  Prediction prediction{in_own_units(means), std::vector<double>(inputs.cols())};
   if (fit_.tiles && fit_.process) {
     const Row before = variances_of(*fit_.tiles->overview(), inputs).cwiseMax(1e-300);
     variances.array() *= (variances_of(*fit_.process, inputs).array() / before.array()).min(1);
   }
-  const Row factors = sd_factors(inputs);
+  const Row factors = sd_factors(inputs, means);
   for (Index i = 0; i < inputs.cols(); ++i) {
     prediction.sd[i] = std::isnan(prediction.mean[i]) ? NAN : factors[i] * std::sqrt(variances[i]);
   }
@@ -93,7 +104,7 @@ Prediction FittedModel::predict(const Sites& sites) const {
 }
 
 std::vector<double> FittedModel::predict_mean(const Sites& sites) const {
-  return means(fit_.features.of(sites), nullptr);
+  return in_own_units(warped_means(fit_.features.of(sites), nullptr));
 }
 
 std::shared_ptr<const Model> FittedModel::conditioned_on(const Sites& planned) const {
@@ -108,8 +119,8 @@ std::vector<double> FittedModel::covariance(const Sites& a, const Sites& b) cons
   const Matrix second = fit_.features.of(b);
   std::vector<double> entries(first.cols() * second.cols());
   Matrix::Map(entries.data(), first.cols(), second.cols()) =
-      sd_factors(first).asDiagonal() * joint_process()->covariance(first, second) *
-      sd_factors(second).asDiagonal();
+      joint_sd_factors(first).asDiagonal() * joint_process()->covariance(first, second) *
+      joint_sd_factors(second).asDiagonal();
   return entries;
 }
 
@@ -119,7 +130,7 @@ std::unique_ptr<const VarianceForecast> FittedModel::forecast(
   Row shares = Row::Ones(inputs.cols());
   if (!weights.empty()) shares = Row::Map(weights.data(), inputs.cols());
   if (shares.sum() > 0) shares /= shares.sum();
-  shares.array() *= sd_factors(inputs).array().square();
+  shares.array() *= joint_sd_factors(inputs).array().square();
   return std::make_unique<PositionForecast>(
       fit_.features, gp::Forecast(joint_process(), inputs, std::move(shares)),
       1e-6 * fit_.summary.length_scale_m);

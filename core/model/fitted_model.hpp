@@ -6,6 +6,7 @@
 
 #include "core/model/features.hpp"
 #include "core/model/gp/tiled_process.hpp"
+#include "core/model/gp/warp.hpp"
 #include "core/model/model.hpp"
 #include "core/optimise/minimise.hpp"
 
@@ -30,6 +31,7 @@ struct FitHistory {
 struct Fit {
   Features features;
   ModelSummary summary;
+  gp::Warp warp;  ///< Of the standardised values.
   Caution caution;
   FitHistory history;
   /// Exact, unless there are tiles. Then it is null, or their overview with planned readings added.
@@ -54,9 +56,13 @@ class FittedModel final : public Model {
 
  private:
   [[nodiscard]] std::shared_ptr<const gp::Process> joint_process() const;
-  [[nodiscard]] std::vector<double> means(const gp::Matrix& inputs, double* variances) const;
+  /// Of the process, and NaN where an input is missing. `variances` may be null.
+  [[nodiscard]] gp::Row warped_means(const gp::Matrix& inputs, double* variances) const;
+  [[nodiscard]] std::vector<double> in_own_units(const gp::Row& warped) const;
   /// What turns the process's deviation into the reported one.
-  [[nodiscard]] gp::Row sd_factors(const gp::Matrix& inputs) const;
+  [[nodiscard]] gp::Row sd_factors(const gp::Matrix& inputs, const gp::Row& warped) const;
+  /// The same for the joint process, which is cheaper to ask than the tiles.
+  [[nodiscard]] gp::Row joint_sd_factors(const gp::Matrix& inputs) const;
 
   Fit fit_;
 };

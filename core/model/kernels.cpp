@@ -60,7 +60,8 @@ void add_place(gp::KernelSpace& space, const FeatureRows& rows, double size_m) {
     // Held long: from close readings along a track it would shrink, and say nothing of far shores.
     set_length(space, {shore}, place, 4 * size_m);
     add_length_dial(space, {shore}, place, {{}, 0.1, -6, 3});
-    set_length(space, {shore, kRough}, rows.offshore, 1.2);
+    set_length(space, {shore}, rows.offshore, 1.6);
+    set_length(space, {kRough}, rows.offshore, 1.2);
   }
 }
 
@@ -105,6 +106,8 @@ gp::KernelSpace default_kernels(const FeatureRows& rows, KernelScales scales) {
   add_length_dial(space, all, rows.covariates, {{}, 0.5, -3, 5});
   for (const std::size_t row : rows.covariates)
     add_length_dial(space, all, {row}, {{}, 0.1, -4, 6});
+  space.dials.push_back({{}, 2, -3, 3});
+  space.warped = true;
   return space;
 }
 

@@ -23,7 +23,9 @@ constexpr std::array<std::pair<const char*, gp::Family>, 4> kThesisKernels{
      {"rational-quadratic", gp::Family::kRationalQuadratic}}};
 
 /// Up to this many readings the default model is tuned on all of them together.
-constexpr Index kDefaultWholeLimit = 256;
+constexpr Index kWholeLimitByPlace = 100;
+/// Covariates bring more settings, which need more readings.
+constexpr Index kWholeLimitWithCovariates = 256;
 constexpr double kShortestDurationS = 60;
 
 std::uint64_t checksum(std::span<const double> values) {
@@ -103,7 +105,7 @@ class Fitter final : public ModelFitter {
     fit.process = nullptr;
     fit.tiles = before.tiles->with(
         {fit.features.of(sites, rows),
-         (gather(values, rows).array() - fit.summary.offset) / fit.summary.scale});
+         fit.warp((gather(values, rows).array() - fit.summary.offset) / fit.summary.scale)});
     return fit;
   }
 
@@ -119,8 +121,12 @@ class Fitter final : public ModelFitter {
     if (!standard.varies || fit.history.tuning.x.size() != space.dials.size()) {
       fit.history = {.tuning = {.x = std::vector<double>(space.dials.size())}};
     }
-    if (standard.varies && rows.size() > 2) retune(space, readings, fit.history);
+    if (standard.varies && rows.size() > 2) {
+      retune(space, readings, fit.features.rows().covariates.empty(), fit.history);
+    }
     const gp::Kernel kernel = space.at(fit.history.tuning.x);
+    fit.warp = space.warp_at(fit.history.tuning.x, readings.values);
+    readings.values = fit.warp(readings.values);
     if (readings.size() <= options_.integer("exact_limit")) {
       fit.process = std::make_shared<gp::Process>(kernel, readings);
     } else {
@@ -155,7 +161,7 @@ class Fitter final : public ModelFitter {
   }
 
   /// One more reading among many changes little, so tuning waits until they have grown by a share.
-  void retune(const gp::KernelSpace& space, const gp::Readings& readings,
+  void retune(const gp::KernelSpace& space, const gp::Readings& readings, bool by_place,
               FitHistory& history) const {
     const std::size_t count = readings.size();
     const auto changed_by = [&](std::size_t since, double share) {
@@ -164,8 +170,9 @@ class Fitter final : public ModelFitter {
     const double share = count <= 100 ? (thesis_ ? 0 : 0.04) : (count <= 500 ? 0.08 : 0.25);
     if (space.dials.empty() || !changed_by(history.tuned_at, share)) return;
     const bool widely = changed_by(history.searched_at, count <= 100 ? 0.2 : 1);
-    const Index whole_limit =
-        thesis_ ? std::max(options_.integer("exact_limit"), 100) : kDefaultWholeLimit;
+    const Index whole_limit = thesis_    ? std::max(options_.integer("exact_limit"), 100)
+                              : by_place ? kWholeLimitByPlace
+                                         : kWholeLimitWithCovariates;
     history.tuning = gp::tune(space, readings, whole_limit,
                               history.tuned_at > 0 ? &history.tuning : nullptr, widely);
     history.tuned_at = count;

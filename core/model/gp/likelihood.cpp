@@ -75,16 +75,16 @@ double Likelihood::operator()(const Kernel& kernel, KernelGradient& gradient) {
   const std::optional<Matrix> whitening = inverse_cholesky(covariance(kernel));
   if (!whitening) return -std::numeric_limits<double>::infinity();
   const Matrix whitened = product(in(*whitening), in(values_.transpose()));
-  const Row coefficients = product(in(whitened.transpose()), in(*whitening));
+  coefficients_ = product(in(whitened.transpose()), in(*whitening));
   const Matrix precision = lower_gram(*whitening);
 
   // The derivative by each entry of the kernel matrix: Rasmussen and Williams, equation 5.9.
   Row of_pairs(gaps_.cols());
   for (Index i = 1; i < values_.size(); ++i) {
     of_pairs.segment(first_pair(i), i) =
-        coefficients[i] * coefficients.head(i) - precision.row(i).head(i);
+        coefficients_[i] * coefficients_.head(i) - precision.row(i).head(i);
   }
-  const Row of_diagonal = (coefficients.cwiseAbs2() - precision.diagonal().transpose()) / 2;
+  const Row of_diagonal = (coefficients_.cwiseAbs2() - precision.diagonal().transpose()) / 2;
   add_gradient(kernel, of_pairs, gradient);
   for (std::size_t t = 0; t < kernel.terms.size(); ++t) {
     gradient.terms[t].variance += kernel.terms[t].variance * of_diagonal.sum();

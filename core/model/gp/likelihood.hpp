@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "core/model/gp/process.hpp"
@@ -18,11 +19,17 @@ class Likelihood {
   /// Adds its derivatives to `gradient`. Minus infinity where the kernel matrix is singular.
   double operator()(const Kernel& kernel, KernelGradient& gradient);
 
+  /// For the same inputs.
+  void set_values(Row values) { values_ = std::move(values); }
+  /// Minus the derivative by each value, at the latest evaluation.
+  [[nodiscard]] const Row& coefficients() const { return coefficients_; }
+
  private:
   Matrix covariance(const Kernel& kernel);
   void add_gradient(const Kernel& kernel, const Row& sensitivity, KernelGradient& gradient) const;
 
   Row values_;
+  Row coefficients_;
   Matrix gaps_;  ///< For each feature, the squared difference within each pair of readings.
   /// For each term, by pair: its correlation, and that one's slopes by distance and by shape.
   std::vector<Matrix> correlations_;

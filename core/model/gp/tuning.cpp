@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/model/gp/likelihood.hpp"
-#include "core/rng.hpp"
 
 namespace flotilla::gp {
 namespace {
@@ -26,31 +25,66 @@ double& number(Kernel& kernel, const Slot& slot) {
 /// The kernel holds a length as its inverse square.
 double power(const Slot& slot) { return slot.role == Slot::Role::kLength ? -2 : 1; }
 
-double negative_log_posterior(const KernelSpace& space, std::span<Likelihood> likelihoods,
+struct Group {
+  double weight = 1;
+  Row values;
+  Likelihood likelihood;
+};
+
+/// `outline` stands for all the values in setting a warp.
+double negative_log_posterior(const KernelSpace& space, std::span<Group> groups, const Row& outline,
                               std::span<const double> settings, std::span<double> gradient) {
+  constexpr double kBendStep = 1e-4;
   const Kernel kernel = space.at(settings);
-  KernelGradient slopes = zero_gradient(kernel);
+  const Warp warp = space.warp_at(settings, outline);
+  const Warp bent = space.warped ? Warp(settings.back() + kBendStep, outline) : warp;
   double value = 0;
-  for (Likelihood& likelihood : likelihoods) value -= likelihood(kernel, slopes);
+  std::ranges::fill(gradient, 0);
+  for (auto& [weight, values, likelihood] : groups) {
+    KernelGradient slopes = zero_gradient(kernel);
+    const Row warped = warp(values);
+    const double log_jacobian = warp.log_jacobian(values);
+    likelihood.set_values(warped);
+    value -= weight * (likelihood(kernel, slopes) + log_jacobian);
+    if (!std::isfinite(value)) return value;
+    for (std::size_t i = 0; i < settings.size(); ++i) {
+      for (const Slot& slot : space.dials[i].slots) {
+        gradient[i] -= weight * power(slot) * number(slopes, slot);
+      }
+    }
+    if (!space.warped) continue;
+    const double change = likelihood.coefficients().dot(bent(values) - warped) + log_jacobian -
+                          bent.log_jacobian(values);
+    gradient.back() += weight * change / kBendStep;
+  }
   for (std::size_t i = 0; i < settings.size(); ++i) {
     const Dial& dial = space.dials[i];
     const double precision = dial.prior_sd > 0 ? 1 / (dial.prior_sd * dial.prior_sd) : 0;
     const double surprise = precision * settings[i] * settings[i] / kPriorFreedom;
     value += kPriorFreedom / 2 * std::log1p(surprise);
-    gradient[i] = precision * settings[i] / (1 + surprise);
-    for (const Slot& slot : dial.slots) gradient[i] -= power(slot) * number(slopes, slot);
+    gradient[i] += precision * settings[i] / (1 + surprise);
   }
   return value;
 }
 
-Likelihood likelihood_of(const Readings& readings, const std::vector<Index>& chosen) {
-  return Likelihood({readings.inputs(Eigen::all, chosen), readings.values(chosen)});
+Group group_of(const Readings& readings, const std::vector<Index>& chosen, double weight) {
+  const Row values = readings.values(chosen);
+  return {weight, values, Likelihood({readings.inputs(Eigen::all, chosen), values})};
+}
+
+/// A bounded number of the values, the least and the greatest among them.
+Row outline_of(const Row& values) {
+  constexpr Index kMost = 1024;
+  if (values.size() <= kMost) return values;
+  Row outline = values(Eigen::seqN(0, kMost, values.size() / kMost));
+  outline.head<2>() << values.minCoeff(), values.maxCoeff();
+  return outline;
 }
 
 /// The readings nearest to `focus`, then ever fewer of those farther off: every scale is in it.
 std::vector<Index> neighbourhood(const Readings& readings, std::span<const double> metric,
                                  Index focus) {
-  constexpr Index kSize = 80;
+  constexpr Index kSize = 40;
   Row squared(readings.size());
   squared_distances(metric, in(readings.inputs.middleCols(focus, 1)), in(readings.inputs),
                     out(squared));
@@ -69,23 +103,41 @@ std::vector<Index> neighbourhood(const Readings& readings, std::span<const doubl
   return chosen;
 }
 
-std::vector<Likelihood> group_likelihoods(const Readings& readings,
-                                          std::span<const double> metric) {
-  constexpr Index kSpread = 160;
-  constexpr Index kNeighbourhoods = 5;
-  Rng rng(1);
-  const auto one_from_each_run = [&](Index runs) {
-    std::vector<Index> chosen(runs);
-    for (Index run = 0; run < runs; ++run) {
-      chosen[run] = run * readings.size() / runs + rng.below(readings.size() / runs);
-    }
-    return chosen;
-  };
-  std::vector<Likelihood> groups;
-  groups.push_back(likelihood_of(readings, one_from_each_run(std::min(kSpread, readings.size()))));
-  for (const Index focus : one_from_each_run(kNeighbourhoods)) {
-    groups.push_back(likelihood_of(readings, neighbourhood(readings, metric, focus)));
+/// Disjoint sets that each cover the readings evenly, by farthest-point sampling (Gonzalez, 1985).
+std::vector<std::vector<Index>> spread_sets(const Readings& readings,
+                                            std::span<const double> metric, Index sets,
+                                            Index size) {
+  constexpr Index kMostCandidates = 4000;
+  const Index stride = 1 + readings.size() / kMostCandidates;
+  const Matrix candidates = readings.inputs(Eigen::all, Eigen::seq(0, Eigen::last, stride));
+  std::vector<std::vector<Index>> chosen(sets);
+  Matrix gaps = Matrix::Constant(sets, candidates.cols(), HUGE_VAL);
+  Row squared(candidates.cols());
+  for (Index turn = 0; turn < std::min(sets * size, candidates.cols()); ++turn) {
+    const Index set = turn % sets;
+    Index farthest = 0;
+    gaps.row(set).maxCoeff(&farthest);
+    chosen[set].push_back(farthest * stride);
+    squared_distances(metric, in(candidates.middleCols(farthest, 1)), in(candidates), out(squared));
+    gaps.row(set) = gaps.row(set).cwiseMin(squared);
+    gaps.col(farthest).setConstant(-1);
   }
+  return chosen;
+}
+
+/// Close readings outnumber the rest, yet a map's error lies in the wide gaps. So the sets that
+/// are spread out weigh more than the neighbourhoods. The first two groups are one of each.
+std::vector<Group> small_groups(const Readings& readings, std::span<const double> metric) {
+  constexpr double kNeighbourhoodWeight = 0.5;
+  const auto spread =
+      spread_sets(readings, metric, 2, std::clamp<Index>(readings.size() / 4, 50, 120));
+  std::vector<Group> groups{group_of(readings, spread[0], 1)};
+  const Index neighbourhoods = std::clamp<Index>(readings.size() / 100, 1, 4);
+  for (const Index focus : std::span(spread[0]).last(neighbourhoods)) {
+    groups.push_back(
+        group_of(readings, neighbourhood(readings, metric, focus), kNeighbourhoodWeight));
+  }
+  groups.push_back(group_of(readings, spread[1], 1));
   return groups;
 }
 
@@ -101,19 +153,24 @@ Kernel KernelSpace::at(std::span<const double> settings) const {
   return kernel;
 }
 
+Warp KernelSpace::warp_at(std::span<const double> settings, const Row& values) const {
+  return warped && settings.back() != 0 ? Warp(settings.back(), outline_of(values)) : Warp();
+}
+
 Minimum tune(const KernelSpace& space, const Readings& readings, Index whole_limit,
              const Minimum* previous, bool widely) {
-  std::vector<Likelihood> likelihoods =
-      readings.size() <= whole_limit ? std::vector{Likelihood(readings)}
-                                     : group_likelihoods(readings, space.centre.terms[0].weights);
-  const auto cost_of = [&](std::span<Likelihood> groups) -> SmoothFunction {
-    return [&space, groups](std::span<const double> settings, std::span<double> gradient) {
-      return negative_log_posterior(space, groups, settings, gradient);
+  std::vector<Group> groups = readings.size() <= whole_limit
+                                  ? std::vector{Group{1, readings.values, Likelihood(readings)}}
+                                  : small_groups(readings, space.centre.terms[0].weights);
+  const Row outline = outline_of(readings.values);
+  const auto cost_of = [&](std::span<Group> part) -> SmoothFunction {
+    return [&space, &outline, part](std::span<const double> settings, std::span<double> gradient) {
+      return negative_log_posterior(space, part, outline, settings, gradient);
     };
   };
-  const SmoothFunction cost = cost_of(likelihoods);
+  const SmoothFunction cost = cost_of(groups);
   const SmoothFunction rough_cost =
-      cost_of(std::span(likelihoods).first(std::min<std::size_t>(2, likelihoods.size())));
+      cost_of(std::span(groups).first(std::min<std::size_t>(2, groups.size())));
   MinimiseOptions options{.max_evaluations = kMaxEvaluations, .tolerance = kToleranceNats};
   for (const Dial& dial : space.dials) {
     options.lower.push_back(dial.min);

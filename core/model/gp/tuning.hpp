@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/model/gp/process.hpp"
+#include "core/model/gp/warp.hpp"
 #include "core/optimise/minimise.hpp"
 
 namespace flotilla::gp {
@@ -29,8 +30,10 @@ struct KernelSpace {
   Kernel centre;  ///< With every dial at zero.
   std::vector<Dial> dials;
   std::vector<std::vector<double>> starts;  ///< Settings to search from; missing dials are zero.
+  bool warped = false;  ///< The last dial has no slots, and is the bend of a warp on the values.
 
   [[nodiscard]] Kernel at(std::span<const double> settings) const;
+  [[nodiscard]] Warp warp_at(std::span<const double> settings, const Row& values) const;
 };
 
 /// The most probable dial settings. Past `whole_limit` readings it uses a few small groups of them,
