@@ -49,7 +49,8 @@ class AfflictedProcess final : public Machine {
   /// Puts a letter through the faulty link.
   void carry(Letter letter, Fault::Kind one_way, double due_s, Queue& queue) {
     if (queue.size() >= kMaxHeldLetters && !letter.parcel.has_value()) return;
-    if (letter.envelope.has_heartbeat() || letter.envelope.has_order()) {
+    const pb::Envelope& carried = letter.envelope;
+    if (carried.has_heartbeat() || carried.has_order() || carried.has_team_readings()) {
       const double time_s = world_.time_s();
       const auto size = [&](Fault::Kind kind) { return afflictions_->size(kind, time_s); };
       if (afflictions_->active(Fault::PARTITION, time_s) || afflictions_->active(one_way, time_s) ||
