@@ -24,6 +24,13 @@ constexpr double kWaitS = 30;
 /// Boats, by their index in the request.
 using Crew = std::vector<std::size_t>;
 
+/// In two steps, because GCC 12 takes a task that is moved from a temporary to be uninitialised.
+template <class Kind>
+void assign(Plan& plan, std::size_t boat, const Kind& task) {
+  plan.assignments.emplace_back().boat = boat;
+  plan.assignments.back().task = task;
+}
+
 /// For each boat of a crew and each task: what it would cost, and where the boat would go.
 struct Bids {
   Bids(std::size_t boats, std::size_t tasks)
@@ -117,9 +124,9 @@ class Isolines final : public Planner {
         under_way =
             under_way || (boat.measures(0) && std::holds_alternative<FollowRoute>(boat.task));
       } else if (is_newcomer(boat)) {
-        plan.assignments.push_back({index, measure_here(boat)});
+        assign(plan, index, measure_here(boat));
       } else if (!boat.measures(0)) {
-        plan.assignments.push_back({index, roam(request, boat, request.goal.stop_spacing_m, rng)});
+        assign(plan, index, roam(request, boat, request.goal.stop_spacing_m, rng));
       } else {
         crew.push_back(index);
       }
@@ -142,7 +149,7 @@ class Isolines final : public Planner {
                  Rng& rng) const {
     if (under_way) {
       for (const std::size_t index : crew) {
-        if (request.boats[index].asking) plan.assignments.push_back({index, Hold{kWaitS}});
+        if (request.boats[index].asking) assign(plan, index, Hold{kWaitS});
       }
       return;
     }
@@ -162,7 +169,7 @@ class Isolines final : public Planner {
         task =
             even_stops_along(way_towards(request.water, from, goal), request.goal.stop_spacing_m);
       }
-      plan.assignments.push_back({crew[row], std::move(task)});
+      assign(plan, crew[row], task);
     }
   }
 
@@ -194,13 +201,13 @@ class Isolines final : public Planner {
     for (std::size_t row = 0; row < crew.size(); ++row) {
       const BoatView& boat = request.boats[crew[row]];
       if (!matching[row]) {
-        plan.assignments.push_back({crew[row], roam(request, boat, step_m, rng)});
+        assign(plan, crew[row], roam(request, boat, step_m, rng));
         continue;
       }
       const Point goal = bids.goals[row][*matching[row]];
       if (const auto trip = prospects.trip(boat, goal)) tours[boat.name] = trip->stops;
       const Path way = way_towards(request.water, boat.position, goal);
-      plan.assignments.push_back({crew[row], stops_along(way, step_m, 1)});
+      assign(plan, crew[row], stops_along(way, step_m, 1));
     }
   }
 
