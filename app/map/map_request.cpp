@@ -44,6 +44,7 @@ Result<SampleFile> sample_file(const Arguments& arguments) {
   for (const std::string& text : arguments.list("--nodata")) {
     file.nodata.push_back(FLOTILLA_TRY(in_context("--nodata", parse_number(text))));
   }
+  file.where = arguments.list("--where");
   if (arguments.has("--depth")) file.covariates.push_back(arguments.text("--depth"));
   return file;
 }
@@ -117,6 +118,7 @@ std::vector<Flag> map_flags() {
       {"--area", "FILE", "The outline to map (default: the samples' neighbourhood)"},
       {"--area-crs", "CRS", "The system of an --area that names none (default: --crs)"},
       {"--cell-m", "M", "The map's cell size (default: to suit the area)"},
+      {"--where", "TEST", "Use only rows that pass, such as 'depth<1' or 'site=North'", false, true},
       {"--cv", "KxN", "Cross-validate with K folds N times, or none (default: 5x10 to 5x1)"},
       {"--folds", "KIND", "random or blocks (default: blocks along a track)"},
       {"--seed", "N", "For drawing the folds (default: 1)"},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/map/doubts.hpp"
 #include "core/water/geometry/region.hpp"
 #include "core/water/local_frame.hpp"
 #include "drivers/gis/read_water.hpp"
@@ -268,6 +269,8 @@ Result<Survey> read_survey(const MapRequest& request) {
     const LonLat centre = to_lon_lat(*survey.frame.origin, median_position(survey.samples));
     survey.samples.notes.push_back("the samples lie near " + place_text(centre));
   }
+  for (std::string& doubt : doubts_about(survey.samples, request.samples))
+    survey.samples.notes.push_back(std::move(doubt));
   std::ranges::stable_sort(survey.samples.skipped, {}, &SkippedRow::line);
   FLOTILLA_TRY(choose_time_and_depth(request, survey));
   FLOTILLA_TRY(read_point_tables(request, survey));

@@ -25,6 +25,8 @@ std::vector<std::size_t> columns_for(const Table& table, Axis axis) {
 }
 
 tl::unexpected<Error> no_position(const Table& table) {
+  if (table.cell(0, 0).starts_with("$G"))
+    return invalid("holds raw NMEA sentences; convert it to GPX or CSV, as with gpsbabel");
   for (std::size_t column = 0; column < table.names().size(); ++column) {
     const std::string_view cell = table.cell(0, column);
     if (cell.starts_with('{') || lower_case(cell).starts_with("point")) {
@@ -88,6 +90,7 @@ Result<std::vector<double>> read_degrees(const Table& table, std::size_t column,
       has_next && (!table.has_header() || has_any(words_of(table.names()[column + 1]),
                                                   {compass, compass.substr(0, 1), "dir", "ref",
                                                    "hem", "hemisphere", "column"}));
+  const std::string_view negative = compass == "ew" ? "west" : "south";
   std::vector<double> degrees(table.size(), NAN);
   for (std::size_t row = 0; row < table.size(); ++row) {
     const std::string_view cell = table.cell(row, column);
@@ -100,8 +103,8 @@ Result<std::vector<double>> read_degrees(const Table& table, std::size_t column,
     }
     degrees[row] =
         angle ? angle->degrees : number_in(cell, '.').value_or(number_in(cell, ',').value_or(NAN));
-    const bool next_negates =
-        next_is_compass && lower_case(table.cell(row, column + 1)) == compass.substr(1);
+    const bool next_negates = next_is_compass && is_one_of(lower_case(table.cell(row, column + 1)),
+                                                           {compass.substr(1), negative});
     if ((header_negates || next_negates) && !(angle && angle->compass != 0))
       degrees[row] = -std::abs(degrees[row]);
   }

@@ -6,6 +6,7 @@
 #include "core/water/local_frame.hpp"
 #include "core/water/water_spec.hpp"
 #include "drivers/table/columns.hpp"
+#include "drivers/table/conditions.hpp"
 #include "drivers/table/text.hpp"
 #include "drivers/table/track.hpp"
 
@@ -74,6 +75,7 @@ struct Columns {
   std::vector<NumberColumn> values = {};
   std::vector<NumberColumn> covariates = {};
   NumberColumn time = {};
+  std::vector<std::string> unmet = {};
   std::size_t flags = std::ranges::find(table.names(), "flags") - table.names().begin();
 
   /// A mission's samples.csv keeps its faulty readings, and lists them as "NAME:cause NAME:cause".
@@ -89,7 +91,8 @@ struct Columns {
 
   void add_row(std::size_t index, SampleRows& result) const {
     SampleRows::Row row{index, table.line(index), {positions.points[index]}, {}};
-    std::string fault = table.fault(index).value_or(positions.faults[index]);
+    std::string fault = table.fault(index).value_or(unmet[index]);
+    if (fault.empty()) fault = positions.faults[index];
     const auto take = [&](const NumberColumn& column, std::string_view expected, std::string& why) {
       const double number = column.numbers[index];
       if (std::isnan(number) && why.empty())
@@ -123,6 +126,8 @@ Result<SampleRows> rows_of(const Table& table, const SampleFile& file) {
                                    : positions_from_track(table, file))};
   result.notes.push_back(columns.positions.note);
   if (!columns.positions.warning.empty()) result.notes.push_back(columns.positions.warning);
+  columns.unmet =
+      FLOTILLA_TRY(table::unmet_conditions(table, file.where, file.decimal_mark, file.date_order));
   columns.values =
       FLOTILLA_TRY(read_columns(table, file, file.values, "--value", result.value_names));
   columns.covariates = FLOTILLA_TRY(

@@ -28,6 +28,8 @@ struct SampleFile {
   std::string log_time = {};  ///< The time columns to join by; found by their content if empty.
   std::string track_time = {};
   double track_offset_s = 0;
+
+  std::vector<std::string> where = {};  ///< Conditions that a row must meet, such as "depth<1".
 };
 
 struct SkippedRow {

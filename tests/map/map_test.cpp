@@ -214,6 +214,26 @@ TEST_F(Map, TimeAndDepthAreInputsWhenAskedFor) {
   EXPECT_NEAR(mapped("cooling", 10.005, 50.005), 12, 0.3);
 }
 
+TEST_F(Map, WhatWouldSpoilTheMapIsPointedOut) {
+  Words command = {dir.write("log.csv", plain_log() + "10.005,50.005,-7999\n"),
+                   "--value",
+                   "temp",
+                   "--cv",
+                   "none",
+                   "--cell-m",
+                   "20"};
+  ASSERT_EQ(map(command), 0) << output;
+  EXPECT_THAT(output, HasSubstr("one is far outside, such as -7999 on line 62"));
+  command.insert(command.end(), {"--where", "temp>0"});
+  ASSERT_EQ(map(command), 0) << output;
+  EXPECT_THAT(output, ::testing::Not(HasSubstr("check")));
+  EXPECT_NEAR(mapped("temp", 10.005, 50.005), field(0.5, 0.5), 0.1);
+
+  const auto profile = dir.write("profile.csv", "lon,lat,z,temp\n10,50,0,20\n10,50,9,8\n");
+  ASSERT_EQ(map({profile, "--value", "temp"}), 0) << output;
+  EXPECT_THAT(output, HasSubstr("2 rows share 1"));
+}
+
 TEST_F(Map, OneSampleIsEnough) {
   ASSERT_EQ(map({dir.write("log.csv", "lon,lat,temp\n10,50,7\n"), "--value", "temp"}), 0) << output;
   EXPECT_NEAR(mapped("temp", 10, 50), 7, 1e-6);

@@ -60,6 +60,7 @@ TEST_F(Samples, ManyWaysOfSavingGiveTheSameRows) {
         "C\n70\xB0 30' 0\" W,44\xB0 15' 0\",20.5\n-70\xB0 45',N44 30,-1\n",
         "pos.lon,pos.lat,temp\n-705000000,442500000,20.5\n-707500000,445000000,-1\n",
         "lon,E/W,lat,N/S,temp\n70.5,W,44.25,N,20.5\n70.75,W,44.5,N,-1\n",
+        "lon,E/W,lat,N/S,temp\n70.5,West,44.25,North,20.5\n70.75,West,44.5,North,-1\n",
         "Lon (W),Lat (N),temp,note\n70.5,44.25,20.5,\"two\nlines\"\n70.75,44.5,-1\n"}) {
     EXPECT_EQ(read(content), kClean) << content;
   }
@@ -118,6 +119,7 @@ TEST_F(Samples, WhatIsAmbiguousOrBrokenNamesTheCause) {
       {"lon,lat,temp\n1,2,3\n1,2,\"4\n1,2,5\n", "line 3 opens a quote"},
       {"lon,lat,temp,n\n1,2,3,\"a\n1,2,4,b\n1,2,5,c\"\n", "line 2 opens a quote"},
       {"lon,lat,temp\n1,2,3\nlat,lon,temp\n2,1,3\n", "line 3 starts another table"},
+      {"$GPRMC,130000.00,A,2518.006,S,05718.006,W,1.5,84.4,140624,,,A*6A\n", "NMEA"},
       {"id,temp,at\n1,2,\"{'lat': 1}\"\n", "several values into one cell"}};
   for (const auto& [content, cause] : cases) EXPECT_THAT(read(content), HasSubstr(cause));
 }
@@ -197,6 +199,28 @@ TEST_F(Samples, ATrackInAnotherTimeZoneIsNoticedEvenIfSomeRowsJoin) {
               ::testing::Contains(HasSubstr("20 rows join; --track-offset-s -3600 would join 80")));
   file.track = dir.write("gps.csv", "time,lat,lon\n13:00,0,0\n");
   EXPECT_THAT(read(log), HasSubstr("gps.csv: none of its rows has a position; on line 2"));
+}
+
+TEST_F(Samples, RowsMayBeChosenByNumberTextOrTime) {
+  const std::string content =
+      "lon;lat;temp;depth;site;day\n1;2;10;0,5;North;2024-06-01\n1;2;11;1;south;2024-06-02\n"
+      "1;2;12;NA;North;2024-06-03\n";
+  const std::pair<std::vector<std::string>, std::string> cases[] = {
+      {{"depth<1"}, "1 2 10; line 3: it does not meet --where 'depth<1'"},
+      {{"depth >= 0.5"}, "1 2 10; 1 2 11; line 4"},
+      {{"depth=1.0"}, "1 2 11; line 2"},
+      {{"site=South"}, "1 2 11; line 2"},
+      {{"site!=south", "day>2024-06-01"}, "1 2 12; line 2"}};
+  for (const auto& [where, expected] : cases) {
+    file.where = where;
+    EXPECT_THAT(read(content), ::testing::StartsWith(expected));
+  }
+  for (const auto& [where, cause] : {std::pair{"depth", "is not a condition"},
+                                     {"depth<shallow", "neither a number nor a time"},
+                                     {"deep<1", "is no column"}}) {
+    file.where = {where};
+    EXPECT_THAT(read(content), HasSubstr(cause));
+  }
 }
 
 TEST_F(Samples, ReadingsThatAMissionFlaggedStayOut) {

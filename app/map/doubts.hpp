@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/map/map_request.hpp"
+
+namespace flotilla::mapping {
+
+/// Warnings about rows that are used, but look like a mistake that would spoil the map.
+std::vector<std::string> doubts_about(const SampleRows& samples, const SampleFile& file);
+
+}  // namespace flotilla::mapping
