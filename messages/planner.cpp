@@ -102,6 +102,7 @@ pb::PlannerRequest RequestWriter::write(const PlanRequest& request, std::uint64_
   }
   message.set_memory(request.memory);
   message.set_time_s(request.time_s);
+  add_points(request.sites, *message.mutable_sites());
   if (request.stops_left) message.set_stops_left(*request.stops_left);
   message.set_seed(seed);
   return message;

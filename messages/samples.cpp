@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "messages/convert.hpp"
+#include "messages/stations.hpp"
 
 namespace flotilla {
 
@@ -25,7 +26,11 @@ std::string_view implausibility(const pb::Entry& entry, int parameter, const Sce
 
 Sample to_sample(const pb::StoredEntry& stored, const Scenario& scenario) {
   const pb::Entry& entry = stored.entry();
-  Sample sample{from_message(entry.position()), entry.time_s(), {}, stored.boat()};
+  Sample sample{from_message(entry.position()),
+                entry.time_s(),
+                {},
+                stored.boat(),
+                is_calibration_source(scenario.mission, stored.boat())};
   for (int i = 0; i < scenario.mission.parameters_size(); ++i) {
     const bool usable =
         i < entry.sample().values_size() && implausibility(entry, i, scenario).empty();

@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "core/options.hpp"
+#include "core/water/land/land.hpp"
 #include "core/water/local_frame.hpp"
 #include "messages/convert.hpp"
+#include "messages/land.pb.h"
+#include "messages/validate.hpp"
 
 namespace flotilla {
 namespace {
@@ -24,11 +27,92 @@ std::vector<Polygon> read_polygons(const PolygonMessages& messages) {
 Result<Raster> read_band(const pb::Briefing::Band& band) {
   const int columns = static_cast<int>(band.columns());
   if (columns == 0 || band.values().empty() || band.values_size() % columns != 0) {
-    return invalid("the truth band '{}' is not a rectangle", band.name());
+    return invalid("the band '{}' is not a rectangle", band.name());
   }
   const Grid grid{from_message(band.north_west()), band.cell_m(), columns,
                   band.values_size() / columns};
   return Raster{band.name(), band.unit(), grid, {band.values().begin(), band.values().end()}};
+}
+
+void write_band(const Raster& raster, pb::Briefing::Band& band) {
+  band.set_name(raster.name);
+  band.set_unit(raster.unit);
+  *band.mutable_north_west() = to_message(raster.grid.north_west);
+  band.set_cell_m(raster.grid.cell_m);
+  band.set_columns(raster.grid.columns);
+  band.mutable_values()->Add(raster.values.begin(), raster.values.end());
+}
+
+std::string write_land(const Site& site, bool with_truth) {
+  const LandSpec& spec = site.land->spec();
+  pb::Land land;
+  for (const Point place : spec.sites) *land.add_sites() = to_message(place);
+  land.set_site_radius_m(spec.site_radius_m);
+  for (const auto& [at_sites, elsewhere] : spec.covariates) {
+    pb::Land::Covariate& covariate = *land.add_covariates();
+    covariate.mutable_column()->mutable_at_sites()->Add(at_sites.begin(), at_sites.end());
+    write_band(elsewhere, *covariate.mutable_elsewhere());
+  }
+  if (spec.terrain) {
+    write_band(spec.terrain->elevation, *land.mutable_terrain()->mutable_elevation());
+    land.mutable_terrain()->set_climb_cost(spec.terrain->climb_cost);
+    land.mutable_terrain()->set_roadmap_points(spec.terrain->roadmap_points);
+  }
+  for (const auto& [passable, on_terrain] : spec.areas) {
+    pb::Land::Area& area = *land.add_areas();
+    write_polygons(passable.water, *area.mutable_water());
+    write_polygons(passable.keep_out, *area.mutable_keep_out());
+    area.set_on_terrain(on_terrain);
+  }
+  for (const auto& [name, area] : spec.area_of) {
+    pb::Land::Vehicle& vehicle = *land.add_vehicles();
+    vehicle.set_name(name);
+    vehicle.set_area(area);
+  }
+  if (with_truth && site.site_truth) {
+    for (const std::vector<double>& column : *site.site_truth)
+      land.add_truth()->mutable_at_sites()->Add(column.begin(), column.end());
+  }
+  return land.SerializeAsString();
+}
+
+/// Into `scenario`, which has its mission and its water.
+Result<> read_land(const std::string& bytes, Scenario& scenario) {
+  pb::Land land;
+  if (!land.ParseFromString(bytes)) return invalid("it cannot be read");
+  FLOTILLA_TRY(validate(land));
+  const auto read_column = [](const pb::Land::Column& column) {
+    return std::vector<double>(column.at_sites().begin(), column.at_sites().end());
+  };
+  LandSpec spec{.site_radius_m = land.site_radius_m()};
+  for (const pb::Point& place : land.sites()) spec.sites.push_back(from_message(place));
+  for (const pb::Land::Covariate& covariate : land.covariates()) {
+    spec.covariates.push_back(
+        {read_column(covariate.column()), FLOTILLA_TRY(read_band(covariate.elsewhere()))});
+  }
+  if (const pb::Land::Terrain& terrain = land.terrain(); land.has_terrain()) {
+    spec.terrain = {FLOTILLA_TRY(read_band(terrain.elevation())), terrain.climb_cost(),
+                    terrain.roadmap_points()};
+  }
+  for (const pb::Land::Area& area : land.areas()) {
+    const WaterSpec& whole = scenario.water().spec();
+    spec.areas.push_back({{read_polygons(area.water()), read_polygons(area.keep_out()),
+                           whole.origin, whole.cell_m, whole.shore_margin_m},
+                          area.on_terrain()});
+  }
+  for (const pb::Land::Vehicle& vehicle : land.vehicles())
+    spec.area_of[vehicle.name()] = vehicle.area();
+  scenario.site.land = FLOTILLA_TRY(Land::build(std::move(spec), scenario.site.water));
+
+  if (land.truth().empty()) return {};
+  auto truth = std::make_shared<std::vector<std::vector<double>>>();
+  for (const pb::Land::Column& column : land.truth()) {
+    if (column.at_sites_size() == land.sites_size()) truth->push_back(read_column(column));
+  }
+  if (std::ssize(*truth) != scenario.mission.parameters_size())
+    return invalid("its truth does not match the sites and the parameters");
+  scenario.site.site_truth = std::move(truth);
+  return {};
 }
 
 }  // namespace
@@ -60,16 +144,9 @@ pb::Briefing to_briefing(const Scenario& scenario, bool with_truth) {
     briefing.mutable_origin()->set_y(spec.origin->lat);
   }
   if (scenario.networks) briefing.set_networks(*scenario.networks);
+  if (scenario.site.land) briefing.set_land(write_land(scenario.site, with_truth));
   if (!with_truth) return briefing;
-  for (const Raster& raster : *scenario.site.truth) {
-    pb::Briefing::Band& band = *briefing.add_truth();
-    band.set_name(raster.name);
-    band.set_unit(raster.unit);
-    *band.mutable_north_west() = to_message(raster.grid.north_west);
-    band.set_cell_m(raster.grid.cell_m);
-    band.set_columns(raster.grid.columns);
-    band.mutable_values()->Add(raster.values.begin(), raster.values.end());
-  }
+  for (const Raster& raster : *scenario.site.truth) write_band(raster, *briefing.add_truth());
   return briefing;
 }
 
@@ -86,14 +163,20 @@ Result<Scenario> from_briefing(const pb::Briefing& briefing) {
                     briefing.started_utc_s(),
                     briefing.mission(),
                     {std::move(water), std::move(truth)}};
+  if (briefing.has_land())
+    FLOTILLA_TRY(in_context("the briefing's land", read_land(briefing.land(), scenario)));
   if (briefing.has_networks())
     scenario.networks = std::make_shared<std::string>(briefing.networks());
   return scenario;
 }
 
 std::shared_ptr<const Scenario> scenario_for_vehicle(std::shared_ptr<const Scenario> scenario,
-                                                     const std::string& /*name*/) {
-  return scenario;
+                                                     const std::string& name) {
+  const auto& land = scenario->site.land;
+  if (!land || land->area_of(name) == scenario->site.water) return scenario;
+  auto own = std::make_shared<Scenario>(*scenario);
+  own->site.water = land->area_of(name);
+  return own;
 }
 
 Result<std::uint64_t> parameter_mask(const pb::Mission& mission,

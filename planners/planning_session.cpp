@@ -1,13 +1,18 @@
 #include "planners/planning_session.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <utility>
 
+#include "planners/parts/ground.hpp"
 #include "planners/parts/routing.hpp"
 #include "planners/registry.hpp"
+#include "planners/session/covariate_models.hpp"
+#include "planners/session/learning_curve.hpp"
 #include "planners/session/safe_plan.hpp"
 #include "planners/session/sample_models.hpp"
+#include "planners/session/stations.hpp"
 
 namespace flotilla {
 namespace {
@@ -36,23 +41,38 @@ Plan retire(const PlanRequest& request, bool only_asking) {
   return plan;
 }
 
+/// Counts one for each boat that is on a route, since the rest of a long one may be done already.
+int stops_under_way(const PlanJob& job) {
+  return static_cast<int>(std::ranges::count_if(job.boats, [](const BoatView& boat) {
+    return !boat.asking && std::holds_alternative<FollowRoute>(boat.task);
+  }));
+}
+
 class Session final : public PlanningSession {
  public:
-  Session(PlanningSetup setup, std::shared_ptr<const ModelFitter> fitter,
+  Session(PlanningSetup setup, const std::shared_ptr<const ModelFitter>& fitter,
           std::unique_ptr<Planner> planner, std::unique_ptr<Planner> fallback)
       : setup_(std::move(setup)),
-        models_(std::move(fitter), setup_.parameters),
+        models_(fitter, setup_.parameters),
+        calibration_(fitter, setup_.parameters),
+        curve_(fitter, setup_.parameters, setup_.calibration),
+        open_sites_(setup_.sites),
         planner_(std::move(planner)),
         fallback_(std::move(fallback)) {}
 
   Result<CheckedPlan> plan(PlanJob job) override {
-    models_.add(std::move(job.new_samples));
+    add(std::move(job.new_samples));
+    const std::optional<int> to_come = samples_to_come(job);
+    if (to_come)
+      job.stops_left = std::min(job.stops_left.value_or(INT_MAX), *to_come - stops_under_way(job));
     for (BoatView& boat : job.boats) boat.stops_made = models_.count_from(boat.name);
     const PlanRequest request = request_for(job, job.boats, job.memory);
-    if (job.time_s >= setup_.goal.duration_s.value_or(HUGE_VAL) || is_sure_enough(request)) {
+    if (job.time_s >= setup_.goal.duration_s.value_or(HUGE_VAL) || to_come.value_or(1) <= 0 ||
+        is_sure_enough(request)) {
       return CheckedPlan{retire(request, false)};
     }
-    if (job.stops_left.value_or(1) <= 0) return CheckedPlan{retire(request, true)};
+    if (job.stops_left.value_or(1) <= 0 || (open_sites_.empty() && !setup_.sites.empty()))
+      return CheckedPlan{retire(request, true)};
 
     std::vector<BoatView> hurried;
     if (setup_.goal.duration_s) hurried = within_duration(request);
@@ -85,7 +105,36 @@ class Session final : public PlanningSession {
             .memory = memory,
             .time_s = job.time_s,
             .stops_left = job.stops_left,
-            .extremes = models_.extremes()};
+            .extremes = models_.extremes(),
+            .land = setup_.land.get(),
+            .sites = open_sites_};
+  }
+
+  void add(std::vector<Sample> samples) {
+    std::vector<Sample> training;
+    std::vector<Sample> judges;
+    for (Sample& sample : samples) {
+      const auto site = setup_.sites.empty() ? std::nullopt : setup_.land->site_at(sample.position);
+      if (site) std::erase(open_sites_, setup_.land->spec().sites[*site]);
+      (sample.calibration ? judges : training).push_back(std::move(sample));
+    }
+    models_.add(std::move(training));
+    calibration_.add(std::move(judges));
+  }
+
+  /// Once the calibration sensors have said to stop, each boat has a few last stops, with which
+  /// a planner can even out the ways home.
+  std::optional<int> samples_to_come(const PlanJob& job) {
+    constexpr std::size_t kLastStopsEach = 5;
+    const CalibrationRule& rule = setup_.calibration;
+    if (calibration_.samples().empty() || (rule.patience == 0 && !rule.target_r2)) return {};
+    if (!last_sample_) {
+      curve_.extend(models_.samples(), calibration_.samples());
+      const std::optional<std::size_t> stop_at = curve_.stop_at();
+      if (!stop_at) return {};
+      last_sample_ = *stop_at + kLastStopsEach * job.boats.size();
+    }
+    return static_cast<int>(*last_sample_) - static_cast<int>(models_.samples().size());
   }
 
   bool is_sure_enough(const PlanRequest& request) {
@@ -100,8 +149,10 @@ class Session final : public PlanningSession {
     constexpr std::size_t kFewestReadings = 10;  // Fewer say little about how much a field varies.
     const auto can_reach = [&](Point place) {
       return std::ranges::any_of(request.boats, [&](const BoatView& boat) {
+        const WaterMap& area = *ground_of(request, boat).area;
         return may_reach(request.goal, boat, place) &&
-               request.water.part_of(place) == request.water.part_of(boat.position);
+               (&area == &request.water || area.is_navigable(place)) &&
+               area.part_of(place) == area.part_of(boat.position);
       });
     };
     for (std::size_t parameter = 0; parameter < models_.size(); ++parameter) {
@@ -119,6 +170,10 @@ class Session final : public PlanningSession {
 
   PlanningSetup setup_;
   SampleModels models_;
+  SampleModels calibration_;  ///< Screened like the rest, and never fitted.
+  LearningCurve curve_;
+  std::optional<std::size_t> last_sample_;
+  Path open_sites_;
   std::unique_ptr<Planner> planner_;
   std::unique_ptr<Planner> fallback_;
   std::size_t doubtful_node_ = 0;
@@ -135,9 +190,9 @@ Result<std::unique_ptr<PlanningSession>> PlanningSession::open(PlanningSetup set
   std::unique_ptr<Planner> fallback;
   if (setup.fallback) fallback = FLOTILLA_TRY(make_planner(*setup.fallback));
   const Choice model = FLOTILLA_TRY(mission_model(setup.planner, setup.model));
-  auto fitter = FLOTILLA_TRY(make_model_fitter(model, setup.water));
-  return std::make_unique<Session>(std::move(setup), std::move(fitter), std::move(planner),
-                                   std::move(fallback));
+  const auto fitter = FLOTILLA_TRY(make_land_fitter(model, setup.water, setup.land));
+  return with_stations(
+      std::make_unique<Session>(setup, fitter, std::move(planner), std::move(fallback)), setup);
 }
 
 Result<Choice> mission_model(const Choice& planner, Choice model) {

@@ -1,28 +1,28 @@
 #include "sim/score.hpp"
 
 #include <cmath>
-#include <numeric>
+
+#include "planners/session/learning_curve.hpp"
 
 namespace flotilla {
 
 Score score(std::span<const double> truth, const Prediction& prediction) {
-  const auto count = static_cast<double>(truth.size());
-  const double mean = std::accumulate(truth.begin(), truth.end(), 0.0) / count;
-  double variation = 0;
+  double count = 0;
   double squared_error = 0;
   double covered = 0;
   for (std::size_t i = 0; i < truth.size(); ++i) {
+    if (std::isnan(truth[i])) continue;
     const double error = prediction.mean[i] - truth[i];
-    variation += (truth[i] - mean) * (truth[i] - mean);
+    ++count;
     squared_error += error * error;
     covered += std::abs(error) <= 1.959964 * prediction.sd[i] ? 1 : 0;
   }
-  return {variation > 0 ? 1 - squared_error / variation : NAN, std::sqrt(squared_error / count),
-          covered / count};
+  return {r_squared(truth, prediction.mean), std::sqrt(squared_error / count), covered / count};
 }
 
 Score mean_score(const Models& models, const Field& field, std::span<const Point> places,
                  double time_s) {
+  if (!field.scored_sites().empty()) places = field.scored_sites();
   Score mean;
   const auto count = static_cast<double>(models.size());
   std::vector<double> truth(places.size());

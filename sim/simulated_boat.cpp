@@ -21,8 +21,7 @@ double launch_turn(std::uint32_t slot, std::uint32_t planned) {
   return (slot % planned + within_gap) / planned;
 }
 
-Result<Point> launch_point(const LaunchOrder& order, const World& world) {
-  const WaterMap& water = world.scenario->water();
+Result<Point> launch_point(const LaunchOrder& order, const World& world, const WaterMap& water) {
   const pb::FleetSettings& fleet = world.scenario->mission.fleet();
   if (!order.settings.has_launch() && fleet.launch().empty()) {
     const double turn = world.rng("launch", "").uniform() + launch_turn(order.slot, fleet.boats());
@@ -36,7 +35,8 @@ Result<Point> launch_point(const LaunchOrder& order, const World& world) {
   return water.nearest_navigable(given, water.part_of(given));
 }
 
-Result<SimulatedHull::Setup> hull_setup(const LaunchOrder& order, const World& world) {
+Result<SimulatedHull::Setup> hull_setup(const LaunchOrder& order, const World& world,
+                                        const Scenario& own_view) {
   const pb::FleetSettings& fleet = world.scenario->mission.fleet();
   const pb::BoatSettings& own = order.settings;
   const JournalContents past = FLOTILLA_TRY(parse_journal(FLOTILLA_TRY(order.journal->read())));
@@ -44,11 +44,12 @@ Result<SimulatedHull::Setup> hull_setup(const LaunchOrder& order, const World& w
     return invalid("its journal is from mission {}, and this is mission {}", past.header->mission(),
                    world.scenario->id);
   }
-  const Point home =
-      past.header ? from_message(past.header->home()) : FLOTILLA_TRY(launch_point(order, world));
+  const Point home = past.header ? from_message(past.header->home())
+                                 : FLOTILLA_TRY(launch_point(order, world, own_view.water()));
   const double range_m = own.has_range_m() ? own.range_m() : fleet.range_m();
   SimulatedHull::Setup setup{home, home, own.has_speed_mps() ? own.speed_mps() : fleet.speed_mps(),
                              range_m, range_m};
+  setup.area = own_view.site.water;
   for (const pb::Entry& entry : past.entries) {
     if (!entry.has_track()) continue;
     setup.position = from_message(entry.position());
@@ -68,14 +69,15 @@ ActorSpec sensor_actor(const SimulatedBoat& boat, std::uint64_t parameters, Rng 
 Result<SimulatedBoat> launch_boat(const LaunchOrder& order, World& world,
                                   Switchboard& switchboard) {
   const std::string& name = order.settings.name();
+  const auto own_view = scenario_for_vehicle(world.scenario, name);
   const SimulatedHull::Setup hull =
-      FLOTILLA_TRY(in_context("boat '" + name + "'", hull_setup(order, world)));
+      FLOTILLA_TRY(in_context("boat '" + name + "'", hull_setup(order, world, *own_view)));
   const auto afflictions = std::make_shared<Afflictions>(world, name);
   SimulatedBoat boat{name, afflictions,
                      std::make_shared<SimulatedHull>(hull, afflictions, world.rng("gps", name)),
                      std::make_shared<AfflictedFile>(order.journal, afflictions)};
   BoatSetup setup{
-      .scenario = world.scenario,
+      .scenario = own_view,
       .vehicle = boat.hull,
       .full_range_m = hull.full_range_m,
       .speed_mps = hull.speed_mps,

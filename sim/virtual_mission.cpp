@@ -4,6 +4,7 @@
 #include "messages/wire.hpp"
 #include "sim/faults/intruder.hpp"
 #include "sim/shore_station.hpp"
+#include "sim/world/simulated_stations.hpp"
 
 namespace flotilla {
 
@@ -36,12 +37,7 @@ VirtualMission::~VirtualMission() { host_.stop(); }
 
 Result<pb::Record> VirtualMission::run(const Options& options) {
   FLOTILLA_TRY(check(*world_.scenario));
-  if (!world_.scenario->mission.earlier().empty() && options.earlier.entries().empty()) {
-    return invalid(
-        "`earlier` samples are for `run` and `serve`: an experiment draws a new field for each "
-        "seed");
-  }
-  FLOTILLA_TRY(store_->commit(options.earlier));
+  FLOTILLA_TRY(store_->commit(starting_readings(*world_.scenario, options.earlier)));
   FLOTILLA_TRY(launch_fleet(options));
 
   std::optional<Result<>> outcome;

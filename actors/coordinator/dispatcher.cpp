@@ -2,6 +2,7 @@
 
 #include "messages/convert.hpp"
 #include "messages/samples.hpp"
+#include "messages/stations.hpp"
 
 namespace flotilla {
 
@@ -12,7 +13,7 @@ void Dispatcher::add_sample(const pb::StoredEntry& stored) {
   if (found == ledger_.members.end() || stored.journal() == kEarlierJournal) return;
   Member& member = found->second;
   ++member.samples;
-  if (stored.entry().sample().under_way()) return;
+  if (!is_stop(stored, scenario_.mission)) return;
   ++stops_;
   if (stored.entry().sample().revision() == member.record.revision()) --member.stops_left;
 }
@@ -60,7 +61,8 @@ void Dispatcher::plan(double now_s, Effects& effects) {
     BoatView view = view_of(member);
     if (!member.fit_for_work() && !(water.is_water(view.position) && water.is_water(view.home)))
       continue;
-    if (!view.asking) stops_under_way += std::max(member.stops_left, 0);
+    if (!view.asking && member.stops_left > 0 && !is_station(scenario_.mission, name))
+      stops_under_way += member.stops_left;
     job.boats.push_back(std::move(view));
     in_flight_->push_back({&member, member.record.revision()});
   }

@@ -1,11 +1,12 @@
 #include "actors/coordinator/final_models.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "actors/coordinator/mission_model.hpp"
 #include "core/model/screening.hpp"
-#include "messages/convert.hpp"
 #include "messages/samples.hpp"
-#include "planners/planning_session.hpp"
+#include "planners/session/covariate_models.hpp"
 
 namespace flotilla {
 namespace {
@@ -50,29 +51,25 @@ ScreenedSamples screen_samples(const pb::Record& record, const Scenario& scenari
 
 Result<std::shared_ptr<const ModelFitter>> mission_fitter(const Scenario& scenario,
                                                           const std::optional<Choice>& model) {
-  const pb::Mission& mission = scenario.mission;
-  const Choice choice = model ? *model
-                              : FLOTILLA_TRY(mission_model(from_message(mission.planner()),
-                                                           from_message(mission.model())));
-  return make_model_fitter(choice, scenario.site.water);
+  return make_land_fitter(FLOTILLA_TRY(model_choice(scenario.mission, model)), scenario.site.water,
+                          scenario.site.land);
 }
 
 Result<Models> fit_models(std::span<const Sample> samples, const Scenario& scenario,
                           const std::optional<Choice>& model) {
   const pb::Mission& mission = scenario.mission;
-  const auto fitter = FLOTILLA_TRY(mission_fitter(scenario, model));
-  std::vector<Point> positions;
-  std::vector<double> times_s;
-  for (const Sample& sample : samples) {
-    positions.push_back(sample.position);
-    times_s.push_back(sample.time_s);
-  }
+  std::vector<Sample> training(samples.begin(), samples.end());
+  const bool judged =
+      std::erase_if(training, [](const Sample& one) { return one.calibration; }) > 0;
   Models models;
-  for (int parameter = 0; parameter < mission.parameters_size(); ++parameter) {
-    std::vector<double> values;
-    for (const Sample& sample : samples) values.push_back(sample.values[parameter]);
-    models.push_back(fitter->fit({positions, times_s}, values, nullptr));
+  if (judged && mission.calibration().keep_best()) {
+    const LearningCurve curve = FLOTILLA_TRY(learning_curve(samples, scenario, model));
+    for (int i = 0; i < mission.parameters_size(); ++i) models.push_back(curve.best(i).models[i]);
+    return models;
   }
+  const auto fitter = FLOTILLA_TRY(mission_fitter(scenario, model));
+  for (int i = 0; i < mission.parameters_size(); ++i)
+    models.push_back(fit_samples(*fitter, training, i));
   return models;
 }
 

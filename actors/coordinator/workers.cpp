@@ -1,6 +1,8 @@
 #include "actors/coordinator/workers.hpp"
 
+#include "actors/coordinator/mission_model.hpp"
 #include "messages/convert.hpp"
+#include "messages/stations.hpp"
 #include "messages/wire.hpp"
 
 namespace flotilla {
@@ -29,8 +31,16 @@ PlanningSetup planning_setup(const Scenario& scenario) {
                                .stop_spacing_m = mission.stop_spacing_m()},
                       .parameters = static_cast<std::size_t>(mission.parameters_size()),
                       .planner = from_message(mission.planner()),
-                      .model = from_message(mission.model()),
-                      .seed = mission.seed()};
+                      // An unknown planner has no model, and `open` will say so.
+                      .model = model_choice(mission).value_or(Choice{}),
+                      .seed = mission.seed(),
+                      .land = scenario.site.land,
+                      .sites = site_roles(scenario).candidates,
+                      .station_every_s = mission.fleet().station_every_s(),
+                      .calibration = calibration_rule(mission)};
+  for (const pb::BoatSettings& boat : mission.boats()) {
+    if (is_station(boat)) setup.stations.push_back(boat.name());
+  }
   setup.goal.focus = focus_of(mission);
   if (mission.has_threshold()) setup.goal.threshold = mission.threshold();
   if (mission.has_duration_s()) setup.goal.duration_s = mission.duration_s();

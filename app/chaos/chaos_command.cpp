@@ -3,6 +3,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "app/config/earlier_samples.hpp"
 #include "app/config/mission_flags.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "app/shell/settings.hpp"
@@ -32,8 +33,13 @@ struct SeedOutcome {
 
 class Campaign {
  public:
-  Campaign(Scenario base, bool draws)
-      : base_(std::move(base)), draws_(draws), places_(base_.water().spread_points(1000)) {}
+  Campaign(Scenario base, pb::Record earlier, bool draws)
+      : base_(std::move(base)),
+        options_{std::move(earlier)},
+        draws_(draws),
+        places_(base_.water().spread_points(1000)) {}
+
+  [[nodiscard]] const VirtualMission::Options& options() const { return options_; }
 
   [[nodiscard]] Scenario calm(std::uint64_t seed) const {
     Scenario scenario = base_;
@@ -51,14 +57,14 @@ class Campaign {
 
   [[nodiscard]] SeedOutcome run(std::uint64_t seed, bool scored) const {
     const Scenario scenario = stormy(seed);
-    const Trial trial = run_trial(scenario);
+    const Trial trial = run_trial(scenario, options_);
     SeedOutcome outcome{.felt = trial.faults_felt, .violation = trial.violation};
     for (const pb::Fault& fault : scenario.mission.faults())
       outcome.injected.push_back(fault.kind());
     if (!scored || trial.violation) return outcome;
     Scenario without = calm(seed);
     without.mission.clear_faults();
-    if (const auto record = VirtualMission(without).run())
+    if (const auto record = VirtualMission(without).run(options_))
       outcome.r2 = {r2(without, *record), r2(scenario, trial.record)};
     return outcome;
   }
@@ -73,6 +79,7 @@ class Campaign {
   }
 
   Scenario base_;
+  VirtualMission::Options options_;
   bool draws_;
   std::vector<Point> places_;
 };
@@ -101,7 +108,7 @@ std::string replay_command(const Arguments& arguments, std::uint64_t seed) {
 /// Shrinks the schedule and, with `--out`, saves the shrunk mission and its timeline.
 Result<> explain(const Campaign& campaign, const Arguments& arguments, std::uint64_t seed,
                  Json& failure) {
-  const Scenario shrunk = shrink(campaign.stormy(seed), failure["guarantee"]);
+  const Scenario shrunk = shrink(campaign.stormy(seed), failure["guarantee"], campaign.options());
   pb::Mission schedule;
   *schedule.mutable_faults() = shrunk.mission.faults();
   failure["shrunk_faults"] = to_toml(schedule);
@@ -109,7 +116,7 @@ Result<> explain(const Campaign& campaign, const Arguments& arguments, std::uint
   const fs::path file = fs::path(arguments.text("--out")) / fmt::format("seed-{}.toml", seed);
   FLOTILLA_TRY(replace_file(file, to_toml(shrunk.mission)));
   const fs::path report = fs::path(file).replace_extension(".html");
-  const Trial trial = run_trial(shrunk);
+  const Trial trial = run_trial(shrunk, campaign.options());
   const std::string headline =
       fmt::format("Guarantee {} broke at {:.0f} s: {}", trial.violation->guarantee,
                   trial.violation->time_s, trial.violation->what);
@@ -178,8 +185,9 @@ Result<> chaos(const Arguments& arguments) {
   const auto seeds = FLOTILLA_TRY(parse_seeds(arguments.text("--seeds", "1..100")));
   const int threads = FLOTILLA_TRY(arguments.integer("--jobs", 0, 1, 4096));
   pb::Mission asked = FLOTILLA_TRY(read_mission(arguments));
-  asked.clear_earlier();  // They are of one lake, and each seed draws its own.
-  const Campaign campaign(FLOTILLA_TRY(prepare_scenario(asked, FLOTILLA_TRY(load_site(asked)))),
+  match_earlier_to_truth(asked);
+  const Scenario base = FLOTILLA_TRY(prepare_scenario(asked, FLOTILLA_TRY(load_site(asked))));
+  const Campaign campaign(base, FLOTILLA_TRY(read_earlier_tables(base, stderr)),
                           !arguments.has("--only-scheduled"));
   FLOTILLA_TRY(VirtualMission::check(campaign.calm(0)));
   const auto lock =

@@ -8,6 +8,7 @@
 
 #include "app/compare/fault_axes.hpp"
 #include "app/compare/run_trial.hpp"
+#include "app/config/earlier_samples.hpp"
 #include "app/config/mission_flags.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "app/shell/settings.hpp"
@@ -21,8 +22,40 @@ namespace {
 constexpr std::pair<const char*, const char*> kAxisFlags[] = {
     {"--boats", "fleet.boats"}, {"--faults", kFaultsKey}, {"--churn", kChurnKey}};
 
+/// The settings that the mission's files are read by.
 std::string lake_key(const pb::Mission& mission) {
-  return mission.map().SerializeAsString() + '\0' + mission.truth().file();
+  pb::Mission read;
+  *read.mutable_map() = mission.map();
+  read.mutable_truth()->set_file(mission.truth().file());
+  read.mutable_truth()->set_from_sites(mission.truth().from_sites());
+  *read.mutable_sites() = mission.sites();
+  *read.mutable_covariates() = mission.covariates();
+  read.set_inputs(mission.inputs());
+  *read.mutable_terrain() = mission.terrain();
+  *read.mutable_boats() = mission.boats();
+  *read.mutable_earlier() = mission.earlier();
+  if (!mission.earlier().empty() || mission.truth().from_sites()) {
+    *read.mutable_parameters() = mission.parameters();
+    read.mutable_truth()->set_count(mission.truth().count());
+  }
+  return read.SerializeAsString();
+}
+
+/// Once their content is accounted for.
+void forget_paths(google::protobuf::Message& message) {
+  const auto& reflection = *message.GetReflection();
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  reflection.ListFields(message, &fields);
+  for (const auto* field : fields) {
+    if (field->options().GetExtension(pb::path)) {
+      reflection.ClearField(&message, field);
+    } else if (field->message_type() != nullptr && !field->is_repeated()) {
+      forget_paths(*reflection.MutableMessage(&message, field));
+    } else if (field->message_type() != nullptr && !field->is_map()) {
+      for (int i = 0; i < reflection.FieldSize(message, field); ++i)
+        forget_paths(*reflection.MutableRepeatedMessage(&message, field, i));
+    }
+  }
 }
 
 Result<std::vector<Axis>> parse_axes(const Arguments& arguments, const std::string& flag) {
@@ -137,7 +170,10 @@ Result<> Experiment::load_and_check(std::size_t score_places) {
       if (!lakes_.contains(lake_key(mission))) {
         const Site site = FLOTILLA_TRY(load_site(mission));
         FLOTILLA_TRY(in_context("--shared-model", make_model_fitter(shared_model_, site.water)));
-        lakes_[lake_key(mission)] = {site, site.water->spread_points(score_places)};
+        Lake& lake =
+            lakes_[lake_key(mission)] = {site, site.water->spread_points(score_places), {}};
+        lake.earlier = FLOTILLA_TRY(
+            read_earlier_tables(FLOTILLA_TRY(scenario_for(settings, 0, seed)), stderr));
       }
       for (std::size_t planner = 0; planner < planners_.size(); ++planner) {
         FLOTILLA_TRY(VirtualMission::check(FLOTILLA_TRY(scenario_for(settings, planner, seed))));
@@ -157,9 +193,9 @@ std::string Experiment::fingerprint(const Arguments& arguments) const {
       fmt::join(arguments.list("--cycle"), "\n"), matches_stops_ ? design_.planners[0] : "");
   if (lakes_.size() == 1) {  // By content, since shards on other machines may use other paths.
     text += to_briefing({.site = lakes_.begin()->second.site}).SerializeAsString();
-    mission.mutable_map()->clear_file();
-    mission.mutable_map()->clear_keep_out();
-    mission.mutable_truth()->clear_file();
+    text += lakes_.begin()->second.earlier.SerializeAsString();
+    forget_paths(mission);
+    if (base_.has_networks()) mission.set_networks(base_.networks());  // It is no part of the lake.
   }
   return fmt::format("{:016x}", Rng(0).fork(text + to_toml(mission))());
 }
@@ -174,6 +210,7 @@ Result<pb::Mission> Experiment::mission_for(const Case& settings, std::size_t pl
   }
   choose_planner(planners_[planner], planners_, *mission.mutable_planner());
   mission.set_seed(seed);
+  match_earlier_to_truth(mission);
   return mission;
 }
 
@@ -195,7 +232,7 @@ Trial Experiment::run(const Case& settings, std::size_t planner, std::uint64_t s
   }
   const auto lake = std::ranges::find(lakes_, scenario->site.water,
                                       [](const auto& entry) { return entry.second.site.water; });
-  return run_trial(*scenario, shared_model_, lake->second.score_places);
+  return run_trial(*scenario, lake->second.earlier, shared_model_, lake->second.score_places);
 }
 
 }  // namespace flotilla::compare

@@ -8,6 +8,7 @@
 #include "app/command.hpp"
 #include "app/compare/design.hpp"
 #include "app/compare/trial.hpp"
+#include "messages/record.pb.h"
 #include "messages/scenario.hpp"
 
 namespace flotilla::compare {
@@ -32,6 +33,7 @@ class Experiment {
   struct Lake {
     Site site;
     std::vector<Point> score_places;
+    pb::Record earlier;
   };
 
   Result<> read_design(const Arguments& arguments);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "app/outputs/tables.hpp"
+#include "messages/stations.hpp"
 #include "sim/score.hpp"
 
 namespace flotilla::compare {
@@ -34,12 +35,20 @@ void add_map_scores(const FinishedMission& mission, Measures& measures) {
 }
 
 void add_effort(const FinishedMission& mission, Measures& measures) {
-  measures["stops"] = static_cast<double>(
-      std::ranges::count_if(mission.record.entries(), [](const pb::StoredEntry& stored) {
-        return stored.entry().has_sample() && !stored.entry().sample().under_way();
-      }));
+  measures["stops"] = static_cast<double>(std::ranges::count_if(
+      mission.record.entries(),
+      [&](const pb::StoredEntry& stored) { return is_stop(stored, mission.scenario.mission); }));
   double& distance_m = measures["distance_m"];
-  for (const Track& track : tracks_of(mission.record)) distance_m += sailed_m(track, HUGE_VAL);
+  std::map<std::string, double> tours_m;
+  for (const Track& track : tracks_of(mission.record)) {
+    distance_m += sailed_m(track, HUGE_VAL);
+    if (!is_station(mission.scenario.mission, track.boat))
+      tours_m[track.boat] += sailed_m(track, HUGE_VAL);
+  }
+  if (!mission.scenario.site.land || tours_m.empty()) return;
+  const auto [shortest, longest] =
+      std::ranges::minmax_element(tours_m, {}, [](auto& tour) { return tour.second; });
+  measures["tour_ratio"] = longest->second / shortest->second;
 }
 
 const Registry<Scorer>::Add kMaps({"maps", add_map_scores});

@@ -35,8 +35,8 @@ class Stopwatch final : public Machine {
   DecisionTimes& times_;
 };
 
-Result<Trial> try_trial(const Scenario& scenario, const Choice& shared_model,
-                        std::span<const Point> places) {
+Result<Trial> try_trial(const Scenario& scenario, const pb::Record& earlier,
+                        const Choice& shared_model, std::span<const Point> places) {
   DecisionTimes times;
   VirtualMission mission(scenario);
   const auto timed = [&](const std::string& address,
@@ -44,7 +44,7 @@ Result<Trial> try_trial(const Scenario& scenario, const Choice& shared_model,
     if (address != kPlanWorker) return machine;
     return std::make_unique<Stopwatch>(std::move(machine), times);
   };
-  const pb::Record record = FLOTILLA_TRY(mission.run({.wrap = timed}));
+  const pb::Record record = FLOTILLA_TRY(mission.run({.earlier = earlier, .wrap = timed}));
 
   const std::vector<Sample> samples = screen_samples(record, scenario).samples;
   const Models own = FLOTILLA_TRY(fit_models(samples, scenario));
@@ -64,9 +64,9 @@ Result<Trial> try_trial(const Scenario& scenario, const Choice& shared_model,
 
 }  // namespace
 
-Trial run_trial(const Scenario& scenario, const Choice& shared_model,
+Trial run_trial(const Scenario& scenario, const pb::Record& earlier, const Choice& shared_model,
                 std::span<const Point> places) {
-  Result<Trial> trial = try_trial(scenario, shared_model, places);
+  Result<Trial> trial = try_trial(scenario, earlier, shared_model, places);
   return trial ? std::move(*trial) : Trial{.failure = trial.error().message};
 }
 

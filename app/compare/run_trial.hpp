@@ -4,12 +4,13 @@
 
 #include "app/compare/trial.hpp"
 #include "core/options.hpp"
+#include "messages/record.pb.h"
 #include "messages/scenario.hpp"
 
 namespace flotilla::compare {
 
 /// Runs one mission in virtual time, and scores it at `places`. Any thread may call it.
-Trial run_trial(const Scenario& scenario, const Choice& shared_model,
+Trial run_trial(const Scenario& scenario, const pb::Record& earlier, const Choice& shared_model,
                 std::span<const Point> places);
 
 }  // namespace flotilla::compare

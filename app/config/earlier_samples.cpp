@@ -2,73 +2,73 @@
 
 #include <fmt/format.h>
 
-#include "drivers/table/columns.hpp"
-#include "drivers/table/read_samples.hpp"
-#include "messages/convert.hpp"
-#include "messages/samples.hpp"
+#include <algorithm>
+#include <cmath>
+
+#include "app/config/placed_table.hpp"
+#include "messages/stations.hpp"
+#include "sim/world/simulated_stations.hpp"
 
 namespace flotilla {
 namespace {
 
-void print_account(const SampleFile& file, const EarlierSamples& read) {
-  constexpr std::size_t kMostListed = 10;
-  fmt::print("{}: {} earlier samples of {}; {} rows skipped\n", file.path.string(),
-             read.samples.size(), fmt::join(file.values, ", "), read.skipped.size());
-  for (const std::string& note : read.notes) fmt::print("  {}\n", note);
-  for (std::size_t i = 0; i < std::min(read.skipped.size(), kMostListed); ++i) {
-    fmt::print("  line {}: {}\n", read.skipped[i].line, read.skipped[i].reason);
-  }
-}
-
-Result<> add_file(int number, const Scenario& scenario, pb::Record& record) {
+Result<> add_file(int number, const Scenario& scenario, std::FILE* log, pb::Record& record) {
   const pb::Mission& mission = scenario.mission;
   const pb::EarlierSamples& settings = mission.earlier(number);
   SampleFile file{.path = settings.file(), .position = {settings.x(), settings.y()}};
   file.format.crs = settings.crs();
-  const Table columns = FLOTILLA_TRY(read_table(file));
-  std::vector<int> parameters;
-  for (int i = 0; i < mission.parameters_size(); ++i) {
-    if (!table::find_column(columns, mission.parameters(i).name(), "parameters")) continue;
-    parameters.push_back(i);
-    file.values.push_back(mission.parameters(i).name());
-  }
-  if (parameters.empty()) {
+  PlacedTable table = FLOTILLA_TRY(PlacedTable::read(file, scenario.water()));
+  const Path& positions = table.positions();
+  const bool names_any = std::ranges::any_of(
+      mission.parameters(), [&](const pb::Parameter& one) { return table.has(one.name()); });
+  if (!names_any && !settings.simulated()) {
     return invalid("{} has no column named for a parameter, such as '{}'; it has {}",
-                   settings.file(), mission.parameters(0).name(), table::listing(columns));
+                   settings.file(), mission.parameters(0).name(), table.listing());
   }
-  const EarlierSamples read = FLOTILLA_TRY(read_samples(file, scenario.water().spec().origin));
-  if (std::ranges::none_of(read.samples, [&](const Sample& sample) {
-        return scenario.water().is_water(sample.position);
-      })) {
-    return invalid("{}: no sample lies on the water; check its position columns and crs",
-                   settings.file());
-  }
-  print_account(file, read);
 
-  std::uint64_t seq = 0;
-  for (const Sample& sample : read.samples) {
-    pb::StoredEntry& stored = *record.add_entries();
-    stored.set_boat(fmt::format("earlier/{}", number + 1));  // No boat's name has a '/'.
-    stored.set_journal(kEarlierJournal);
-    pb::Entry& entry = *stored.mutable_entry();
-    entry.set_index(++seq);
-    entry.set_time_s(sample.time_s);
-    *entry.mutable_position() = to_message(sample.position);
-    entry.mutable_sample()->set_seq(seq);
-    auto& values = *entry.mutable_sample()->mutable_values();
-    values.Resize(mission.parameters_size(), NAN);
-    for (std::size_t i = 0; i < parameters.size(); ++i) values[parameters[i]] = sample.values[i];
+  // A simulated table with no such column reads every parameter, and any number asks for that.
+  std::vector<std::vector<double>> columns;
+  std::vector<std::string> names;
+  for (const pb::Parameter& parameter : mission.parameters()) {
+    const bool named = table.has(parameter.name());
+    columns.push_back(named ? FLOTILLA_TRY(table.numbers(parameter.name()))
+                            : std::vector<double>(positions.size(), names_any ? NAN : 0));
+    if (named || !names_any) names.push_back(parameter.name());
   }
+  const int before = record.entries_size();
+  const std::string source = earlier_source(std::to_string(number + 1), settings.calibration());
+  for (std::size_t row = 0; row < positions.size(); ++row) {
+    std::vector<double> values;
+    for (const std::vector<double>& column : columns) values.push_back(column[row]);
+    if (!std::ranges::all_of(values, [](double value) { return std::isnan(value); }))
+      add_earlier_sample(source, positions[row], 0, values, record);
+  }
+  const bool left_out = settings.simulated() && mission.fleet().boats() == 0;
+  fmt::print(log, "{}",
+             table.account(
+                 record.entries_size() - before,
+                 fmt::format("{} samples of {}{}", settings.simulated() ? "simulated" : "earlier",
+                             fmt::join(names, ", "),
+                             left_out ? ", left out since no fleet is simulated" : "")));
   return {};
 }
 
 }  // namespace
 
-Result<pb::Record> read_earlier_samples(const Scenario& scenario) {
+Result<pb::Record> read_earlier_tables(const Scenario& scenario, std::FILE* log) {
   pb::Record record;
   for (int i = 0; i < scenario.mission.earlier_size(); ++i)
-    FLOTILLA_TRY(add_file(i, scenario, record));
+    FLOTILLA_TRY(add_file(i, scenario, log, record));
   return record;
+}
+
+Result<pb::Record> read_earlier_samples(const Scenario& scenario) {
+  return starting_readings(scenario, FLOTILLA_TRY(read_earlier_tables(scenario, stdout)));
+}
+
+void match_earlier_to_truth(pb::Mission& mission) {
+  if (mission.truth().has_file() || mission.truth().from_sites()) return;
+  for (pb::EarlierSamples& table : *mission.mutable_earlier()) table.set_simulated(true);
 }
 
 }  // namespace flotilla

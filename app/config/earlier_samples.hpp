@@ -1,12 +1,21 @@
 #pragma once
 
+#include <cstdio>
+
 #include "messages/record.pb.h"
 #include "messages/scenario.hpp"
 
 namespace flotilla {
 
-/// The mission's `earlier` files as the first entries of its record. Prints what was used of each.
+/// The mission's `earlier` files, for `starting_readings`. Says on `log` what was used of each.
 /// A column is a parameter's if it has that name.
+Result<pb::Record> read_earlier_tables(const Scenario& scenario, std::FILE* log);
+
+/// The first entries of the mission's record.
 Result<pb::Record> read_earlier_samples(const Scenario& scenario);
+
+/// For an experiment. If each seed draws its own field, no file can hold readings of it, so the
+/// `earlier` files give only their places.
+void match_earlier_to_truth(pb::Mission& mission);
 
 }  // namespace flotilla

@@ -4,9 +4,12 @@
 #include <set>
 
 #include "actors/coordinator/workers.hpp"
+#include "app/config/load_land.hpp"
+#include "core/water/land/land.hpp"
 #include "drivers/gis/read_water.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/faults.hpp"
+#include "messages/stations.hpp"
 #include "messages/validate.hpp"
 #include "messages/wire.hpp"
 
@@ -68,13 +71,31 @@ void fill_scales(pb::Mission& mission, const WaterMap& water) {
   if (!fleet.has_gps_error_m()) fleet.set_gps_error_m(std::min(1.0, margin_m / 8));
   if (!mission.has_stop_spacing_m())
     mission.set_stop_spacing_m(std::min(size_m, fleet.range_m() / 2) / 7);
+  if (mission.truth().from_sites() && !mission.truth().has_noise())
+    mission.mutable_truth()->set_noise(0);  // The table's values have their own already.
   if (!mission.truth().has_period_s())
     mission.mutable_truth()->set_period_s(2 * size_m / fleet.speed_mps());
 }
 
-Result<> check_fleet(const pb::Mission& mission, const WaterMap& water) {
-  for (const pb::Place& place : mission.fleet().launch())
-    FLOTILLA_TRY(in_context("fleet.launch", locate(place, water)));
+/// Each launch that a vehicle may be given must be in its own area.
+Result<> check_launch(const pb::BoatSettings& boat, const pb::Mission& mission, const Site& site) {
+  if (is_station(boat) && !boat.has_launch())
+    return invalid("a station needs one: it stands there");
+  const auto area = site.land ? site.land->area_of(boat.name()) : site.water;
+  const auto check = [&](const pb::Place& place) -> Result<> {
+    FLOTILLA_TRY(locate(place, *site.water));
+    if (locate(place, *area)) return {};
+    return invalid("[{}, {}] is too steep, on an obstacle, or outside the vehicle's area",
+                   place.x(), place.y());
+  };
+  if (boat.has_launch()) return check(boat.launch());
+  for (const pb::Place& place : mission.fleet().launch()) FLOTILLA_TRY(check(place));
+  return {};
+}
+
+Result<> check_fleet(const pb::Mission& mission, const Site& site) {
+  const WaterMap& water = *site.water;
+  FLOTILLA_TRY(in_context("fleet.launch", check_launch({}, mission, site)));
   std::set<std::string> names;
   for (const pb::BoatSettings& boat : mission.boats()) {
     const std::string place = fmt::format("boats[{}]", names.size() + 1);
@@ -82,8 +103,7 @@ Result<> check_fleet(const pb::Mission& mission, const WaterMap& water) {
     if (!names.insert(boat.name()).second) return invalid("two boats are named '{}'", boat.name());
     FLOTILLA_TRY(
         in_context(place, parameter_mask(mission, {boat.sensors().begin(), boat.sensors().end()})));
-    if (boat.has_launch())
-      FLOTILLA_TRY(in_context(place + ".launch", locate(boat.launch(), water)));
+    FLOTILLA_TRY(in_context(place + ".launch", check_launch(boat, mission, site)));
   }
   // One lost packet must not stop a boat.
   if (const pb::LinkSettings& link = mission.link(); link.lease_s() < 3 * link.heartbeat_s()) {
@@ -119,7 +139,9 @@ Result<Site> load_site(const pb::Mission& mission) {
   auto truth = std::make_shared<std::vector<Raster>>();
   if (mission.truth().has_file())
     *truth = FLOTILLA_TRY(read_bands(mission.truth().file(), water->spec()));
-  return Site{water, truth};
+  Site site{water, truth};
+  FLOTILLA_TRY(load_land(mission, site));
+  return site;
 }
 
 Result<Scenario> prepare_scenario(pb::Mission mission, const Site& site) {
@@ -129,7 +151,7 @@ Result<Scenario> prepare_scenario(pb::Mission mission, const Site& site) {
   FLOTILLA_TRY(validate(mission));
   if (mission.has_focus())
     FLOTILLA_TRY(in_context("focus", parameter_mask(mission, {mission.focus()})));
-  FLOTILLA_TRY(check_fleet(mission, *site.water));
+  FLOTILLA_TRY(check_fleet(mission, site));
   Scenario scenario{fmt::format("virtual-{}", mission.seed()), 0, std::move(mission), site};
   FLOTILLA_TRY(PlanningSession::open(planning_setup(scenario)));
   return scenario;

@@ -106,7 +106,8 @@ Result<Outfit> read_outfit(const std::filesystem::path& file, const Clock& clock
 Result<Posting> post_to(const Outfit& outfit, const pb::Briefing& briefing) {
   if (briefing.time_scale() != 1)
     return invalid("a real boat cannot join a mission at time scale {}", briefing.time_scale());
-  const auto scenario = std::make_shared<const Scenario>(FLOTILLA_TRY(from_briefing(briefing)));
+  const auto scenario = scenario_for_vehicle(
+      std::make_shared<const Scenario>(FLOTILLA_TRY(from_briefing(briefing))), outfit.file.name());
   const WaterSpec& spec = scenario->water().spec();
   if (!spec.origin) return invalid("the mission's map has no georeference; GPS cannot steer by it");
   // A corner counts as reached from this far away, so a boat cuts it by as much.

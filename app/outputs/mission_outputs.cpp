@@ -20,6 +20,12 @@ ParameterMap map_of(const MissionResults& results, std::size_t parameter) {
   for (Raster& band : map.bands)
     band.unit = results.scenario.mission.parameters(static_cast<int>(parameter)).unit();
   if (!results.truth) return map;
+  if (const auto sites = results.truth->scored_sites(); !sites.empty()) {
+    std::vector<double> truth;
+    for (const Point site : sites) truth.push_back(results.truth->value(parameter, site, 0));
+    map.score = score(truth, results.models[parameter]->predict({sites, {&results.time_s, 1}}));
+    return map;
+  }
 
   const auto cells = water.water_cells();
   const Grid grid = water.grid();
@@ -92,6 +98,13 @@ std::string summary_text(const MissionResults& results) {
           fmt::format("   R² {:.4f}   RMSE {:.3g} {}", score->r2, score->rmse, parameter.unit());
     }
     text += "\n";
+  }
+  if (results.truth && !results.truth->scored_sites().empty()) {
+    const pb::SiteSettings& sites = mission.sites();
+    text += fmt::format("The scores are at {} sites: {}.\n", results.truth->scored_sites().size(),
+                        sites.held_out_share() > 0      ? "those held out"
+                        : sites.calibration_share() > 0 ? "those of the calibration sensors"
+                                                        : "all, measured or not");
   }
   const auto flagged = std::ranges::count_if(results.screened.flags,
                                              [](const auto& flags) { return !flags.empty(); });

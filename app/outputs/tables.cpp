@@ -6,20 +6,12 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "app/outputs/coordinates.hpp"
 #include "app/outputs/csv.hpp"
-#include "core/water/local_frame.hpp"
 #include "messages/convert.hpp"
 
 namespace flotilla {
 namespace {
-
-/// "lon,lat" to about a millimetre, or "x,y" on a map with no georeference.
-std::string coordinates(const pb::Point& point, const Scenario& scenario) {
-  const auto& origin = scenario.water().spec().origin;
-  if (!origin) return fmt::format("{:.3f},{:.3f}", point.x(), point.y());
-  const LonLat place = to_lon_lat(*origin, from_message(point));
-  return fmt::format("{:.8f},{:.8f}", place.lon, place.lat);
-}
 
 std::string utc_text(const pb::Entry::Sample& sample) {
   constexpr double kYear9999S = 2.5e11;
@@ -61,7 +53,7 @@ std::string samples_csv(const ScreenedSamples& screened, const Scenario& scenari
     const pb::Entry::Sample& sample = stored.entry().sample();
     text += fmt::format("\n{},{},{},{:.3f},{}", csv_text(stored.boat()), csv_text(stored.journal()),
                         sample.seq(), stored.entry().time_s(),
-                        coordinates(stored.entry().position(), scenario));
+                        coordinates(from_message(stored.entry().position()), scenario));
     if (with_utc) text += "," + utc_text(sample);
     if (with_way) text += sample.under_way() ? ",1" : ",0";
     text += "," + csv_text(screened.flags[row]);
@@ -91,8 +83,9 @@ std::string tracks_geojson(const std::vector<Track>& tracks, const Scenario& sce
     std::string line;
     // A line needs two points, even if the boat never moved.
     for (std::size_t i = 0; i < std::max<std::size_t>(track.points.size(), 2); ++i) {
-      line += fmt::format("{}[{}]", i == 0 ? "" : ",",
-                          coordinates(track.points[i % track.points.size()]->position(), scenario));
+      line += fmt::format(
+          "{}[{}]", i == 0 ? "" : ",",
+          coordinates(from_message(track.points[i % track.points.size()]->position()), scenario));
     }
     text += fmt::format(
         R"({}{{"type": "Feature", "properties": {}, "geometry": {{"type": "LineString", "coordinates": [{}]}}}})",

@@ -29,7 +29,7 @@ Result<> run(const Arguments& arguments) {
   const pb::Mission asked = FLOTILLA_TRY(read_mission(arguments));
   const Scenario scenario = FLOTILLA_TRY(prepare_scenario(asked, FLOTILLA_TRY(load_site(asked))));
   FLOTILLA_TRY(VirtualMission::check(scenario));
-  VirtualMission::Options options{.earlier = FLOTILLA_TRY(read_earlier_samples(scenario))};
+  VirtualMission::Options options{.earlier = FLOTILLA_TRY(read_earlier_tables(scenario, stdout))};
   const auto lock = FLOTILLA_TRY(claim_mission_folder(folder, arguments.has("--overwrite")));
 
   VirtualMission mission(scenario);

@@ -6,7 +6,9 @@
 #include <map>
 #include <utility>
 
+#include "planners/parts/ground.hpp"
 #include "planners/parts/routing.hpp"
+#include "planners/session/site_book.hpp"
 
 namespace flotilla {
 namespace {
@@ -19,19 +21,16 @@ constexpr double kShortestCut = 0.1;
 constexpr double kSamePlace = 0.01;
 constexpr double kSamePlaceM = 2;
 
-int count_stops(const Task& task) {
-  const auto* route = std::get_if<FollowRoute>(&task);
-  if (route == nullptr) return 0;
-  return static_cast<int>(std::ranges::count(route->waypoints, true, &Waypoint::stop));
-}
-
 /// Makes one boat's task safe.
 class TaskMender {
  public:
-  TaskMender(const PlanRequest& request, const BoatView& boat, int most_stops, Rng& rng,
-             std::vector<std::string>& warnings)
-      : request_(request),
-        water_(request.water),
+  TaskMender(const PlanRequest& request, const BoatView& boat, const SiteBook& book, int most_stops,
+             Rng& rng, std::vector<std::string>& warnings)
+      : request_(on_own_area(request, boat)),
+        whole_(request.water),
+        water_(request_.water),
+        ground_(ground_of(request, boat)),
+        book_(book),
         boat_(boat),
         spacing_m_(request.goal.stop_spacing_m),
         time_left_s_(request.goal.duration_s.value_or(HUGE_VAL) - request.time_s),
@@ -59,6 +58,7 @@ class TaskMender {
   }
 
   Task mend_kind(const TrackLevel& track) {
+    if (has_sites()) return instead("a level to track, but only the sites may be measured");
     const bool known =
         track.parameter >= 0 && std::cmp_less(track.parameter, request_.models.size());
     if (!known || !std::isfinite(track.level)) return instead("a level that cannot be tracked");
@@ -67,7 +67,8 @@ class TaskMender {
   }
 
   Task mend_kind(const FollowRoute& wanted) {
-    const FollowRoute placed = on_navigable_water(wanted);
+    const FollowRoute placed = has_sites() ? on_sites(wanted) : on_navigable_water(wanted);
+    if (placed.waypoints.empty() && has_sites()) return wander();
     if (placed.waypoints.empty()) return instead("a route with no usable waypoint");
     FollowRoute route = fitted(placed);
     if (route.waypoints.empty()) return homeward();
@@ -103,12 +104,39 @@ class TaskMender {
     for (const auto& [position, stop] : wanted.waypoints) {
       const bool usable = length_m(position) < kFarthestM;
       if (usable) placed.waypoints.push_back({water_.nearest_navigable(position, part), stop});
-      if (usable && water_.is_water(position) && water_.part_of(position) == part) continue;
+      if (usable && whole_.is_water(position) &&
+          whole_.part_of(position) == whole_.part_of(boat_.position))
+        continue;
       if (std::exchange(warned, true)) continue;
       warn(fmt::format("a goal at ({:.0f}, {:.0f}) m, which is not on its water", position.x,
                        position.y));
     }
     return placed;
+  }
+
+  [[nodiscard]] bool has_sites() const { return !request_.sites.empty(); }
+
+  /// Each stop moves to the nearest free site.
+  [[nodiscard]] FollowRoute on_sites(const FollowRoute& wanted) const {
+    SiteBook book = book_;
+    FollowRoute placed;
+    for (const Point place : stops_of(wanted)) {
+      const std::optional<Point> stop = book.nearest_stop(boat_, place);
+      if (!stop) continue;
+      book.take(*stop);
+      placed.waypoints.push_back({*stop});
+    }
+    return placed;
+  }
+
+  /// The nearest free site, other than one at which the boat has just failed to get a reading.
+  [[nodiscard]] Task nearest_site() const {
+    SiteBook book = book_;
+    if (!is_newcomer(boat_)) book.take(boat_.position);
+    const std::optional<Point> stop = book.nearest_stop(boat_, boat_.position);
+    FollowRoute route = stop ? fitted({{{*stop}}}) : FollowRoute{};
+    if (route.waypoints.empty()) return Retire{};
+    return route;
   }
 
   /// Takes each leg round land, and cuts the route where range, time or stops run out.
@@ -119,13 +147,13 @@ class TaskMender {
     double last_stop_m = 0;
     int stops = 0;
     for (const Waypoint& waypoint : wanted.waypoints) {
-      const std::optional<Path> leg = water_.route(at, waypoint.position);
+      const std::optional<Path> leg = ground_.way(at, waypoint.position);
       if (!leg) continue;
       const double range_m = std::min(boat_.range_left_m, time_as_m(stops + 1)) - sailed_m;
       const double leg_m = path_length_m(*leg);
       if (leg_m + range_to_keep_m(request_, boat_, waypoint.position) > range_m) {
         const double cut_m = affordable_m(request_, boat_, *leg, kCutShare * range_m);
-        if (sailed_m + cut_m - last_stop_m >= kShortestCut * spacing_m_) {
+        if (!has_sites() && sailed_m + cut_m - last_stop_m >= kShortestCut * spacing_m_) {
           append(route, path_head(*leg, cut_m), true);
         }
         while (!route.waypoints.empty() && !route.waypoints.back().stop) route.waypoints.pop_back();
@@ -164,6 +192,7 @@ class TaskMender {
   /// One stop spacing towards anywhere else.
   Task wander() {
     constexpr int kMostDraws = 8;
+    if (has_sites()) return nearest_site();
     for (int draw = 0; draw < kMostDraws; ++draw) {
       const Point goal = random_place(water_, boat_.position, rng_);
       FollowRoute route =
@@ -176,6 +205,7 @@ class TaskMender {
 
   /// The way home must be sailed anyway, so the boat measures along it.
   [[nodiscard]] Task homeward() const {
+    if (has_sites()) return nearest_site();
     if (!request_.goal.must_return) return Retire{};
     const Path way = way_towards(water_, boat_.position, boat_.home);
     const double way_m = path_length_m(way);
@@ -186,8 +216,11 @@ class TaskMender {
     return route;
   }
 
-  const PlanRequest& request_;
-  const WaterMap& water_;
+  PlanRequest request_;
+  const WaterMap& whole_;
+  const WaterMap& water_;  ///< The boat's own part of the whole.
+  Ground ground_;
+  const SiteBook& book_;
   const BoatView& boat_;
   double spacing_m_;
   double time_left_s_;
@@ -221,8 +254,12 @@ CheckedPlan make_safe(const PlanRequest& request, Plan plan, Rng& rng) {
   CheckedPlan checked{{{}, std::move(plan.memory)}};
   int stops_left = request.stops_left.value_or(INT_MAX);
   auto waiting = static_cast<int>(std::ranges::count(request.boats, true, &BoatView::asking));
-  for (const auto& [index, wanted] :
-       wanted_tasks(request, std::move(plan.assignments), checked.warnings)) {
+  const auto tasks = wanted_tasks(request, std::move(plan.assignments), checked.warnings);
+  SiteBook book(request);
+  for (std::size_t index = 0; index < request.boats.size() && !request.sites.empty(); ++index) {
+    if (!tasks.contains(index)) book.take_stops_of(request.boats[index].task);
+  }
+  for (const auto& [index, wanted] : tasks) {
     const BoatView& boat = request.boats[index];
     if (boat.asking) --waiting;
     // A stop is kept back for each boat that is still to be answered.
@@ -230,10 +267,11 @@ CheckedPlan make_safe(const PlanRequest& request, Plan plan, Rng& rng) {
         std::max(stops_left - waiting, boat.asking ? std::min(stops_left, 1) : 0);
     const bool retiring = wanted && std::holds_alternative<Retire>(*wanted);
     if (!boat.asking && !retiring && most_stops <= 0) continue;  // It keeps the stops it has.
-    Task task = retiring
-                    ? Task{Retire{}}
-                    : TaskMender(request, boat, most_stops, rng, checked.warnings).mend(wanted);
-    stops_left -= count_stops(task);
+    Task task =
+        retiring ? Task{Retire{}}
+                 : TaskMender(request, boat, book, most_stops, rng, checked.warnings).mend(wanted);
+    stops_left -= static_cast<int>(stops_of(task).size());
+    book.take_stops_of(task);
     checked.plan.assignments.push_back({index, std::move(task)});
   }
   return checked;

@@ -76,6 +76,8 @@ class Request:
                 for sample in message.samples
             ),
         ]
+        #: If stops are limited to given sites, those not yet measured. Otherwise empty.
+        self.sites = [read_point(site) for site in message.sites]
         self.time_s: float = message.time_s
         self.stops_left: int | None = _optional(message, "stops_left")
         #: Whatever is left here comes back in the next request, even after a restart.

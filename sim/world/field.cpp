@@ -6,6 +6,8 @@
 #include <numbers>
 
 #include "core/rng.hpp"
+#include "core/water/land/land.hpp"
+#include "messages/stations.hpp"
 
 namespace flotilla {
 namespace {
@@ -76,14 +78,14 @@ Field::Shape plume(const WaterMap& water, double period_s, Rng rng) {
   };
 }
 
-/// The cell's own value: smoothing would make a noisy raster easier to map than it is.
-double cell_value(const Raster& raster, Point position) {
-  const Grid& grid = raster.grid;
-  const auto cell = [&](double offset_m, int count) {
-    return static_cast<std::size_t>(std::clamp(offset_m / grid.cell_m, 0.0, count - 1.0));
+/// The value at the nearest site, which may be NaN.
+Field::Shape nearest_site(const Site& site, int parameter) {
+  const auto tree =
+      std::make_shared<water::SegmentTree>(water::SegmentTree::of_points(site.land->spec().sites));
+  return [tree, truth = site.site_truth, parameter](Point position, double /*time_s*/) {
+    const auto nearest = tree->nearest(position);
+    return nearest ? truth->at(parameter).at(nearest->id) : NAN;
   };
-  return raster.values[cell(grid.north_west.y - position.y, grid.rows) * grid.columns +
-                       cell(position.x - grid.north_west.x, grid.columns)];
 }
 
 /// Each band's share of the way from the first to the last: by date if all are named for rising
@@ -121,6 +123,8 @@ Field::Shape bands_over_time(const std::shared_ptr<const std::vector<Raster>>& b
 
 Field::Shape shape_of(const Scenario& scenario, int parameter) {
   const pb::TruthSettings& truth = scenario.mission.truth();
+  if (scenario.site.site_truth) return nearest_site(scenario.site, parameter);
+  // A cell's own value is read: smoothing would make a noisy raster easier to map than it is.
   if (const auto& bands = scenario.site.truth; !bands->empty()) {
     if (truth.over_time() && bands->size() > 1) return bands_over_time(bands, truth.period_s());
     const Raster* band = &bands->at(scenario.mission.parameters(parameter).band() - 1);
@@ -137,17 +141,26 @@ Field::Shape shape_of(const Scenario& scenario, int parameter) {
 }  // namespace
 
 Field::Field(const Scenario& scenario) {
-  const auto nodes = scenario.water().nodes();
-  const auto count = static_cast<double>(nodes.size());
+  std::span<const Point> places = scenario.water().nodes();
+  if (scenario.site.site_truth) {
+    places = scenario.site.land->spec().sites;
+    const SiteRoles roles = site_roles(scenario);
+    scored_sites_ = roles.held_out.empty() ? roles.calibration : roles.held_out;
+    if (scored_sites_.empty()) scored_sites_.assign(places.begin(), places.end());
+  }
   const pb::TruthSettings::Kind kind = scenario.mission.truth().kind();
-  const bool standardised = scenario.site.truth->empty() &&
+  const bool standardised = scenario.site.truth->empty() && !scenario.site.site_truth &&
                             (kind == pb::TruthSettings::SHEKEL || kind == pb::TruthSettings::PLUME);
   for (int i = 0; i < scenario.mission.parameters_size(); ++i) {
     Layer& layer = layers_.emplace_back(Layer{shape_of(scenario, i)});
+    std::vector<double> values;
+    for (const Point place : places) values.push_back(layer.shape(place, 0));
+    std::erase_if(values, [](double value) { return std::isnan(value); });
+    const auto count = static_cast<double>(values.size());
     double mean = 0;
     double variance = 0;
-    for (const Point node : nodes) mean += layer.shape(node, 0) / count;
-    for (const Point node : nodes) variance += std::pow(layer.shape(node, 0) - mean, 2) / count;
+    for (const double value : values) mean += value / count;
+    for (const double value : values) variance += std::pow(value - mean, 2) / count;
     layer.sd = std::sqrt(variance);
     if (!standardised || variance == 0) continue;
     const pb::Parameter& wanted = scenario.mission.parameters(i);

@@ -4,6 +4,14 @@
 
 namespace flotilla {
 
+double noisy_value(const pb::Mission& mission, const Field& field, int parameter,
+                   const ReadRequest& request, Rng& rng) {
+  const pb::Parameter& settings = mission.parameters(parameter);
+  const double noise_sd =
+      settings.has_noise_sd() ? settings.noise_sd() : mission.truth().noise() * field.sd(parameter);
+  return field.value(parameter, request.position, request.time_s) + noise_sd * rng.normal();
+}
+
 std::optional<Result<Readings>> SimulatedSensor::poll() {
   if (afflictions_->active(pb::Fault::SENSOR_SILENT)) return {};
   if (afflictions_->active(pb::Fault::SENSOR_STUCK) && !last_.empty()) return last_;
@@ -17,13 +25,8 @@ std::optional<Result<Readings>> SimulatedSensor::poll() {
 double SimulatedSensor::read(int parameter) {
   constexpr double kSpikeChance = 0.3;
   const World& world = afflictions_->world;
-  const pb::Mission& mission = world.scenario->mission;
-  const pb::Parameter& settings = mission.parameters(parameter);
   const double sd = world.field.sd(parameter);
-  const double noise_sd =
-      settings.has_noise_sd() ? settings.noise_sd() : mission.truth().noise() * sd;
-  double value =
-      world.field.value(parameter, request_.position, request_.time_s) + noise_sd * rng_.normal();
+  double value = noisy_value(world.scenario->mission, world.field, parameter, request_, rng_);
   if (const auto spike = afflictions_->active(pb::Fault::SENSOR_SPIKE);
       spike && rng_.chance(kSpikeChance)) {
     value += size_of(*spike) * sd;

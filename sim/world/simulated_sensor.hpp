@@ -7,6 +7,10 @@
 
 namespace flotilla {
 
+/// The true value, with the noise of a sound sensor.
+double noisy_value(const pb::Mission& mission, const Field& field, int parameter,
+                   const ReadRequest& request, Rng& rng);
+
 /// Reads the true field, with noise and whatever faults it has.
 class SimulatedSensor final : public Sensor {
  public:

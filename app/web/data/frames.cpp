@@ -4,9 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "messages/convert.hpp"
-#include "planners/planning_session.hpp"
-
 namespace flotilla::web {
 
 Frame Frame::scores_only() const {
@@ -47,7 +44,7 @@ Layers layers_of(const CoarseGrid& grid, std::size_t readings, Prediction map,
 std::vector<double> truth_on(const CoarseGrid& grid, const Field* field, std::size_t parameter,
                              double time_s) {
   std::vector<double> truth;
-  if (field == nullptr) return truth;
+  if (field == nullptr || !field->scored_sites().empty()) return truth;
   truth.reserve(grid.places.size());
   for (const Point place : grid.places) truth.push_back(field->value(parameter, place, time_s));
   return truth;
@@ -60,11 +57,7 @@ bool is_simulated(const pb::Record& record) {
 }
 
 Result<FrameMaker> FrameMaker::open(const Scenario& scenario) {
-  const pb::Mission& mission = scenario.mission;
-  const Choice model =
-      FLOTILLA_TRY(mission_model(from_message(mission.planner()), from_message(mission.model())));
-  return FrameMaker(FLOTILLA_TRY(make_model_fitter(model, scenario.site.water)),
-                    mission.parameters_size());
+  return FrameMaker(FLOTILLA_TRY(mission_fitter(scenario)), scenario.mission.parameters_size());
 }
 
 Frame FrameMaker::make(std::span<const Sample> samples,
@@ -79,7 +72,8 @@ Frame FrameMaker::make(std::span<const Sample> samples,
   }
   std::vector<double> values(samples.size());
   for (std::size_t parameter = 0; parameter < models_.size(); ++parameter) {
-    for (std::size_t i = 0; i < samples.size(); ++i) values[i] = samples[i].values[parameter];
+    for (std::size_t i = 0; i < samples.size(); ++i)
+      values[i] = samples[i].calibration ? NAN : samples[i].values[parameter];
     const auto readings = std::ranges::count_if(values, [](double v) { return std::isfinite(v); });
     Prediction map;
     if (readings > 0) {

@@ -1,0 +1,107 @@
+#include "planners/session/covariate_models.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/water/land/land.hpp"
+
+namespace flotilla {
+namespace {
+
+using LandPointer = std::shared_ptr<const Land>;
+
+/// The same sites with their covariates, which last as long as it does.
+class Surveyed {
+ public:
+  Surveyed(const Land& land, const Sites& sites)
+      : sites_(sites), covariates_(land.covariates_at(sites.positions)) {}
+
+  [[nodiscard]] Sites sites() const { return {sites_.positions, sites_.times_s, covariates_}; }
+
+ private:
+  Sites sites_;
+  std::vector<double> covariates_;
+};
+
+class LandForecast final : public VarianceForecast {
+ public:
+  LandForecast(std::unique_ptr<const VarianceForecast> inner, LandPointer land)
+      : inner_(std::move(inner)), land_(std::move(land)) {}
+
+  [[nodiscard]] double mean_variance(const Sites& planned,
+                                     std::span<Point> gradient) const override {
+    return inner_->mean_variance(Surveyed(*land_, planned).sites(), gradient);
+  }
+
+ private:
+  std::unique_ptr<const VarianceForecast> inner_;
+  LandPointer land_;
+};
+
+class LandModel final : public Model {
+ public:
+  LandModel(std::shared_ptr<const Model> inner, LandPointer land)
+      : inner_(std::move(inner)), land_(std::move(land)) {}
+
+  [[nodiscard]] const Model* inner() const { return inner_.get(); }
+
+  [[nodiscard]] Prediction predict(const Sites& sites) const override {
+    return inner_->predict(at(sites).sites());
+  }
+  [[nodiscard]] std::vector<double> predict_mean(const Sites& sites) const override {
+    return inner_->predict_mean(at(sites).sites());
+  }
+  [[nodiscard]] std::shared_ptr<const Model> conditioned_on(const Sites& planned) const override {
+    return std::make_shared<LandModel>(inner_->conditioned_on(at(planned).sites()), land_);
+  }
+  [[nodiscard]] std::vector<double> covariance(const Sites& a, const Sites& b) const override {
+    return inner_->covariance(at(a).sites(), at(b).sites());
+  }
+  [[nodiscard]] std::unique_ptr<const VarianceForecast> forecast(
+      const Sites& targets, std::span<const double> weights) const override {
+    return std::make_unique<LandForecast>(inner_->forecast(at(targets).sites(), weights), land_);
+  }
+  [[nodiscard]] ModelSummary summary() const override {
+    ModelSummary summary = inner_->summary();
+    for (const LandSpec::Covariate& covariate : land_->spec().covariates) {
+      summary.shortest_length_m =
+          std::min(summary.shortest_length_m, covariate.elsewhere.grid.cell_m);
+    }
+    return summary;
+  }
+
+ private:
+  [[nodiscard]] Surveyed at(const Sites& sites) const { return {*land_, sites}; }
+
+  std::shared_ptr<const Model> inner_;
+  LandPointer land_;
+};
+
+class LandFitter final : public ModelFitter {
+ public:
+  LandFitter(std::shared_ptr<const ModelFitter> inner, LandPointer land)
+      : inner_(std::move(inner)), land_(std::move(land)) {}
+
+  [[nodiscard]] std::shared_ptr<const Model> fit(const Sites& sites, std::span<const double> values,
+                                                 const Model* previous) const override {
+    const auto* own = dynamic_cast<const LandModel*>(previous);
+    return std::make_shared<LandModel>(inner_->fit(Surveyed(*land_, sites).sites(), values,
+                                                   own != nullptr ? own->inner() : nullptr),
+                                       land_);
+  }
+
+ private:
+  std::shared_ptr<const ModelFitter> inner_;
+  LandPointer land_;
+};
+
+}  // namespace
+
+Result<std::shared_ptr<const ModelFitter>> make_land_fitter(
+    const Choice& choice, const std::shared_ptr<const WaterMap>& water, const LandPointer& land) {
+  auto fitter = FLOTILLA_TRY(make_model_fitter(choice, water));
+  if (!land || land->spec().covariates.empty()) return fitter;
+  return std::make_shared<LandFitter>(std::move(fitter), land);
+}
+
+}  // namespace flotilla
