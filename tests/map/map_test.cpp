@@ -339,7 +339,7 @@ TEST_F(RealLogs, MeuseMatchesThePublishedScores) {
                                  "--value", "cadmium,copper,lead,zinc"});
     ASSERT_EQ(map(words), 0) << output;
     for (std::size_t i = 0; i < metals.size(); ++i) {
-      const double r2 = summary()["parameters"][metals[i]]["cv_r2"];
+      const double r2 = summary()["parameters"][metals[i]]["cv_fold_r2_mean"];
       EXPECT_GE(r2, published[i] - 0.02) << metals[i];
       lead += r2 - published[i];
     }
