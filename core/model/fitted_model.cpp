@@ -50,10 +50,6 @@ Row variances_of(const gp::Process& process, const Matrix& inputs) {
 
 }  // namespace
 
-std::shared_ptr<const gp::Process> FittedModel::joint_process() const {
-  return fit_.process ? fit_.process : fit_.tiles->overview();
-}
-
 Row FittedModel::warped_means(const Matrix& inputs, double* variances) const {
   Row means(inputs.cols());
   if (fit_.tiles) {
@@ -83,7 +79,7 @@ Row FittedModel::sd_factors(const Matrix& inputs, const Row& warped) const {
 
 Row FittedModel::joint_sd_factors(const Matrix& inputs) const {
   Row means(inputs.cols());
-  joint_process()->predict(inputs, means.data(), nullptr);
+  fit_.joint_process()->predict(inputs, means.data(), nullptr);
   return sd_factors(inputs, means);
 }
 
@@ -109,8 +105,8 @@ std::vector<double> FittedModel::predict_mean(const Sites& sites) const {
 
 std::shared_ptr<const Model> FittedModel::conditioned_on(const Sites& planned) const {
   Fit next = fit_;
-  next.process =
-      std::make_shared<gp::Process>(joint_process()->conditioned_on(fit_.features.of(planned)));
+  next.process = std::make_shared<gp::Process>(
+      fit_.joint_process()->conditioned_on(fit_.features.of(planned)));
   return std::make_shared<FittedModel>(std::move(next));
 }
 
@@ -119,7 +115,7 @@ std::vector<double> FittedModel::covariance(const Sites& a, const Sites& b) cons
   const Matrix second = fit_.features.of(b);
   std::vector<double> entries(first.cols() * second.cols());
   Matrix::Map(entries.data(), first.cols(), second.cols()) =
-      joint_sd_factors(first).asDiagonal() * joint_process()->covariance(first, second) *
+      joint_sd_factors(first).asDiagonal() * fit_.joint_process()->covariance(first, second) *
       joint_sd_factors(second).asDiagonal();
   return entries;
 }
@@ -132,7 +128,7 @@ std::unique_ptr<const VarianceForecast> FittedModel::forecast(
   if (shares.sum() > 0) shares /= shares.sum();
   shares.array() *= joint_sd_factors(inputs).array().square();
   return std::make_unique<PositionForecast>(
-      fit_.features, gp::Forecast(joint_process(), inputs, std::move(shares)),
+      fit_.features, gp::Forecast(fit_.joint_process(), inputs, std::move(shares)),
       1e-6 * fit_.summary.length_scale_m);
 }
 

@@ -37,6 +37,10 @@ struct Fit {
   /// Exact, unless there are tiles. Then it is null, or their overview with planned readings added.
   std::shared_ptr<const gp::Process> process;
   std::optional<gp::TiledProcess> tiles;
+
+  [[nodiscard]] std::shared_ptr<const gp::Process> joint_process() const {
+    return process ? process : tiles->overview();
+  }
 };
 
 /// A Gaussian process, in the parameter's own units.
@@ -55,7 +59,6 @@ class FittedModel final : public Model {
   [[nodiscard]] ModelSummary summary() const override { return fit_.summary; }
 
  private:
-  [[nodiscard]] std::shared_ptr<const gp::Process> joint_process() const;
   /// Of the process, and NaN where an input is missing. `variances` may be null.
   [[nodiscard]] gp::Row warped_means(const gp::Matrix& inputs, double* variances) const;
   [[nodiscard]] std::vector<double> in_own_units(const gp::Row& warped) const;

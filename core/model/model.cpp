@@ -45,8 +45,8 @@ bool begins_with(std::span<const double> values, const FitHistory& history) {
 /// The constants were set so that 95% intervals hold on the fields of docs/models.md.
 Caution caution_for(double readings, double unexplained) {
   return {
-      .everywhere = 1 + 2 / std::max(readings, 2.0) + std::min(0.45, 1.3 * std::cbrt(unexplained)),
-      .at_shore = (5 + 520 / std::max(readings, 15.0)) * std::pow(unexplained, 1.5)};
+      .everywhere = 1 + 2 / std::max(readings, 2.0) + std::min(0.38, 1.3 * std::cbrt(unexplained)),
+      .at_shore = (3 + 300 / std::max(readings, 15.0)) * std::pow(unexplained, 1.5)};
 }
 
 /// The least length scale in metres among the terms that carry a fair part of the field.
@@ -132,8 +132,18 @@ class Fitter final : public ModelFitter {
     } else {
       fit.tiles.emplace(kernel, readings);
     }
+    if (space.warped && standard.varies) remove_bias(readings, fit);
     describe(kernel, fit);
     return fit;
+  }
+
+  static void remove_bias(const gp::Readings& readings, Fit& fit) {
+    constexpr Index kEnough = 1024;
+    const auto some = Eigen::seq(0, Eigen::last, 1 + readings.size() / kEnough);
+    const gp::Matrix inputs = readings.inputs(Eigen::all, some);
+    gp::Row fitted(inputs.cols());
+    fit.joint_process()->predict(inputs, fitted.data(), nullptr);
+    fit.warp.remove_bias(readings.values(some), fitted);
   }
 
   static gp::Row gather(std::span<const double> values, const std::vector<std::size_t>& rows) {
@@ -188,7 +198,7 @@ class Fitter final : public ModelFitter {
     summary.negligible = 1e-3 * summary.scale;
     if (thesis_ && fit.process) return;
 
-    const auto process = fit.process ? fit.process : fit.tiles->overview();
+    const auto process = fit.joint_process();
     const auto readings = static_cast<double>(summary.readings);
     const double error = std::min(1.0, process->leave_one_out_error()) *
                          (fit.process ? 1 : std::sqrt(process->inputs().cols() / readings));

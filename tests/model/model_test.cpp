@@ -3,7 +3,9 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numbers>
 
 #include "benchmarks/models/scenes.hpp"
 #include "core/model/predict_map.hpp"
@@ -243,6 +245,57 @@ TEST(DefaultModel, DoesNotSmearAcrossAPeninsula) {
   const std::vector<double> sd =
       prior->conditioned_on({std::span(banks).first(1)})->predict({others}).sd;
   EXPECT_GT(sd[1], 5 * sd[0]);
+}
+
+TEST(DefaultModel, MapsBetterFromCloseReadingsThanFromEverySixthOfThem) {
+  const Water oval = [] {
+    Path shore;
+    for (int corner = 0; corner < 200; ++corner) {
+      const Point rim = unit_vector(corner * std::numbers::pi / 100) * (1 + 0.02 * (corner % 3));
+      shore.push_back({3000 * rim.x, 800 * rim.y});
+    }
+    return *WaterMap::build({.water = {{shore}}});
+  }();
+  const Truth depth = [](Point at) {
+    return (1.05 - std::pow(at.x / 3000, 2) - std::pow(at.y / 800, 2)) * (2 + std::sin(at.x / 700));
+  };
+  const auto kind = fitter({"default"}, oval);
+  double gain = 0;
+  for (int seed = 0; seed < 6; ++seed) {
+    Rng rng(seed);
+    const Survey all = measure(depth, dense_track(*oval, 240, 50, rng), rng);
+    Survey few = all;
+    for (std::size_t i = 0; i < few.values.size(); ++i) few.values[i] *= i % 6 == 0 ? 1 : NAN;
+    const auto error = [&](const Survey& survey) {
+      const auto model = kind->fit({survey.positions}, survey.values, nullptr);
+      return score(*model, depth, oval->spread_points(300)).error;
+    };
+    gain += std::log(error(few) / error(all));
+  }
+  EXPECT_GT(gain, 0);
+}
+
+TEST(DefaultModel, IsSurerOfASkewedFieldWhereItIsLowAndTheSameUpsideDown) {
+  Rng rng(3);
+  const Truth bloom = [](Point at) {
+    return std::exp(1.5 * std::sin(at.x / 300) + std::cos(at.y / 250));
+  };
+  Survey survey = measure(bloom, scattered(*lake(), 60, rng), rng);
+  const std::vector<Point> places = lake()->spread_points(300);
+  const auto kind = fitter({"default"}, lake());
+  const Prediction upright =
+      kind->fit({survey.positions}, survey.values, nullptr)->predict({places});
+  for (double& value : survey.values) value = -value;
+  const auto flipped =
+      kind->fit({survey.positions}, survey.values, nullptr)->predict_mean({places});
+  std::array<std::vector<double>, 2> sds;  // Where the field is low, and where it is high.
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    EXPECT_NEAR(-flipped[i], upright.mean[i], 0.2 * upright.sd[i]);
+    if (bloom(places[i]) < 0.5 || bloom(places[i]) > 3)
+      sds[bloom(places[i]) > 3].push_back(upright.sd[i]);
+  }
+  for (std::vector<double>& some : sds) std::ranges::sort(some);
+  EXPECT_LT(2 * sds[0][sds[0].size() / 2], sds[1][sds[1].size() / 2]);
 }
 
 void expect_time_to_help(std::size_t readings) {

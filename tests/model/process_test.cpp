@@ -4,11 +4,16 @@
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
+#include <cmath>
+#include <numbers>
 #include <sstream>
 
 #include "core/model/gp/likelihood.hpp"
+#include "core/model/gp/warp.hpp"
+#include "core/model/shoreline.hpp"
 #include "core/optimise/minimise.hpp"
 #include "core/rng.hpp"
+#include "core/water/water_map.hpp"
 #include "tests/support/process.hpp"
 
 namespace flotilla::gp {
@@ -106,6 +111,35 @@ TEST(Likelihood, GradientMatchesFiniteDifferences) {
       EXPECT_NEAR(*numbers_of(gradient)[i], (moved(kStep) - moved(-kStep)) / (2 * kStep), 1e-5)
           << i;
     }
+  }
+}
+
+TEST(Warp, InvertsAndHasTheSlopesOfFiniteDifferences) {
+  constexpr double kStep = 1e-6;
+  const Row values = random_readings(20, Rng(4)).values;
+  const Row beyond = 3 * values;
+  for (const double bend : {-3.0, 0.0, 0.5, 3.0}) {
+    const Warp warp(bend, values);
+    EXPECT_NEAR(warp(values).mean(), 0, 1e-12);
+    EXPECT_NEAR(warp(values).squaredNorm(), 20, 1e-9);
+    const Row warped = warp(beyond);
+    const Row slopes = (warp(beyond.array() + kStep) - warp(beyond.array() - kStep)) / (2 * kStep);
+    EXPECT_NEAR(warp.log_jacobian(beyond), slopes.array().log().sum(), 1e-6);
+    for (Index i = 0; i < beyond.size(); ++i) {
+      EXPECT_NEAR(warp.inverse(warped[i]), beyond[i], 1e-12);
+      EXPECT_NEAR(warp.inverse_slope(warped[i]) * slopes[i], 1, 1e-6);
+    }
+  }
+}
+
+TEST(Shoreline, FollowsTheExactSagOfARoundMembrane) {
+  Path rim;
+  while (rim.size() < 360) rim.push_back(unit_vector(rim.size() * std::numbers::pi / 180) * 1000);
+  const Shoreline shoreline(*WaterMap::build({.water = {{rim}}}));
+  for (const double radius : {0.0, 0.4, 0.8, 0.95, 1.0}) {
+    const double sag_over_mean = 2 * (1 - radius * radius);
+    EXPECT_NEAR(shoreline.offshore(unit_vector(7 * radius) * (1000 * radius)),
+                0.6 * std::log1p(sag_over_mean / 0.2), 0.02);
   }
 }
 

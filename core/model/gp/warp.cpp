@@ -26,11 +26,16 @@ double Warp::log_jacobian(const Row& values) const {
 
 double Warp::inverse(double warped) const {
   const double root = side_ * (offset_ + scale_ * warped);
-  return end_ + side_ * root * (1 + curvature_ * std::max(root, 0.0) / 4);
+  return shift_ + end_ + side_ * root * (1 + curvature_ * std::max(root, 0.0) / 4);
 }
 
 double Warp::inverse_slope(double warped) const {
   return scale_ * (1 + curvature_ * std::max(side_ * (offset_ + scale_ * warped), 0.0) / 2);
+}
+
+void Warp::remove_bias(const Row& warped, const Row& fitted) {
+  const auto back = [&](double value) { return inverse(value); };
+  shift_ += (warped.unaryExpr(back) - fitted.unaryExpr(back)).mean();
 }
 
 }  // namespace flotilla::gp

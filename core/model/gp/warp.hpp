@@ -20,12 +20,17 @@ class Warp {
   [[nodiscard]] double inverse(double warped) const;
   [[nodiscard]] double inverse_slope(double warped) const;
 
+  /// Noise that is even once warped is not so in the readings, so the inverse of a mean is biased.
+  /// This shifts it until `fitted` give `warped` back on average (Duan, 1983).
+  void remove_bias(const Row& warped, const Row& fitted);
+
  private:
   double side_ = 1;
   double curvature_ = 0;
   double end_ = 0;
   double offset_ = 0;
   double scale_ = 1;
+  double shift_ = 0;
 };
 
 }  // namespace flotilla::gp
