@@ -70,6 +70,12 @@ double useful_range_m(const PlanRequest& request, const BoatView& boat) {
   return 0;
 }
 
+double fleet_range_m(const PlanRequest& request) {
+  double range_m = 0;
+  for (const BoatView& boat : request.boats) range_m += useful_range_m(request, boat);
+  return range_m;
+}
+
 double stops_to_make(const PlanRequest& request) {
   const double spacing_m = request.goal.stop_spacing_m;
   double stops = 0;
@@ -83,12 +89,12 @@ double stops_to_make(const PlanRequest& request) {
   return request.stops_left ? std::min(stops, *request.stops_left + under_way) : stops;
 }
 
-Budget share_out(const PlanRequest& request, std::span<const int> planned) {
+Budget share_out(const PlanRequest& request, std::span<const int> planned, double area_m2) {
   std::vector<double> ranges_m;
   double worth_planning = 0;
   for (const BoatView& boat : request.boats) {
     const double range_m = ranges_m.emplace_back(useful_range_m(request, boat));
-    const double legs = range_m / (kShortestLeg * std::sqrt(request.water.area_m2()));
+    const double legs = range_m / (kShortestLeg * std::sqrt(area_m2));
     if (range_m > 0) worth_planning += std::max(legs, kFewestLegs);
   }
   const double stops = stops_to_make(request);

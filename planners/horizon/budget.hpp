@@ -25,8 +25,12 @@ double stops_to_make(const PlanRequest& request);
 /// The range that the boat can put to use: none if it measures nothing.
 double useful_range_m(const PlanRequest& request, const BoatView& boat);
 
-/// Shares the stops by range. `planned` holds each boat's stops in the last plan, or a negative
-/// number; those counts are kept where they are nearly right, so that the plan stays warm.
-Budget share_out(const PlanRequest& request, std::span<const int> planned);
+/// The sum of that over the boats.
+double fleet_range_m(const PlanRequest& request);
+
+/// Shares the stops by range, for a survey of `area_m2`. `planned` holds each boat's stops in the
+/// last plan, or a negative number; those counts are kept where they are nearly right, so that the
+/// plan stays warm.
+Budget share_out(const PlanRequest& request, std::span<const int> planned, double area_m2);
 
 }  // namespace flotilla::horizon

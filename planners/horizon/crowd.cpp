@@ -19,22 +19,34 @@ constexpr std::size_t kMostReadings = 2048;
 constexpr double kReachInLegs = 1.3;
 constexpr int kDraws = 48;
 
+/// A reading, or another boat, which closes a gap only for the parameters that it measures.
+struct Taken {
+  Point position;
+  std::uint64_t parameters = 0;
+};
+
+std::uint64_t parameters_read(const Sample& sample) {
+  std::uint64_t missing = 0;
+  for (std::size_t i = 0; i < sample.values.size(); ++i) {
+    missing |= std::uint64_t{std::isnan(sample.values[i])} << i;
+  }
+  return ~missing;
+}
+
 class GapFinder {
  public:
-  GapFinder(const PlanRequest& request, bool intentional) : request_(request) {
+  GapFinder(const PlanRequest& request, bool intentional)
+      : request_(request), leg_m_(fleet_range_m(request) / std::max(stops_to_make(request), 1.0)) {
     for (const Sample& sample :
          request.samples.last(std::min(request.samples.size(), kMostReadings))) {
-      taken_.push_back(sample.position);
+      taken_.push_back({sample.position, parameters_read(sample)});
     }
-    double fleet_range_m = 0;
     for (const BoatView& boat : request.boats) {
-      fleet_range_m += useful_range_m(request, boat);
       if (boat.asking) continue;
       const auto* route = std::get_if<FollowRoute>(&boat.task);
       const bool use_goal = intentional && route != nullptr && !route->waypoints.empty();
-      taken_.push_back(use_goal ? route->waypoints.back().position : boat.position);
+      taken_.push_back({use_goal ? route->waypoints.back().position : boat.position, boat.sensors});
     }
-    leg_m_ = fleet_range_m / std::max(stops_to_make(request), 1.0);
   }
 
   Task task_for(const BoatView& boat, Rng& rng) {
@@ -43,10 +55,7 @@ class GapFinder {
     // With few stops to make, a leg could otherwise be so long that every draw falls on land.
     const double reach_m =
         std::min({kReachInLegs * leg_m_, range_m, std::sqrt(request_.water.area_m2())});
-    Path near;
-    std::ranges::copy_if(taken_, std::back_inserter(near), [&](Point place) {
-      return dot(place - boat.position, place - boat.position) < 4 * reach_m * reach_m;
-    });
+    const Path near = taken_near(boat, 2 * reach_m, rng);
     std::vector<std::pair<double, Point>> gaps;
     for (int draw = 0; draw < kDraws; ++draw) {
       const Point place = boat.position + unit_vector(rng.uniform(0, 2 * std::numbers::pi)) *
@@ -56,11 +65,25 @@ class GapFinder {
     }
     std::ranges::stable_sort(gaps, {}, &std::pair<double, Point>::first);
     const Point goal = first_affordable(boat, gaps, reach_m, rng);
-    taken_.push_back(goal);
+    taken_.push_back({goal, boat.sensors});
     return FollowRoute{{{goal}}};
   }
 
  private:
+  /// For one of the boat's parameters, drawn afresh each time so that all have their turn.
+  Path taken_near(const BoatView& boat, double radius_m, Rng& rng) const {
+    std::size_t parameter = rng.below(request_.models.size());
+    while (!boat.measures(parameter)) parameter = rng.below(request_.models.size());
+    Path near;
+    for (const auto& [place, parameters] : taken_) {
+      const Point way = place - boat.position;
+      if ((parameters >> parameter & 1) != 0 && dot(way, way) < radius_m * radius_m) {
+        near.push_back(place);
+      }
+    }
+    return near;
+  }
+
   static double gap_m(Point place, const Path& near, double most_m) {
     double least_m2 = most_m * most_m;
     for (const Point other : near) least_m2 = std::min(least_m2, dot(other - place, other - place));
@@ -83,8 +106,8 @@ class GapFinder {
   }
 
   const PlanRequest& request_;
-  Path taken_;
-  double leg_m_ = 0;
+  double leg_m_;
+  std::vector<Taken> taken_;
 };
 
 }  // namespace

@@ -4,20 +4,18 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 namespace flotilla::horizon {
 namespace {
 
-constexpr std::size_t kFewestTargets = 180;
 /// In a field that changes, this share of the targets are at the end of the period.
 constexpr double kFinalShare = 1.0 / 3;
 
 }  // namespace
 
-ExpectedError::ExpectedError(const PlanRequest& request, double period_s, Rng& rng)
-    : request_(request),
-      // Another lattice each time, so that no stop settles on a target.
-      targets_(request.water.spread_points(kFewestTargets + rng.below(kFewestTargets / 4))) {
+ExpectedError::ExpectedError(const PlanRequest& request, Path targets, double period_s)
+    : request_(request), targets_(std::move(targets)) {
   for (std::size_t i = 0; i < targets_.size(); ++i) {
     const double share = std::fmod(static_cast<double>(i) * std::numbers::phi, 1.0);
     times_s_.push_back(request.time_s + period_s * std::min(1.0, share / (1 - kFinalShare)));

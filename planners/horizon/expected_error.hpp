@@ -17,7 +17,7 @@ namespace flotilla::horizon {
 class ExpectedError {
  public:
   /// Keeps a reference to the request. A field that changes is judged over the next `period_s`.
-  ExpectedError(const PlanRequest& request, double period_s, Rng& rng);
+  ExpectedError(const PlanRequest& request, Path targets, double period_s);
 
   /// `gradient` gets the derivative by each of `stops_of(courses)`.
   double operator()(const Courses& courses, Path& gradient) const;

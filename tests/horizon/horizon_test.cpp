@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 
 #include "planners/horizon/course.hpp"
@@ -167,13 +168,24 @@ TEST(Horizon, SeesOtherBoatsGoalsOnlyWhenIntentional) {
 }
 
 TEST(Horizon, BoatsWithDifferentSensorsEachCoverTheLake) {
-  FleetLoop fleet(setup_for({"horizon"}, false));
-  fleet.join("a", 0, 4500).sensors = 1;
-  fleet.join("b", 3, 4500).sensors = 2;
-  fleet.run();
-  for (const char* name : {"a", "b"}) {
-    const auto [west, east] = std::ranges::minmax(fleet.boats[name].track, {}, &Point::x);
-    EXPECT_GT(east.x - west.x, 1300) << name;
+  const auto mean_spans_m = [](std::uint64_t second_sensors) {
+    std::map<std::string, double> spans_m;
+    for (const double first_rad : {0, 1, 2}) {
+      FleetLoop fleet(setup_for({"horizon"}, false));
+      fleet.join("a", first_rad, 4500).sensors = 1;
+      fleet.join("b", first_rad + 3, 4500).sensors = second_sensors;
+      fleet.run();
+      for (const auto& [name, boat] : fleet.boats) {
+        const auto [west, east] = std::ranges::minmax(boat.track, {}, &Point::x);
+        spans_m[name] += (east.x - west.x) / 3;
+      }
+    }
+    return spans_m;
+  };
+  const std::map<std::string, double> sharing_m = mean_spans_m(1);
+  for (const auto& [name, span_m] : mean_spans_m(2)) {
+    EXPECT_GT(span_m, 1400) << name;
+    EXPECT_GT(span_m, 1.2 * sharing_m.at(name)) << name;
   }
 }
 
@@ -184,6 +196,39 @@ TEST(Horizon, ALargeFleetLeavesSmallerGapsThanChance) {
   // Stops scattered evenly at random leave a mean squared gap of the area over pi times their
   // number.
   EXPECT_LT(fleet.gap_m(), 0.9 * std::sqrt(island_lake()->area_m2() / std::numbers::pi / kStops));
+}
+
+TEST(Horizon, ALargeFleetThatIsShortOfRangeIsPlannedAsWellAsASmallOne) {
+  const auto gap_m = [](const Choice& planner) {
+    FleetLoop fleet(setup_for(planner));
+    fleet.most_stops = 140;
+    launch(fleet, 14, 900);
+    fleet.run();
+    EXPECT_THAT(fleet.warnings, testing::IsEmpty());
+    EXPECT_THAT(fleet.samples.size(), testing::AllOf(testing::Ge(125), testing::Le(140)));
+    return fleet.gap_m();
+  };
+  EXPECT_LT(gap_m({"horizon"}), 1.1 * gap_m({"horizon", {{"joint_boats", "14"}}}));
+}
+
+TEST(Horizon, ALargeFleetFillsEachParametersOwnGaps) {
+  // The east is thick with readings of the first parameter, and the west with those of the second.
+  const Point start{1000, 300};
+  std::vector<Sample> samples;
+  for (const Point place : island_lake()->spread_points(1500)) {
+    samples.push_back({place, 0, true_values(place), "earlier"});
+    samples.back().values[place.x > start.x ? 1 : 0] = NAN;
+  }
+  for (const std::uint64_t sensors : {1, 2}) {
+    BoatView boat{"a", start, start, 3000};
+    boat.asking = true;
+    boat.sensors = sensors;
+    const auto session =
+        PlanningSession::open(setup_for({"horizon", {{"joint_boats", "0"}}}, false)).value();
+    const Plan plan = session->plan({.new_samples = samples, .boats = {boat}}).value().plan;
+    const Point goal = std::get<FollowRoute>(plan.assignments.at(0).task).waypoints.back().position;
+    EXPECT_EQ(goal.x > start.x, sensors == 2);
+  }
 }
 
 }  // namespace
