@@ -2,6 +2,8 @@ flotilla_library(base EXCLUDE "/" PUBLIC fmt::fmt tl::expected)
 add_subdirectory(water)
 add_subdirectory(model)
 add_subdirectory(optimise)
+add_subdirectory(level)
 
 add_library(flotilla_core INTERFACE)
-target_link_libraries(flotilla_core INTERFACE flotilla_model flotilla_optimise flotilla_water)
+target_link_libraries(flotilla_core INTERFACE
+  flotilla_level flotilla_model flotilla_optimise flotilla_water)

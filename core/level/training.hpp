@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "core/level/rehearsal.hpp"
+#include "core/result.hpp"
+
+namespace flotilla::level {
+
+/// Has four robots with the cooperative Kalman filter follow the contours between `places`, from
+/// random starts and in both directions, until they have made `points` steps.
+Result<std::vector<Run>> collect_runs(const Pool& pool, Settings settings,
+                                      std::span<const Point> places, std::size_t points, Rng& rng);
+
+struct Trained {
+  Networks networks;
+  /// The root mean square error in the gradient's turn in a step, on windows kept out of the
+  /// training: of the networks, and of expecting no turn.
+  double turn_error_rad = 0;
+  double plain_turn_error_rad = 0;
+};
+
+Result<Trained> train(std::span<const Run> runs, const Settings& settings, int epochs, Rng& rng);
+
+}  // namespace flotilla::level
