@@ -6,5 +6,5 @@ flotilla_library(runtime SOURCES runtime/*.cpp
 target_include_directories(flotilla_runtime SYSTEM PRIVATE ${CAF_INCLUDE_DIR})
 
 # Apart from the coordinator, so that the program on a boat carries no planners.
-flotilla_library(boat SOURCES boat/*.cpp PUBLIC flotilla_runtime)
+flotilla_library(boat SOURCES boat/*.cpp PUBLIC flotilla_runtime flotilla_level)
 flotilla_library(coordinator SOURCES coordinator/*.cpp PUBLIC flotilla_runtime flotilla_planners)

@@ -16,7 +16,7 @@ Boat::Boat(BoatSetup setup, Journal journal)
       range_(water(), setup_.scenario->mission.fleet(), setup_.full_range_m, home_),
       navigator_(water(), *setup_.vehicle),
       sensors_(name(), setup_.scenario->mission.parameters_size(), setup_.incarnation),
-      runner_(*setup_.scenario, navigator_, sensors_),
+      runner_(name(), *setup_.scenario, navigator_, sensors_),
       track_(water().spec().shore_margin_m / 8) {
   for (const auto& [address, parameters] : setup_.sensors) sensors_.attach(address, parameters);
 }
@@ -30,6 +30,10 @@ void Boat::receive(Letter& letter, double now_s, Effects& effects) {
   } else if (received.has_read_reply()) {
     sensors_.receive(received.from(), received.read_reply());
     step(now_s, effects);
+  } else if (received.has_team_readings()) {
+    TeamMember* member = runner_.member();
+    if (member != nullptr) member->hear(received.from(), received.team_readings());
+    if (member != nullptr && member->has_read()) step(now_s, effects);
   } else if (received.has_sensor_hello()) {
     sensors_.attach(received.from(), received.sensor_hello().parameters(), letter.peer);
   } else if (received.has_briefing_request()) {
@@ -94,9 +98,9 @@ void Boat::step(double now_s, Effects& effects) {
   pb::Report latest;
   std::string trouble = fix || !state.unavailable.empty() ? state.unavailable : fix.error().message;
   if (trouble.empty()) {
-    latest.set_phase(
-        act({now_s, clock_.at(now_s), *fix, state.true_position.value_or(*fix), state.travelled_m},
-            effects));
+    latest.set_phase(act({now_s, clock_.at(now_s), *fix, state.true_position.value_or(*fix),
+                          state.travelled_m, state.ranged_position.value_or(*fix), clock_.scale},
+                         effects));
     trouble = own_trouble(now_s);
     if (trouble.empty() && latest.phase() == pb::Report::STRANDED)
       trouble = "there is no way home by water";
@@ -133,7 +137,8 @@ void Boat::step(double now_s, Effects& effects) {
 
 pb::Report::Phase Boat::act(const Moment& moment, Effects& effects) {
   const bool retired = order_.task().has_retire();
-  if (retired || leaving_ || range_.spent() || !own_trouble(moment.now_s).empty())
+  if (retired || leaving_ || range_.spent() || !own_trouble(moment.now_s).empty() ||
+      is_late(moment))
     runner_.give_up();
   if (!setup_.scenario->mission.fleet().must_return() &&
       (range_.spent() || (retired && !order_.task().retire().to_home()))) {
@@ -156,6 +161,14 @@ pb::Report::Phase Boat::act(const Moment& moment, Effects& effects) {
   runner_.suspend();
   keep_station(moment);
   return pb::Report::WAITING;
+}
+
+bool Boat::is_late(const Moment& moment) {
+  const pb::Mission& mission = setup_.scenario->mission;
+  if (!mission.has_duration_s() || runner_.member() == nullptr || runner_.done()) return false;
+  const double way_m =
+      mission.fleet().must_return() ? water().route_length_m(moment.position, home_) : 0;
+  return moment.mission_s + way_m / setup_.speed_mps >= mission.duration_s();
 }
 
 pb::Report::Phase Boat::go_home(const Moment& moment) {
@@ -211,7 +224,7 @@ std::string Boat::own_trouble(double now_s) const {
   if (!disk_failure_.empty()) return fmt::format("its journal failed: {:.200}", disk_failure_);
   // The coordinator may still hear this boat, and must learn that it is not heard in turn.
   if (now_s > *lease_ends_s_ + timing().lease_s) return "it hears no orders";
-  return sensors_.trouble();
+  return runner_.trouble().empty() ? sensors_.trouble() : runner_.trouble();
 }
 
 void Boat::report(const pb::Report& latest, double now_s, Effects& effects) {
@@ -241,6 +254,7 @@ void Boat::report(const pb::Report& latest, double now_s, Effects& effects) {
     heartbeat.set_sent_s(now_s);
     *heartbeat.mutable_report() = latest;
     journal_.describe(heartbeat);
+    if (const TeamMember* member = runner_.member()) member->describe(heartbeat);
     effects.send(std::move(beat));
     heartbeat_due_s_ =
         now_s + (settled && order_.released() ? timing().lease_s / 3 : timing().heartbeat_s);

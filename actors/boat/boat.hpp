@@ -44,6 +44,8 @@ class Boat final : public Machine {
   bool accept(const pb::Order& order, double now_s);
   void step(double now_s, Effects& effects);
   pb::Report::Phase act(const Moment& moment, Effects& effects);
+  /// Following a contour has no end of its own, so the boat watches the mission's.
+  bool is_late(const Moment& moment);
   pb::Report::Phase go_home(const Moment& moment);
   [[nodiscard]] double mooring_radius_m() const;
   void keep_station(const Moment& moment);

@@ -1,8 +1,8 @@
 #include "actors/boat/journal.hpp"
 
-#include <boost/crc.hpp>
 #include <boost/endian/conversion.hpp>
 
+#include "actors/boat/checksum.hpp"
 #include "messages/validate.hpp"
 
 namespace flotilla {
@@ -10,12 +10,6 @@ namespace {
 
 constexpr std::size_t kFrameHeadBytes = 8;
 constexpr std::size_t kMaxPayloadBytes = 4096;
-
-std::uint32_t checksum(std::string_view bytes) {
-  boost::crc_32_type crc;
-  crc.process_bytes(bytes.data(), bytes.size());
-  return crc.checksum();
-}
 
 void append_frame(const google::protobuf::Message& message, std::string& bytes) {
   const std::string payload = message.SerializeAsString();

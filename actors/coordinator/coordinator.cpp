@@ -75,8 +75,20 @@ Result<> Coordinator::hear(const Letter& heartbeat, double now_s, Effects& effec
   }
   dispatcher_.consider(*member, now_s);
   send_order(*member, now_s, effects);
+  if (beat.has_team_readings()) pass_on(*member, beat.team_readings(), effects);
   heartbeat_latency_.add(heartbeat.queued_s);
   return {};
+}
+
+void Coordinator::pass_on(const Member& member, const pb::TeamReadings& readings,
+                          Effects& effects) const {
+  for (const std::string& name : member.record.task().track_level().team()) {
+    const auto mate = ledger_.members.find(name);
+    if (name == member.name() || mate == ledger_.members.end() || !mate->second.peer) continue;
+    pb::Envelope letter = envelope(member.name(), name);
+    *letter.mutable_team_readings() = readings;
+    effects.send(std::move(letter), *mate->second.peer);
+  }
 }
 
 void Coordinator::send_order(Member& member, double now_s, Effects& effects) {

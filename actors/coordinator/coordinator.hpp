@@ -41,6 +41,8 @@ class Coordinator final : public Machine {
 
   Result<> hear(const Letter& heartbeat, double now_s, Effects& effects);
   void brief(const Letter& request, double now_s, Effects& effects);
+  /// Only to the boats that its own task names.
+  void pass_on(const Member& member, const pb::TeamReadings& readings, Effects& effects) const;
   void send_order(Member& member, double now_s, Effects& effects);
   void take_parcel(std::any& parcel, double now_s, Effects& effects);
   /// Returns the first.

@@ -1,6 +1,7 @@
 #include "actors/coordinator/roster.hpp"
 
 #include "messages/convert.hpp"
+#include "messages/reckoning.hpp"
 #include "messages/samples.hpp"
 #include "messages/validate.hpp"
 #include "messages/wire.hpp"
@@ -54,7 +55,7 @@ Result<> Roster::vet(const Letter& heartbeat) const {
   if (is_new && ledger_.members.size() >= kMaxBoats) {
     return invalid("the mission has its limit of {} boats", kMaxBoats);
   }
-  return {};
+  return check_reckoning(scenario_.mission, beat.report().range_left_m());
 }
 
 Result<Member*> Roster::hear(const Letter& heartbeat, double now_s) {

@@ -5,6 +5,7 @@
 
 #include "actors/coordinator/workers.hpp"
 #include "app/config/load_land.hpp"
+#include "app/config/tracking.hpp"
 #include "core/water/land/land.hpp"
 #include "drivers/gis/read_water.hpp"
 #include "drivers/storage/files.hpp"
@@ -153,6 +154,7 @@ Result<Scenario> prepare_scenario(pb::Mission mission, const Site& site) {
     FLOTILLA_TRY(in_context("focus", parameter_mask(mission, {mission.focus()})));
   FLOTILLA_TRY(check_fleet(mission, site));
   Scenario scenario{fmt::format("virtual-{}", mission.seed()), 0, std::move(mission), site};
+  FLOTILLA_TRY(prepare_tracking(scenario));
   FLOTILLA_TRY(PlanningSession::open(planning_setup(scenario)));
   return scenario;
 }

@@ -1,9 +1,11 @@
-// What a mission found out about its first parameter: the water past the threshold, and the peak.
+// What a mission found out about its focus parameter: the water past the threshold, the peak, and
+// the contour that boats followed.
 
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "app/findings/findings.hpp"
+#include "app/findings/outings.hpp"
 #include "app/outputs/mission_outputs.hpp"
 #include "core/water/local_frame.hpp"
 #include "drivers/storage/files.hpp"
@@ -17,6 +19,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* kContourFile = "overlays/threshold-contour.geojson";
 constexpr const char* kBestPlaceFile = "overlays/best-place.geojson";
+constexpr const char* kFollowedFile = "overlays/followed-contour.geojson";
 constexpr const char* kFindingsFile = "findings.json";
 
 class Writer {
@@ -24,8 +27,9 @@ class Writer {
   Writer(const MissionResults& results, fs::path folder)
       : results_(results),
         mission_(results.scenario.mission),
-        parameter_(mission_.parameters(0)),
-        map_{*results.models.front(), results.maps.front().bands, results.time_s},
+        focus_(focus_of(mission_)),
+        parameter_(mission_.parameters(static_cast<int>(focus_))),
+        map_{*results.models[focus_], results.maps[focus_].bands, results.time_s},
         origin_(results.scenario.water().spec().origin),
         folder_(std::move(folder)) {}
 
@@ -43,6 +47,13 @@ class Writer {
       text += FLOTILLA_TRY(write_best_place());
     } else {
       discard(kBestPlaceFile);
+    }
+    if (const auto outings = outings_of(results_.record, mission_.parameters_size());
+        !outings.empty()) {
+      text += FLOTILLA_TRY(write_tracking(outings));
+    } else {
+      discard(kFollowedFile);
+      if (planner == "level-track") text += "The boats found no contour that they could follow.\n";
     }
     if (text.empty()) {
       discard(kFindingsFile);
@@ -103,7 +114,7 @@ class Writer {
     std::vector<double> truth;
     std::vector<double> mapped;
     for (const std::uint32_t cell : results_.scenario.water().water_cells()) {
-      truth.push_back(results_.truth->value(0, mean.grid.centre(cell), results_.time_s));
+      truth.push_back(results_.truth->value(focus_, mean.grid.centre(cell), results_.time_s));
       mapped.push_back(mean.values[cell]);
     }
     return score_past(level, truth, mapped);
@@ -123,6 +134,31 @@ class Writer {
     return fmt::format("{} is {} at {}, to within {:.0f} m: {}, give or take {:.2g} (both 95%).\n",
                        parameter_.name(), minimum ? "lowest" : "highest", position.dump(),
                        best.radius_m, with_unit(best.mean), 1.96 * best.sd);
+  }
+
+  Result<std::string> write_tracking(std::span<const Outing> outings) {
+    const TrackingScore score = score_outings(outings, results_.truth ? &*results_.truth : nullptr);
+    Json entry = {{"outings", outings.size()},
+                  {"steps", std::lround(score.steps)},
+                  {"length_m", score.length_m},
+                  {"laps", score.laps},
+                  {"reading_mse", score.reading_mse}};
+    if (results_.truth) entry.update({{"mse", score.mse}, {"uphill_deg", score.uphill_rms_deg}});
+    findings_["tracking"] = entry;
+
+    Json lines = Json::array();
+    for (const Outing& outing : outings) {
+      if (outing.steps.size() < 2) continue;
+      Json& line = lines.emplace_back();
+      for (const Outing::Step& step : outing.steps) line.push_back(coordinates(step.centre));
+    }
+    FLOTILLA_TRY(save_feature(kFollowedFile, "MultiLineString", lines, entry));
+    const std::string text = fmt::format(
+        "The boats followed the contour for {:.3g} km{}, with readings {} off its level (RMS).\n",
+        score.length_m / 1000, score.laps > 0 ? fmt::format(" ({:.1f} laps)", score.laps) : "",
+        with_unit(std::sqrt(score.reading_mse)));
+    if (!results_.truth) return text;
+    return text + fmt::format("  Against the truth, mean squared error {:.3g}\n", score.mse);
   }
 
   [[nodiscard]] bool option_is(const std::string& name, const std::string& value) const {
@@ -169,6 +205,7 @@ class Writer {
 
   const MissionResults& results_;
   const pb::Mission& mission_;
+  std::size_t focus_;
   const pb::Parameter& parameter_;
   Mapped map_;
   std::optional<LonLat> origin_;

@@ -1,5 +1,5 @@
-// The columns that `compare` gains for boundaries and peaks. They depend on the mission alone, so
-// that every planner is scored alike.
+// The columns that `compare` gains for boundaries, peaks and contours. They depend on the mission
+// and its record alone, so that every planner is scored alike.
 
 #include <algorithm>
 #include <cmath>
@@ -7,6 +7,7 @@
 
 #include "app/compare/measures.hpp"
 #include "app/findings/findings.hpp"
+#include "app/findings/outings.hpp"
 
 namespace flotilla::findings {
 namespace {
@@ -14,10 +15,13 @@ namespace {
 using compare::FinishedMission;
 using compare::Measures;
 
+std::size_t focus(const FinishedMission& mission) { return focus_of(mission.scenario.mission); }
+
 std::vector<double> truth_at(const FinishedMission& mission, std::span<const Point> places) {
   std::vector<double> truth;
   truth.reserve(places.size());
-  for (const Point place : places) truth.push_back(mission.truth.value(0, place, mission.time_s));
+  for (const Point place : places)
+    truth.push_back(mission.truth.value(focus(mission), place, mission.time_s));
   return truth;
 }
 
@@ -25,7 +29,7 @@ void add_level_scores(const FinishedMission& mission, Measures& measures) {
   if (!mission.scenario.mission.has_threshold()) return;
   const std::vector<double> truth = truth_at(mission, mission.places);
   const std::vector<double> mapped =
-      mission.own_models.front()->predict_mean({mission.places, {&mission.time_s, 1}});
+      mission.own_models[focus(mission)]->predict_mean({mission.places, {&mission.time_s, 1}});
   for (const std::string side : {"above", "below"}) {
     const LevelScore score =
         score_past({mission.scenario.mission.threshold(), side == "below"}, truth, mapped);
@@ -53,7 +57,8 @@ double true_maximum(const FinishedMission& mission) {
 
 /// Stops are judged by the true field, so a lucky error of the sensor earns nothing.
 void add_peak_scores(const FinishedMission& mission, Measures& measures) {
-  if (mission.scenario.mission.parameters_size() != 1) return;
+  const pb::Mission& settings = mission.scenario.mission;
+  if (settings.parameters_size() != 1 && !settings.has_focus()) return;
   const double maximum = true_maximum(mission);
   const double near_enough = maximum - 0.01 * std::abs(maximum);
   std::map<std::string, Point> last_stops;
@@ -63,13 +68,24 @@ void add_peak_scores(const FinishedMission& mission, Measures& measures) {
     Point& last = last_stops.try_emplace(sample.source, sample.position).first->second;
     if (best < near_enough) sailed_m += distance_m(last, sample.position);
     last = sample.position;
-    best = std::max(best, mission.truth.value(0, sample.position, mission.time_s));
+    best = std::max(best, mission.truth.value(focus(mission), sample.position, mission.time_s));
   }
   measures.insert({{"peak_gap", std::max(maximum - best, 0.0)},
                    {"peak_99", best >= near_enough ? 1 : 0},
                    {"peak_99_m", sailed_m}});
 }
 
+void add_tracking_scores(const FinishedMission& mission, Measures& measures) {
+  const auto outings = outings_of(mission.record, mission.scenario.mission.parameters_size());
+  if (outings.empty()) return;
+  const TrackingScore score = score_outings(outings, &mission.truth);
+  measures.insert({{"track_mse", score.mse},
+                   {"track_uphill_deg", score.uphill_rms_deg},
+                   {"track_laps", score.laps},
+                   {"track_m", score.length_m}});
+}
+
+const Registry<compare::Scorer>::Add kTracking({"tracking", add_tracking_scores});
 const Registry<compare::Scorer>::Add kLevel({"level", add_level_scores});
 const Registry<compare::Scorer>::Add kPeak({"peak", add_peak_scores});
 

@@ -86,8 +86,11 @@ std::vector<Result<Readings>> listen_to_devices(const Outfit& outfit, double wai
   return outcomes;
 }
 
-Finding gps_finding(const Telemetry& telemetry) {
+Finding gps_finding(const Telemetry& telemetry, bool dead_reckoning) {
   const LonLat fix = FLOTILLA_TRY(telemetry.fix());
+  if (dead_reckoning)
+    return fmt::format("[{:.6f}, {:.6f}], by dead reckoning; see that it is there", fix.lon,
+                       fix.lat);
   return fmt::format("[{:.6f}, {:.6f}], from {} satellites", fix.lon, fix.lat,
                      telemetry.gps().satellites_visible);
 }
@@ -105,7 +108,7 @@ Finding arrival_finding(const mavlink::Autopilot& autopilot) {
 
 void check_autopilot(const mavlink::Autopilot& autopilot, Checklist& list) {
   const Telemetry& telemetry = autopilot.telemetry();
-  list.add("gps", gps_finding(telemetry));
+  list.add("gps", gps_finding(telemetry, autopilot.settings().dead_reckoning()));
   if (const auto failsafe = telemetry.failsafe();
       failsafe || autopilot.settings().require_failsafe()) {
     list.add("failsafe", failsafe.map([] { return "it stops the boat if this program dies"; }));

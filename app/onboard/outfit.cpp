@@ -6,9 +6,11 @@
 #include <thread>
 
 #include "app/shell/settings.hpp"
+#include "core/options.hpp"
 #include "core/water/local_frame.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/faults.hpp"
+#include "messages/reckoning.hpp"
 #include "messages/validate.hpp"
 #include "messages/wire.hpp"
 
@@ -92,6 +94,18 @@ Result<> match_sensors(const Outfit& outfit, Posting& posting) {
                  fmt::join(wanted, ", "));
 }
 
+/// Whether a boat with no GPS can do this mission's work, and stay off the shore.
+Result<> check_dead_reckoning(const pb::Mission& mission, double range_m) {
+  if (!mission.fleet().gps_denied())
+    return invalid("autopilot.dead_reckoning is only for a mission with fleet.gps_denied");
+  const auto& options = mission.planner().options();
+  if (mission.planner().name() == "level-track" &&
+      (!options.contains("team") || parse_number(options.at("team")).value_or(0) != 1)) {
+    return invalid("with no GPS a real boat cannot tell where its mates are; set planner.team = 1");
+  }
+  return check_reckoning(mission, range_m);
+}
+
 }  // namespace
 
 Result<Outfit> read_outfit(const std::filesystem::path& file, const Clock& clock) {
@@ -128,6 +142,10 @@ Result<Posting> post_to(const Outfit& outfit, const pb::Briefing& briefing) {
   if (own.has_range_m()) boat.set_range_m(own.range_m());
   if (own.has_speed_mps()) boat.set_speed_mps(own.speed_mps());
   if (own.has_home()) *boat.mutable_launch() = own.home();
+  if (own.autopilot().dead_reckoning()) {
+    const mavlink::RangeGauge gauge({boat.range_m(), own.battery()});
+    FLOTILLA_TRY(check_dead_reckoning(scenario->mission, gauge.full_m()));
+  }
 
   Posting posting{scenario, *spec.origin, boat.speed_mps(), {boat.range_m(), own.battery()}};
   if (boat.has_launch())

@@ -161,6 +161,7 @@ struct SetPositionTargetGlobalInt {
 struct EkfStatusReport {
   static constexpr Shape kShape{193, 71, 22};
   static constexpr std::uint16_t kHasPosition = 16, kFrozen = 128, kExpectsPosition = 512;
+  static constexpr std::uint16_t kHasRelative = 8, kExpectsRelative = 256;
   float velocity_variance{}, pos_horiz_variance{}, pos_vert_variance{}, compass_variance{},
       terrain_alt_variance{};
   std::uint16_t flags{};

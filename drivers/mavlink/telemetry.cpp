@@ -172,6 +172,7 @@ Result<> Telemetry::link() const {
 }
 
 Result<> Telemetry::receiver() const {
+  if (settings_.dead_reckoning()) return filter();
   const GpsRawInt& gps = gps_.message;
   if (now_s_ > gps_.at_s + kSilentAfterS || gps.fix_type < GpsRawInt::kFix3d)
     return failed("no GPS fix; give the antenna a clear sky");
@@ -179,15 +180,20 @@ Result<> Telemetry::receiver() const {
     return failed("the GPS fix is poor, with HDOP over {}; give the antenna a clear sky",
                   settings_.max_hdop());
   }
-  // The position stream carries on with stale data when the filter is lost. This is the rule of
-  // Rover's own ekf_position_ok().
-  const auto has = [this](std::uint16_t flag) { return (filter_.message.flags & flag) != 0; };
-  const bool estimated =
-      is_armed() ? has(EkfStatusReport::kHasPosition) && !has(EkfStatusReport::kFrozen)
-                 : has(EkfStatusReport::kHasPosition | EkfStatusReport::kExpectsPosition);
-  if (now_s_ < filter_.at_s + kSilentAfterS && !estimated)
-    return failed("the autopilot's EKF has no position; wait, or read its messages");
-  return {};
+  return now_s_ < filter_.at_s + kSilentAfterS ? filter() : Result<>{};
+}
+
+/// The position stream carries on with stale data when the filter is lost. This is the rule of
+/// Rover's own ekf_position_ok(), with a relative position allowed only under dead reckoning.
+Result<> Telemetry::filter() const {
+  using Ekf = EkfStatusReport;
+  const bool reckons = settings_.dead_reckoning();
+  const int held = Ekf::kHasPosition | (reckons ? Ekf::kHasRelative : 0);
+  const int expected = Ekf::kExpectsPosition | (reckons ? Ekf::kExpectsRelative : 0);
+  const auto has = [this](int flags) { return (filter_.message.flags & flags) != 0; };
+  const bool estimated = is_armed() ? has(held) && !has(Ekf::kFrozen) : has(held | expected);
+  if (estimated && now_s_ < filter_.at_s + kSilentAfterS) return {};
+  return failed("the autopilot's EKF has no position; wait, or read its messages");
 }
 
 Result<LonLat> Telemetry::fix() const {

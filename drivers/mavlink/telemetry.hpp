@@ -78,6 +78,7 @@ class Telemetry {
   void note_restart();
   [[nodiscard]] bool has_twin() const;
   [[nodiscard]] Result<> receiver() const;
+  [[nodiscard]] Result<> filter() const;
 
   pb::AutopilotSettings settings_;
   double now_s_ = 0;

@@ -121,11 +121,11 @@ class Isolines final : public Planner {
       const BoatView& boat = request.boats[index];
       const bool holds = std::holds_alternative<Hold>(boat.task) && !is_newcomer(boat);
       if (!boat.asking && !holds) {
-        under_way =
-            under_way || (boat.measures(0) && std::holds_alternative<FollowRoute>(boat.task));
+        under_way = under_way || (boat.measures(request.goal.focus) &&
+                                  std::holds_alternative<FollowRoute>(boat.task));
       } else if (is_newcomer(boat)) {
         assign(plan, index, measure_here(boat));
-      } else if (!boat.measures(0)) {
+      } else if (!boat.measures(request.goal.focus)) {
         assign(plan, index, roam(request, boat, request.goal.stop_spacing_m, rng));
       } else {
         crew.push_back(index);
@@ -141,7 +141,8 @@ class Isolines final : public Planner {
 
  private:
   [[nodiscard]] Level level(const PlanRequest& request) const {
-    return level_of(request.goal.threshold, below_, request.models.model(0).summary());
+    return level_of(request.goal.threshold, below_,
+                    request.models.model(request.goal.focus).summary());
   }
 
   /// The paper's form: the boats wait for each other, and each isoline takes one of them.
@@ -153,7 +154,7 @@ class Isolines final : public Planner {
       }
       return;
     }
-    const Model& model = request.models.model(0);
+    const Model& model = request.models.model(request.goal.focus);
     const std::vector<Stretch> tasks = draw(request, model, level(request).value);
     const Bids bids =
         paper_bids(request, crew, tasks, rewards(tasks, cost_, model, request.time_s), {});
@@ -179,7 +180,8 @@ class Isolines final : public Planner {
     constexpr std::size_t kPlacesInStretch = 3;
     const double step_m = request.goal.stop_spacing_m;
     const Level sought = level(request);
-    const auto model = model_after(request, 0, tours, request.boats[crew.front()].position);
+    const auto model =
+        model_after(request, request.goal.focus, tours, request.boats[crew.front()].position);
     // A model of few readings is too sure of itself, so at first all the water counts a little.
     const double least = 1 / (1.0 + static_cast<double>(model->summary().readings));
     const auto weight = [&](double mean, double sd) {
@@ -232,7 +234,7 @@ Result<std::unique_ptr<Planner>> make(const Options& options) {
 
 const PlannerRegistry::Add kAdded({
     .name = "isolines",
-    .summary = "Finds where the first parameter passes the threshold, and maps that water",
+    .summary = "Finds where a parameter passes the threshold, and maps that water",
     .options = {{.name = "side",
                  .default_value = "above",
                  .help = "The side of the threshold that matters",

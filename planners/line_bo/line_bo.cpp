@@ -31,8 +31,9 @@ Point waypoint_for(const PlanRequest& request, std::size_t boat, const Acquisiti
                           [&](Point place) { return request.water.clearance_m(place); });
 }
 
-/// A boat that cannot measure the first parameter seeks the peak of the first that it can.
+/// A boat that cannot measure the focus seeks the peak of the first that it can.
 std::size_t sought_parameter(const PlanRequest& request, const BoatView& boat) {
+  if (boat.measures(request.goal.focus)) return request.goal.focus;
   std::size_t parameter = 0;
   while (parameter + 1 < request.models.size() && !boat.measures(parameter)) ++parameter;
   return parameter;
@@ -154,7 +155,7 @@ class LineBo final : public Planner {
 std::vector<OptionSpec> with_shared_options(std::vector<OptionSpec> options) {
   options.push_back({.name = "seek",
                      .default_value = "maximum",
-                     .help = "Which extreme of the first parameter to find",
+                     .help = "Which extreme of the focus parameter to find",
                      .choices = {"maximum", "minimum"}});
   options.push_back({"xi", OptionSpec::Type::kNumber, "0.01",
                      "The least improvement that counts, in standard deviations", 0, 100});
@@ -163,7 +164,7 @@ std::vector<OptionSpec> with_shared_options(std::vector<OptionSpec> options) {
 
 const PlannerRegistry::Add kLineBo({
     .name = "line-bo",
-    .summary = "Seeks the first parameter's peak, measuring and turning at every step of the way",
+    .summary = "Seeks a parameter's peak, measuring and turning at every step of the way",
     .options =
         with_shared_options({{"step_m", OptionSpec::Type::kNumber, "",
                               "Between stops; unset, the stop spacing", 2, 1e6},

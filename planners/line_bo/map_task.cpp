@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "planners/parts/delegate.hpp"
 #include "planners/parts/prospects.hpp"
-#include "planners/registry.hpp"
 
 namespace flotilla {
 namespace {
@@ -39,16 +39,14 @@ Result<Task> map_task(const PlanRequest& request, BoatView boat, std::size_t par
   const OnlyModel model(model_after(request, parameter, tours, boat.position));
   MissionGoal goal = request.goal;
   goal.stop_spacing_m = step_m;
+  goal.focus = 0;
   boat.sensors = 1;
   PlanRequest alone{request.water, goal,   {&boat, 1},    request.samples,
                     model,         memory, request.time_s};
   alone.extremes = request.extremes.subspan(parameter, 1);
   alone.stops_left = stops_for(request, boat, step_m);
 
-  const PlannerEntry* entry = FLOTILLA_TRY(PlannerRegistry::find("planner", "horizon"));
-  const Options defaults = FLOTILLA_TRY(Options::check("planner", entry->options, {}));
-  const std::unique_ptr<Planner> horizon = FLOTILLA_TRY(entry->make(defaults));
-  const Plan plan = FLOTILLA_TRY(horizon->plan(alone, rng));
+  const Plan plan = FLOTILLA_TRY(delegate({"horizon"}, alone, rng));
   tours.merge(load_tours(plan.memory));
   return plan.assignments.front().task;
 }

@@ -1,7 +1,7 @@
 """What a boat can be told to do, and the same as messages."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 
@@ -42,7 +42,12 @@ class TrackLevel:
 
     parameter: int
     level: float
-    controller: bytes = b""
+    controller: dict[str, str] = field(default_factory=dict)
+    """Options of the planner `level-track`, other than `team`."""
+    team: list[str] = field(default_factory=list)
+    """The boats that keep formation, in the same order for each. Empty for a boat alone."""
+    team_id: int = 0
+    """The same for each of them, and new each time that they set out."""
 
 
 Task = FollowRoute | Hold | Retire | TrackLevel
@@ -85,5 +90,6 @@ def read_task(message: Any) -> Task:
             return Retire()
         case "track_level":
             track = message.track_level
-            return TrackLevel(track.parameter, track.level, track.controller)
+            options, team = dict(track.controller), list(track.team)
+            return TrackLevel(track.parameter, track.level, options, team, track.team_id)
     return Hold(message.hold.duration_s)

@@ -28,19 +28,26 @@ VehicleState SimulatedHull::state() {
   const double scale = world.clock().scale;
   watchdog_ends_s_ = time_s_ + Timing(world.scenario->mission.link(), scale).watchdog_s() * scale;
 
+  // With no GPS the crew fetches the boat from wherever it takes home to be.
+  const Point moored = setup_.position + (fleet_.gps_denied() ? gps_error_ : Point{});
   if (const int swaps = afflictions_->count_begun(Fault::BATTERY_SWAP, time_s_);
       swaps > swaps_ && setup_.range_left_m < 0.8 * setup_.full_range_m &&
-      distance_m(setup_.position, setup_.home) < 6 * arrival_radius_m() &&
+      distance_m(moored, setup_.home) < 6 * arrival_radius_m() &&
       afflictions_->active(Fault::BATTERY_SWAP, time_s_)) {
     swaps_ = swaps;
     setup_.range_left_m = setup_.full_range_m;
+    if (fleet_.gps_denied()) gps_error_ = {};
   }
   VehicleState state{.heading_rad = heading_rad_,
                      .travelled_m = travelled_m_,
                      .range_left_m = setup_.range_left_m,
                      .true_position = setup_.position};
-  if (!afflictions_->active(Fault::GPS_LOSS, time_s_))
-    state.position = setup_.position + gps_offset();
+  if (has_fix()) state.position = setup_.position + gps_offset();
+  if (fleet_.gps_denied()) {
+    const double east = rng_.normal();
+    state.ranged_position =
+        setup_.position + Point{east, rng_.normal()} * (fleet_.ranging_error_m() / 2);
+  }
   return state;
 }
 
@@ -60,7 +67,7 @@ void SimulatedHull::catch_up() {
   }
 }
 
-void SimulatedHull::advance(double step_s, bool under_command) {
+void SimulatedHull::wander(double step_s) {
   // The error wanders over minutes, as a receiver's does, and is cut off at three deviations.
   constexpr double kGpsMemoryS = 120;
   const double kept = std::exp(-step_s / kGpsMemoryS);
@@ -70,15 +77,24 @@ void SimulatedHull::advance(double step_s, bool under_command) {
   if (const double error_m = length_m(gps_error_); error_m > 3 * fleet_.gps_error_m()) {
     gps_error_ = gps_error_ * (3 * fleet_.gps_error_m() / error_m);
   }
+}
 
+/// The error grows at the full rate that the mission allows, in a direction that turns only slowly.
+void SimulatedHull::reckon(double moved_m) {
+  const double turn_rad = std::sqrt(moved_m / setup_.full_range_m) * rng_.normal();
+  drift_rad_ = drift_rad_ ? *drift_rad_ + turn_rad : rng_.uniform(0, 2 * std::numbers::pi);
+  gps_error_ = gps_error_ + unit_vector(*drift_rad_) * (fleet_.drift() * moved_m);
+}
+
+void SimulatedHull::advance(double step_s, bool under_command) {
+  if (!fleet_.gps_denied()) wander(step_s);
   if (is_flat()) return;  // It lies at anchor.
   const Point current = fault_vector(Fault::CURRENT);
   const double speed_mps = afflictions_->active(Fault::MOTOR_STALL, time_s_) ? 0 : setup_.speed_mps;
   if (const double current_mps = length_m(current); current_mps > 0 && current_mps >= speed_mps) {
     return move(current * (step_s * (1 - speed_mps / current_mps)), speed_mps * step_s);
   }
-  if (!goal_ || !under_command || speed_mps == 0 || afflictions_->active(Fault::GPS_LOSS, time_s_))
-    return;
+  if (!goal_ || !under_command || speed_mps == 0 || !has_fix()) return;
 
   const Point leg = *goal_ - gps_offset() - setup_.position;
   const double leg_m = length_m(leg);
@@ -122,12 +138,19 @@ void SimulatedHull::move(Point displacement, double energy_m) {
     }
     setup_.position = next;
     travelled_m_ += hop_m;
+    if (fleet_.gps_denied()) reckon(hop_m);
     free_m_ -= hop_m;
     left_m -= hop_m;
   }
 }
 
-Point SimulatedHull::gps_offset() const { return gps_error_ + fault_vector(Fault::GPS_JUMP); }
+bool SimulatedHull::has_fix() const {
+  return fleet_.gps_denied() || !afflictions_->active(Fault::GPS_LOSS, time_s_);
+}
+
+Point SimulatedHull::gps_offset() const {
+  return fleet_.gps_denied() ? gps_error_ : gps_error_ + fault_vector(Fault::GPS_JUMP);
+}
 
 /// The direction comes from the fault's start, so that every boat meets the same current.
 Point SimulatedHull::fault_vector(Fault::Kind kind) const {

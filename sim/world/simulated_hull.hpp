@@ -9,7 +9,8 @@
 namespace flotilla {
 
 /// A differential-drive hull with its autopilot. It pivots, then runs straight for where its
-/// GPS says that the goal is, crabbing into any current. Land stops it.
+/// GPS says that the goal is, crabbing into any current. Land stops it. With GPS denied
+/// it reckons its way over the ground, as with a Doppler log and a compass.
 class SimulatedHull final : public Vehicle {
  public:
   struct Setup {
@@ -42,6 +43,7 @@ class SimulatedHull final : public Vehicle {
  private:
   void advance(double step_s, bool under_command);
   void move(Point displacement, double energy_m);
+  void wander(double step_s);
   void reckon(double moved_m);
   [[nodiscard]] bool has_fix() const;
   [[nodiscard]] Point gps_offset() const;

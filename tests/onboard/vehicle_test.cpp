@@ -3,6 +3,8 @@
 
 #include <numbers>
 
+#include "actors/boat/boat.hpp"
+#include "sim/memory_storage.hpp"
 #include "sim/world/simulated_hull.hpp"
 #include "tests/onboard/fake_rover.hpp"
 
@@ -61,7 +63,8 @@ class SimulatedRig final : public Rig {
 
 class RoverRig : public Rig {
  public:
-  RoverRig() {
+  explicit RoverRig(const pb::AutopilotSettings& settings = {})
+      : autopilot(settings, std::make_unique<WirePort>(wire), clock) {
     wire.device = [this](std::string_view bytes) { fake.hear(bytes); };
   }
   Vehicle& vehicle() override { return rover; }
@@ -71,7 +74,7 @@ class RoverRig : public Rig {
   Wire wire;
   FakeAutopilot fake{wire};
   std::function<void()> each_step = [] {};
-  Autopilot autopilot{{}, std::make_unique<WirePort>(wire), clock};
+  Autopilot autopilot;
   Rover rover{{.origin = kOrigin, .speed_mps = kSpeedMps, .range = {kRangeM}}, autopilot};
 
  private:
@@ -332,6 +335,59 @@ TEST(Decoder, DoesNotLookInsideOtherMessages) {
   const std::string beat = encode({0, 1, 1, Heartbeat{}});
   const std::string log_data = std::string{'\xFE', static_cast<char>(beat.size()), 0, 1, 1, 120};
   EXPECT_EQ(Decoder().feed(beat + log_data + beat + "ck" + beat).size(), 2U);
+}
+
+pb::AutopilotSettings dead_reckoning() {
+  pb::AutopilotSettings settings;
+  settings.set_dead_reckoning(true);
+  return settings;
+}
+
+TEST(DeadReckoning, NeedsTheFiltersPositionAndNoGps) {
+  RoverRig rig(dead_reckoning());
+  rig.lose_gps();
+  rig.fake.filter_flags = EkfStatusReport::kHasRelative;
+  EXPECT_EQ(rig.run(2).unavailable, "");
+  rig.fake.filter_flags |= EkfStatusReport::kFrozen;
+  EXPECT_THAT(rig.run(1).unavailable, HasSubstr("EKF has no position"));
+}
+
+TEST(DeadReckoning, ABoatOnARoverFollowsAContour) {
+  RoverRig rig(dead_reckoning());
+  rig.lose_gps();
+  rig.fake.position = {80, 0};
+  rig.run(2);
+  SimulatedPond pond(rig.clock);
+  pb::JournalHeader header;
+  header.set_boat("boat");
+  Boat boat({.scenario = pond.afflictions()->world.scenario,
+             .vehicle = {std::shared_ptr<void>(), &rig.rover},
+             .full_range_m = kRangeM,
+             .speed_mps = kSpeedMps,
+             .sensors = {{"boat/probe", 1}}},
+            Journal::open(std::make_shared<MemoryFile>(), header).value());
+
+  Letter order;
+  order.envelope.mutable_order()->set_revision(1);
+  order.envelope.mutable_order()->set_serial(1);
+  order.envelope.mutable_order()->set_lease_s(1000);
+  order.envelope.mutable_order()->mutable_task()->mutable_track_level()->set_level(100);
+  Effects effects;
+  boat.receive(order, rig.clock.now_s, effects);
+  for (int tick = 0; tick < 7000; ++tick) {
+    rig.run(0.1, false);
+    for (const Letter& sent : std::exchange(effects.letters, {})) {
+      if (!sent.envelope.has_read_request()) continue;
+      Letter reply;
+      reply.envelope.set_from("boat/probe");
+      reply.envelope.mutable_read_reply()->set_id(sent.envelope.read_request().id());
+      reply.envelope.mutable_read_reply()->add_values(length_m(rig.fake.position));
+      boat.receive(reply, rig.clock.now_s, effects);
+    }
+    boat.wake(rig.clock.now_s, effects);
+  }
+  EXPECT_NEAR(length_m(rig.fake.position), 100, 2);
+  EXPECT_GT(distance_m(rig.fake.position, {100, 0}), 150);
 }
 
 }  // namespace

@@ -1,0 +1,2 @@
+flotilla_library(train PUBLIC flotilla_app)
+flotilla_link_whole(flotilla flotilla_train)

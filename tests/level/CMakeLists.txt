@@ -1,0 +1,3 @@
+flotilla_test(level flotilla_findings)
+flotilla_link_whole(level_test flotilla_planners)
+add_dependencies(level_test flotilla)
