@@ -6,6 +6,7 @@ then sails about 20 s, so it samples and asks for a goal every two minutes.
 """
 
 import json
+import os
 import signal
 import socket
 import sqlite3
@@ -20,7 +21,8 @@ from typing import Any
 import zmq
 import zmq.devices
 
-FLOTILLA = Path(__file__).resolve().parents[1] / "build/release/bin/flotilla"
+BUILT = Path(__file__).resolve().parents[1] / "build/release/bin/flotilla"
+FLOTILLA = os.environ.get("FLOTILLA", str(BUILT))
 PROCESSES = 4
 
 

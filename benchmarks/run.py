@@ -1,10 +1,11 @@
 #!/usr/bin/python3
-"""Times Flotilla beside scikit-learn on OpenBLAS, one thread each, and prints the ratios.
+"""Prints Flotilla's speed and scale, each figure as a ratio to a peer timed in the same run.
 
-Usage: benchmarks/run.py [BUILD_FOLDER]. It uses Lake Ypacaraí when FLOTILLA_DATA has it, and the
-built-in lake otherwise. All times are CPU seconds.
+It uses the real lakes in FLOTILLA_DATA where it finds them, and the built-in lake otherwise.
+All times but the live fleet's are CPU time on one thread.
 """
 
+import argparse
 import os
 import resource
 import subprocess
@@ -61,22 +62,42 @@ def print_whole_process(build: Path, lake: Path, folder: Path) -> None:
 
 
 def print_growth(ours: Figures) -> None:
-    print(
-        "\n| Model | Readings | Fit and map | Refit | Predict at all nodes | Both, over 1,000's |"
-    )
-    print("|---|---|---|---|---|---|")
-    for model in ("thesis", "default"):
-        base_s = ours[f"{model}1000_refit_s"] + ours[f"{model}1000_predict_s"]
-        for readings in (50, 1000, 10_000, 100_000):
-            times = [ours[f"{model}{readings}_{part}_s"] for part in ("first", "refit", "predict")]
-            cells = " | ".join(f"{1e3 * seconds:.2f} ms" for seconds in times)
-            print(f"| {model} | {readings:,} | {cells} | {sum(times[1:]) / base_s:.2f} |")
-    few_ms, many_ms = (1e3 * ours[f"screening{count}_s"] for count in (50, 100_000))
-    print(f"\nScreening takes {few_ms:.2f} ms for 50 readings and {many_ms:.0f} ms for 100,000.")
+    print("\n| One decision | 1,000 readings | 10,000 | 100,000 | Last over first |")
+    print("|---|---|---|---|---|")
+    for planner in ("horizon", "thesis-coupled"):
+        times = [ours[f"{planner}{readings}_s"] for readings in (1000, 10_000, 100_000)]
+        cells = " | ".join(f"{1e3 * seconds:.1f} ms" for seconds in times)
+        print(f"| `{planner}` | {cells} | {times[-1] / times[0]:.2f} |")
+
+
+def print_fleet_scaling(build: Path, folder: Path) -> None:
+    def mission_s(boats: int) -> float:
+        flags = ["--boats", boats, "--set", "truth.count=1", "--out", folder / f"fleet{boats}"]
+        return run(build / "bin/flotilla", "run", *flags)[1]
+
+    print("\n| Boats | Whole mission | Ten times the boats | Ratio |\n|---|---|---|---|")
+    for boats in (20, 100):
+        few_s, many_s = mission_s(boats), mission_s(10 * boats)
+        print(f"| {boats} | {few_s:.1f} s | {many_s:.1f} s | {many_s / few_s:.1f} |", flush=True)
+
+
+def print_live_fleets(build: Path, lakes: list[Path], duration_s: int) -> None:
+    lake = [f"--map={file}" for file in lakes]
+    for planner in (["thesis-coupled", "--set=planner.lambda=0.04"], ["horizon"]):
+        print(f"\nIn real time under {planner[0]}:", flush=True)
+        command = [sys.executable, HERE / "live_fleet.py", 10_000, duration_s, *lake, "--planner"]
+        program = {"FLOTILLA": str(build / "bin/flotilla")}
+        subprocess.run([*map(str, command), *planner], env=os.environ | program, check=True)
 
 
 def main() -> None:
-    build = Path(sys.argv[1]) if len(sys.argv) > 1 else HERE.parent / "build/release"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=HERE.parent / "build/release")
+    parser.add_argument(
+        "--live-s", type=int, default=600, help="how long each live fleet runs; 0 skips them"
+    )
+    arguments = parser.parse_args()
+    build = arguments.build
     data = Path(os.environ.get("FLOTILLA_DATA", HERE.parent / "../shared/data"))
     lakes = list(data.glob("lakes/ypacarai.geojson"))
     with tempfile.TemporaryDirectory() as name:
@@ -89,6 +110,9 @@ def main() -> None:
         else:
             print("\nThe whole-process figure was skipped: FLOTILLA_DATA has no Lake Ypacaraí.")
         print_growth(ours)
+        print_fleet_scaling(build, folder)
+    if arguments.live_s > 0:
+        print_live_fleets(build, list(data.glob("fields/geneva_depth.tif")), arguments.live_s)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@
 
 #include "benchmarks/models/scenes.hpp"
 #include "core/model/predict_map.hpp"
-#include "core/model/screening.hpp"
 #include "planners/planning_session.hpp"
 
 namespace flotilla::scenes {
@@ -97,16 +96,20 @@ class Decisions {
                         .range_left_m = 3e4,
                         .asking = true,
                         .task = FollowRoute{{{here}}}};
-    const CheckedPlan checked =
-        session_
-            ->plan({.number = known_, .new_samples = {news.begin(), news.end()}, .boats = {boat}})
-            .value();
+    const CheckedPlan checked = session_
+                                    ->plan({.number = known_,
+                                            .new_samples = {news.begin(), news.end()},
+                                            .boats = {boat},
+                                            .memory = memory_})
+                                    .value();
+    memory_ = checked.plan.memory;
     return std::get<FollowRoute>(checked.plan.assignments.at(0).task).waypoints.back().position;
   }
 
  private:
   std::span<const Sample> samples_;
   std::size_t known_ = 0;
+  std::string memory_;
   std::unique_ptr<PlanningSession> session_;
 };
 
@@ -131,42 +134,19 @@ void time_decision(const Scene& scene, int seed, const Folder& folder) {
   save(folder / (name + ".goal"), std::vector{goal});
 }
 
-/// The mean of many refits, each with one more reading and each followed by a prediction.
-void time_growth(const Scene& scene, const std::string& model_name, std::size_t readings) {
-  const std::size_t refits = readings < 1000 ? 10 : 40;
-  const WaterMap& water = *scene.water;
+/// The mean of many decisions, each after one more reading along a track. There are enough of them
+/// to take in the rebuild that follows each growth of 1,000 readings by an eighth.
+void time_growth(const Scene& scene, const std::string& planner, std::size_t readings) {
+  constexpr std::size_t kDecisions = 130;
   Rng rng(1);
-  const Truth truth = scene.draw(rng);
-  const std::size_t total = readings + refits;
-  const Survey survey = measure(
-      truth, readings < 1000 ? scattered(water, total, rng) : dense_track(water, total, 1, rng),
-      rng);
-  const auto kind = fitter({model_name}, scene.water);
-  std::shared_ptr<const Model> model = kind->fit({}, {}, nullptr);
-  const auto fit = [&](std::size_t count) {
-    model = kind->fit({std::span(survey.positions).first(count)},
-                      std::span(survey.values).first(count), model.get());
-  };
-  const auto predict = [&] { return model->predict({water.nodes()}); };
-  const std::string name = fmt::format("{}{}", model_name, readings);
-  fmt::print("{}_first_s {}\n", name, seconds([&] { fit(readings), predict_map(*model, water); }));
-  predict();
-  double refit_s = 0;
-  double predict_s = 0;
-  for (std::size_t count = readings + 1; count <= total; ++count) {
-    refit_s += seconds([&] { fit(count); }) / refits;
-    predict_s += seconds(predict) / refits;
-  }
-  fmt::print("{0}_refit_s {1}\n{0}_predict_s {2}\n", name, refit_s, predict_s);
-}
-
-void time_screening(const Scene& scene, std::size_t readings) {
-  Rng rng(1);
-  std::vector<Sample> samples =
-      samples_of(scene, dense_track(*scene.water, readings, 1, rng), 1, rng);
-  for (std::size_t i = 0; i < readings; ++i) samples[i].source = std::to_string(4 * i / readings);
-  report(fmt::format("screening{}_s", readings), 3,
-         [&] { return seconds([&] { screen_readings(samples, 0); }); });
+  const double step_m = 1e5 / static_cast<double>(readings);
+  const std::vector<Sample> samples =
+      samples_of(scene, dense_track(*scene.water, readings + kDecisions, step_m, rng), 1, rng);
+  Decisions decisions(scene.water, {planner}, samples, readings);
+  const double total_s = seconds([&] {
+    for (std::size_t decision = 0; decision < kDecisions; ++decision) decisions.decide();
+  });
+  fmt::print("{}{}_s {}\n", planner, readings, total_s / kDecisions);
 }
 
 void save_lake(const WaterMap& water, const Folder& folder) {
@@ -193,9 +173,8 @@ int main(int argc, char** argv) {
   save_lake(*scene.water, argv[1]);
   for (const int seed : {1, 2, 3}) time_decision(scene, seed, argv[1]);
   for (const std::size_t readings : {50, 500}) time_map(scene, readings, argv[1]);
-  for (const char* model : {"thesis", "default"}) {
-    for (const std::size_t readings : {50, 1000, 10'000, 100'000})
-      time_growth(scene, model, readings);
+  for (const char* planner : {"horizon", "thesis-coupled"}) {
+    for (const std::size_t readings : {1000, 10'000, 100'000})
+      time_growth(scene, planner, readings);
   }
-  for (const std::size_t readings : {50, 100'000}) time_screening(scene, readings);
 }

@@ -57,7 +57,7 @@ void drop_surveyed(std::vector<Point>& places, const PointIndex& visited, double
 }
 
 /// Shares the unsurveyed water among the whole fleet, and lays lanes in each share.
-Tours lay_tours(const PlanRequest& request) {
+Tours lay_tours(const PlanRequest& request, bool all_stops) {
   constexpr double kRangeUsed = 0.98;  // No hull follows its line exactly.
   const WaterMap& water = request.water;
   std::map<int, std::vector<BoatView>> crews;
@@ -68,7 +68,8 @@ Tours lay_tours(const PlanRequest& request) {
     fleet_range_m += next.range_left_m;
   }
   const double stops_left = request.stops_left ? *request.stops_left : 1e9;
-  const double spacing_m = std::max(request.goal.stop_spacing_m, fleet_range_m / stops_left);
+  const double closest_m = request.goal.stop_spacing_m / (all_stops && request.stops_left ? 12 : 1);
+  const double spacing_m = std::max(closest_m, fleet_range_m / stops_left);
   const std::vector<Point> all = water.spread_points(2500 + 40 * request.boats.size());
   const double place_spacing_m = std::sqrt(water.area_m2() / static_cast<double>(all.size()));
   const double covered_m = std::sqrt(water.area_m2() * spacing_m / fleet_range_m) / 2;
@@ -114,7 +115,7 @@ Task fill_gap(const PlanRequest& request, const BoatView& boat, const PointIndex
 /// Boustrophedon coverage (Choset and Pignon, 1998), with the lanes as close as the range allows.
 class Lawnmower final : public Planner {
  public:
-  explicit Lawnmower(const Options& /*options*/) {}
+  explicit Lawnmower(const Options& options) : all_stops_(options.flag("all_stops")) {}
 
   Result<Plan> plan(const PlanRequest& request, Rng& /*rng*/) const override {
     // Tours go out a stop at a time, so that a loss is soon noticed. A large fleet takes longer
@@ -127,7 +128,7 @@ class Lawnmower final : public Planner {
       const BoatView& boat = request.boats[index];
       if (is_newcomer(boat)) return measure_here(boat);
       if (!std::exchange(fleet_checked, true) && fleet_has_changed(request, tours)) {
-        tours = lay_tours(request);
+        tours = lay_tours(request, all_stops_);
       }
       const auto tour = tours.find(boat.name);
       if (tour != tours.end() && !tour->second.empty()) return take(tour->second, piece);
@@ -146,11 +147,15 @@ class Lawnmower final : public Planner {
     tour.erase(tour.begin(), tour.begin() + route.waypoints.size());
     return route;
   }
+
+  bool all_stops_;
 };
 
 const PlannerRegistry::Add kAdded({
     .name = "lawnmower",
     .summary = "Parallel lanes that spend the whole range, shared among the boats",
+    .options = {{"all_stops", OptionSpec::Type::kFlag, "false",
+                 "Make all the stops that max_samples permits, up to 12 in a stop spacing"}},
     .make = make_planner_from<Lawnmower>,
 });
 
