@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "core/parallel.hpp"
 #include "core/water/water_map.hpp"
 
 namespace flotilla {
@@ -12,7 +13,8 @@ namespace {
 
 /// Points beyond each edge of the grid, for the cubic's stencil.
 constexpr int kPad = 4;
-constexpr std::size_t kBatch = 1 << 15;
+/// Points for one thread at a time. It is fixed, so that a map does not depend on the cores.
+constexpr std::size_t kBatch = 2048;
 /// Flags for what covers the ground.
 constexpr std::uint8_t kWater = 1;
 constexpr std::uint8_t kLand = 2;
@@ -189,21 +191,30 @@ class Mapper {
 
   /// Puts the model's own values at `points`, and returns those where that mattered.
   std::vector<std::size_t> correct(const Lattice& lattice, std::span<const std::size_t> points) {
+    std::vector<std::vector<std::size_t>> by_batch((points.size() + kBatch - 1) / kBatch);
+    parallel_for(by_batch.size(), 0, [&](std::size_t batch) {
+      const auto rest = points.subspan(batch * kBatch);
+      by_batch[batch] = correct_batch(lattice, rest.first(std::min(kBatch, rest.size())));
+    });
     std::vector<std::size_t> doubtful;
-    for (std::size_t first = 0; first < points.size(); first += kBatch) {
-      const auto batch = points.subspan(first, std::min(kBatch, points.size() - first));
-      const Prediction exact = ask(lattice, batch);
-      for (std::size_t i = 0; i < batch.size(); ++i) {
-        const auto mean = static_cast<float>((exact.mean[i] - summary_.offset) / summary_.scale);
-        float error = std::abs(std::exchange(layers_[0][batch[i]], mean) - mean);
-        if (layers_.size() > 1) {
-          const auto sd = static_cast<float>(exact.sd[i] / summary_.scale);
-          const float variance = std::exchange(layers_[1][batch[i]], sd * sd);
-          error = std::max(error, std::abs(std::sqrt(std::max(variance, 0.0F)) - sd));
-        }
-        const double strictness = lattice.borders(kLand, batch[i]) ? kShoreStrictness : 1;
-        if (strictness * error * summary_.scale > summary_.negligible) doubtful.push_back(batch[i]);
+    for (const auto& some : by_batch) doubtful.insert(doubtful.end(), some.begin(), some.end());
+    return doubtful;
+  }
+
+  std::vector<std::size_t> correct_batch(const Lattice& lattice,
+                                         std::span<const std::size_t> batch) {
+    std::vector<std::size_t> doubtful;
+    const Prediction exact = ask(lattice, batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const auto mean = static_cast<float>((exact.mean[i] - summary_.offset) / summary_.scale);
+      float error = std::abs(std::exchange(layers_[0][batch[i]], mean) - mean);
+      if (layers_.size() > 1) {
+        const auto sd = static_cast<float>(exact.sd[i] / summary_.scale);
+        const float variance = std::exchange(layers_[1][batch[i]], sd * sd);
+        error = std::max(error, std::abs(std::sqrt(std::max(variance, 0.0F)) - sd));
       }
+      const double strictness = lattice.borders(kLand, batch[i]) ? kShoreStrictness : 1;
+      if (strictness * error * summary_.scale > summary_.negligible) doubtful.push_back(batch[i]);
     }
     return doubtful;
   }
