@@ -152,7 +152,16 @@ void Roster::reset_task(Member& member) {
   if (member.record.leave() != pb::Member::NONE || ledger_.state().stage() >= pb::FINISHING) {
     task.mutable_retire()->set_to_home(true);
   }
+  const pb::Task::TrackLevel left = member.record.task().track_level();
   ledger_.assign(member, std::move(task));
+  // Its mates would only wait for its readings until they were stale.
+  for (const std::string& name : left.team()) {
+    const auto mate = ledger_.members.find(name);
+    if (mate == ledger_.members.end()) continue;
+    const pb::Task& theirs = mate->second.record.task();
+    if (theirs.has_track_level() && theirs.track_level().team_id() == left.team_id())
+      reset_task(mate->second);
+  }
 }
 
 double Roster::check_leases(double now_s) {

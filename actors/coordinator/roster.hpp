@@ -33,7 +33,7 @@ class Roster {
  private:
   Result<bool> challenge(Member& member, const pb::Heartbeat& heartbeat, double now_s);
   void update(Member& member, const pb::Report& report, double now_s);
-  /// Takes its task away, and sends it home if the operator has said so.
+  /// Takes its task away, and its team's, and sends it home if the operator has said so.
   void reset_task(Member& member);
   [[nodiscard]] bool delivered_all(const Member& member) const;
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "core/optimise/assignment.hpp"
@@ -84,17 +85,48 @@ Bids paper_bids(const PlanRequest& request, const Crew& crew, std::span<const St
   return bids;
 }
 
+/// The `count` goals, by index, that have the most doubt for their distance from the boat.
+std::vector<std::size_t> shortlist(const PlanRequest& request, const BoatView& boat,
+                                   const Path& goals, std::span<const double> doubts,
+                                   std::size_t count) {
+  const double step_m = request.goal.stop_spacing_m;
+  std::multimap<double, std::size_t> ranked;
+  for (std::size_t i = 0; i < goals.size(); ++i) {
+    if (is_open_to(request, boat, goals[i]))
+      ranked.emplace(-doubts[i] / (distance_m(boat.position, goals[i]) + step_m), i);
+  }
+  std::vector<std::size_t> chosen;
+  for (const auto& entry : ranked) {
+    if (chosen.size() < count) chosen.push_back(entry.second);
+  }
+  return chosen;
+}
+
 /// Our cost: minus the fall in the error past the threshold, for each metre of the trip.
 Bids error_bids(const PlanRequest& request, const Crew& crew, std::span<const Stretch> tasks,
-                const Prospects& prospects) {
+                const Model& model, const Prospects::Weight& weight, const Prospects& prospects) {
+  Path goals;
+  for (const Stretch& task : tasks) goals.push_back(task[task.size() / 2]);
+  // A trip costs the square of the readings to weigh, so in a large fleet each boat weighs few.
+  constexpr std::size_t kTripsOfFleet = 480;
+  constexpr std::size_t kFewestTrips = 12;
+  const std::size_t trips =
+      std::max(kTripsOfFleet / request.boats.size(), kFewestTrips + crew.size());
+  std::vector<double> doubts(goals.size());
+  if (trips < goals.size()) {
+    const Prediction field = model.predict({goals, {&request.time_s, 1}});
+    for (std::size_t i = 0; i < goals.size(); ++i)
+      doubts[i] = weight(field.mean[i], field.sd[i]) * field.sd[i] * field.sd[i];
+  }
+
   Bids bids(crew.size(), tasks.size());
   double greatest = 0;
   for (std::size_t row = 0; row < crew.size(); ++row) {
-    for (std::size_t task = 0; task < tasks.size(); ++task) {
-      const Point middle = tasks[task][tasks[task].size() / 2];
-      const auto trip = prospects.trip(request.boats[crew[row]], middle);
+    const BoatView& boat = request.boats[crew[row]];
+    for (const std::size_t task : shortlist(request, boat, goals, doubts, trips)) {
+      const auto trip = prospects.trip(boat, goals[task]);
       if (!trip || trip->worth <= 0) continue;
-      bids.goals[row][task] = middle;
+      bids.goals[row][task] = goals[task];
       bids.costs[row][task] = -trip->worth;
       greatest = std::max(greatest, trip->worth);
     }
@@ -178,6 +210,8 @@ class Isolines final : public Planner {
   void search(const PlanRequest& request, const Crew& crew, Tours& tours, Plan& plan,
               Rng& rng) const {
     constexpr std::size_t kPlacesInStretch = 3;
+    // Every plan weighs the whole lake, so the boats of a large fleet ask less often.
+    constexpr std::size_t kBoatsForStop = 16;
     const double step_m = request.goal.stop_spacing_m;
     const Level sought = level(request);
     const auto model =
@@ -195,7 +229,7 @@ class Isolines final : public Planner {
     const std::size_t wanted = cost_ == Cost::kError ? leads.size() : 2 * request.boats.size();
     for (std::size_t i = 0; i < std::min(wanted, leads.size()); ++i) tasks.push_back({leads[i]});
     const Bids bids = cost_ == Cost::kError
-                          ? error_bids(request, crew, tasks, prospects)
+                          ? error_bids(request, crew, tasks, *model, weight, prospects)
                           : paper_bids(request, crew, tasks,
                                        rewards(tasks, cost_, *model, request.time_s), tours);
 
@@ -209,7 +243,7 @@ class Isolines final : public Planner {
       const Point goal = bids.goals[row][*matching[row]];
       if (const auto trip = prospects.trip(boat, goal)) tours[boat.name] = trip->stops;
       const Path way = way_towards(request.water, boat.position, goal);
-      assign(plan, crew[row], stops_along(way, step_m, 1));
+      assign(plan, crew[row], stops_along(way, step_m, 1 + request.boats.size() / kBoatsForStop));
     }
   }
 

@@ -16,6 +16,8 @@
 namespace flotilla {
 namespace {
 
+constexpr std::size_t kFewestReadings = 10;  // Fewer make a model too sure of itself.
+
 AcquisitionOptions acquisition_options(const Options& options) {
   return {.xi = options.number("xi"), .seeks_maximum = options.text("seek") == "maximum"};
 }
@@ -58,6 +60,21 @@ std::optional<Point> confirming_stop(const PlanRequest& request, const BoatView&
                                          request.water.part_of(boat.position));
 }
 
+/// A peak as wide as the length scale is within 1% of its height for a seventh of that each side,
+/// so a step of a quarter cannot stride over it. Until the model knows its scale, steps are short.
+double fitting_step_m(const PlanRequest& request, const BoatView& boat, std::size_t parameter) {
+  constexpr double kStepsInScale = 4;
+  const double spacing_m = request.goal.stop_spacing_m;
+  const ModelSummary fit = request.models.model(parameter).summary();
+  const double scale_m = fit.readings < kFewestReadings ? 0 : fit.length_scale_m;
+  double step_m = std::max(scale_m, spacing_m) / kStepsInScale;
+  if (request.stops_left) {  // They must last as long as the range does.
+    const double fleet_range_m = boat.range_left_m * static_cast<double>(request.boats.size());
+    step_m = std::max(step_m, fleet_range_m / *request.stops_left);
+  }
+  return std::min(step_m, spacing_m);
+}
+
 class PlainBo final : public Planner {
  public:
   explicit PlainBo(const Options& options) : acquisition_(acquisition_options(options)) {}
@@ -98,12 +115,11 @@ class LineBo final : public Planner {
  private:
   Result<Task> next_task(const PlanRequest& request, std::size_t index, Tours& tours,
                          Rng& rng) const {
-    constexpr double kLeastImprovement = 0.01;   // In standard deviations of the readings.
-    constexpr std::size_t kFewestReadings = 10;  // Fewer make a model too sure of itself.
+    constexpr double kLeastImprovement = 0.01;  // In standard deviations of the readings.
     const BoatView& boat = request.boats[index];
     if (is_newcomer(boat)) return measure_here(boat);
-    const double step_m = step_m_ > 0 ? step_m_ : request.goal.stop_spacing_m;
     const std::size_t parameter = sought_parameter(request, boat);
+    const double step_m = step_m_ > 0 ? step_m_ : fitting_step_m(request, boat, parameter);
     if (const auto stop = confirming_stop(request, boat, parameter, step_m))
       return FollowRoute{{{*stop}}};
     const Acquisition acquisition(request, parameter, acquisition_, rng);
@@ -167,7 +183,7 @@ const PlannerRegistry::Add kLineBo({
     .summary = "Seeks a parameter's peak, measuring and turning at every step of the way",
     .options =
         with_shared_options({{"step_m", OptionSpec::Type::kNumber, "",
-                              "Between stops; unset, the stop spacing", 2, 1e6},
+                              "Between stops; unset, a quarter of the length scale", 2, 1e6},
                              {"turn_deg", OptionSpec::Type::kNumber, "30",
                               "The most that a step may turn aside", 0, 80},
                              {"map_after", OptionSpec::Type::kFlag, "true",
