@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "app/map/map_request.hpp"
+#include "drivers/table/read_samples.hpp"
 
 namespace flotilla::mapping {
 

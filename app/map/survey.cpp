@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/map/doubts.hpp"
+#include "core/quantile.hpp"
 #include "core/water/geometry/region.hpp"
 #include "core/water/local_frame.hpp"
 #include "drivers/gis/read_water.hpp"
@@ -239,20 +240,10 @@ Path positions_of(const SampleRows& rows) {
   return positions;
 }
 
-double median(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
-
 Result<Survey> read_survey(const MapRequest& request) {
   Survey survey;
   {
     const Table table = FLOTILLA_TRY(read_table(request.samples));
-    if (request.samples.values.empty()) {
-      return invalid("{}: choose what to map with --value; {}", request.samples.path.string(),
-                     table::listing(table));
-    }
     survey.samples = FLOTILLA_TRY(sample_rows(table, request.samples));
     survey.rows_read = table.size();
     survey.has_times =

@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "app/map/map_request.hpp"
@@ -54,6 +53,5 @@ struct Survey {
 Result<Survey> read_survey(const MapRequest& request);
 
 Path positions_of(const SampleRows& rows);
-double median(std::vector<double> values);
 
 }  // namespace flotilla::mapping

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "core/options.hpp"
+#include "core/text.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/bounds.pb.h"
 #include "messages/mission.pb.h"
@@ -36,13 +37,6 @@ Result<std::string> text_of(const toml::node& node) {
   if (node.is_integer()) return std::to_string(*node.value<std::int64_t>());
   if (node.is_floating_point()) return fmt::format("{}", *node.value<double>());
   return invalid("expected text, a number, true or false");
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
 }
 
 class Reader {

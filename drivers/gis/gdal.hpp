@@ -9,7 +9,6 @@
 #include <array>
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -34,7 +33,6 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Release>>;
 
 using Dataset = Owned<GDALDatasetH, GDALClose>;
 using Feature = Owned<OGRFeatureH, OGR_F_Destroy>;
-using Geometry = Owned<OGRGeometryH, OGR_G_DestroyGeometry>;
 /// Its axes are always east then north, whatever order the authority gives.
 using Crs = Owned<OGRSpatialReferenceH, OSRRelease>;
 using GeoTransform = std::array<double, 6>;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/options.hpp"
+#include "core/text.hpp"
 
 namespace flotilla {
 namespace {
@@ -14,15 +15,6 @@ constexpr std::size_t kNone = std::string_view::npos;
 std::string_view trimmed(std::string_view text, std::string_view padding = " \t") {
   text.remove_prefix(std::min(text.find_first_not_of(padding), text.size()));
   return text.substr(0, text.find_last_not_of(padding) + 1);
-}
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (std::size_t end = 0; end != kNone; text.remove_prefix(end + 1)) {
-    end = text.find(separator);
-    parts.push_back(text.substr(0, end));
-  }
-  return parts;
 }
 
 /// An exponent must have its sign, so that one garbled byte cannot turn 7.01 into 7e01.

@@ -3,9 +3,9 @@
 #include <array>
 #include <cmath>
 #include <string>
-#include <vector>
 
 #include "core/options.hpp"
+#include "core/text.hpp"
 #include "drivers/table/text.hpp"
 
 namespace flotilla::table {

@@ -3,6 +3,7 @@
 #include <compare>
 
 #include "core/options.hpp"
+#include "core/text.hpp"
 #include "drivers/table/columns.hpp"
 #include "drivers/table/text.hpp"
 #include "drivers/table/times.hpp"

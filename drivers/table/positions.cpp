@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "core/quantile.hpp"
+#include "core/text.hpp"
 #include "drivers/gis/read_points.hpp"
 #include "drivers/table/cells.hpp"
 #include "drivers/table/columns.hpp"
@@ -120,9 +122,7 @@ Point typical(std::span<const Point> points) {
       if (std::isfinite(point.x + point.y) && point != Point{})
         sizes.push_back(std::abs(point.*axis));
     }
-    if (sizes.empty()) return {};
-    std::ranges::nth_element(sizes, sizes.begin() + std::ssize(sizes) / 2);
-    result.*axis = sizes[sizes.size() / 2];
+    result.*axis = median(std::move(sizes));
   }
   return result;
 }

@@ -1,8 +1,8 @@
 #include "drivers/table/read_samples.hpp"
 
 #include <algorithm>
-#include <limits>
 
+#include "core/quantile.hpp"
 #include "core/water/local_frame.hpp"
 #include "core/water/water_spec.hpp"
 #include "drivers/table/columns.hpp"
@@ -173,9 +173,7 @@ Point median_position(const SampleRows& rows) {
     std::vector<double> values;
     values.reserve(rows.rows.size());
     for (const SampleRows::Row& row : rows.rows) values.push_back(row.sample.position.*axis);
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::ranges::nth_element(values, middle);
-    result.*axis = *middle;
+    result.*axis = median(std::move(values));
   }
   return result;
 }

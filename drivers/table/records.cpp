@@ -2,6 +2,8 @@
 
 #include <csv.h>
 
+#include <limits>
+
 #include "drivers/table/cells.hpp"
 #include "drivers/table/text.hpp"
 

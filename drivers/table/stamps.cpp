@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "drivers/table/text.hpp"
 
 namespace flotilla::table {

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "core/text.hpp"
 #include "drivers/gis/read_points.hpp"
 #include "drivers/table/cells.hpp"
 #include "drivers/table/columns.hpp"
@@ -219,7 +220,7 @@ std::optional<std::string> Table::fault(std::size_t row) const {
   if (first.starts_with('#') && first.find_first_of("!?/") == std::string_view::npos &&
       (first.size() == 1 || !table::is_digit(first[1])))
     return "it is a comment";
-  if (table::is_one_of(table::lower_case(first.substr(0, first.find(':'))),
+  if (table::is_one_of(lower_case(first.substr(0, first.find(':'))),
                        {"total", "totals", "sum", "mean", "average", "median", "min", "max"})) {
     return fmt::format("it is a summary, {}", table::excerpt(first));
   }

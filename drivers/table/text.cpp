@@ -76,14 +76,6 @@ std::string narrowed(std::string_view text) {
   return utf8(folded(text));
 }
 
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return result;
-}
-
 std::string excerpt(std::string_view text) {
   constexpr int kMostLetters = 48;
   icu::UnicodeString shown = unicode(text.substr(0, 4 * kMostLetters + 1));

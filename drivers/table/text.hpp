@@ -23,7 +23,6 @@ std::vector<std::string> words_of(std::string_view name);
 std::string_view trimmed(std::string_view text);
 /// With the full-width forms that East Asian keyboards type turned into ASCII.
 std::string narrowed(std::string_view text);
-std::string lower_case(std::string_view text);
 /// In quotes, cut short, and with no control characters, for a message.
 std::string excerpt(std::string_view text);
 

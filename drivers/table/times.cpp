@@ -209,6 +209,8 @@ Result<Timeline> read_times(const Table& table, std::span<const std::size_t> col
         "--date-order mdy",
         table.line(row), excerpt(table.cell(row, columns[0])));
   }
+  if (shift_s.value_or(0) != 0)
+    timelines[0].assumption = "the date is read day first; if it is not, give --date-order mdy";
   return timelines[0];
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/quantile.hpp"
+
 namespace flotilla::table {
 namespace {
 
@@ -16,9 +18,7 @@ class Track {
     std::vector<double> periods_s;
     for (std::size_t i = 1; i < fixes_.size(); ++i)
       periods_s.push_back(fixes_[i].time_s - fixes_[i - 1].time_s);
-    std::ranges::sort(periods_s);
-    if (!periods_s.empty())
-      longest_gap_s_ = std::max(longest_gap_s_, 3 * periods_s[periods_s.size() / 2]);
+    longest_gap_s_ = std::max(longest_gap_s_, 3 * median(std::move(periods_s)));
   }
 
   /// Nothing outside the track, or in a gap over which the boat may have turned.
