@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/parallel.hpp"
+#include "core/quantile.hpp"
 #include "core/rng.hpp"
 
 namespace flotilla::mapping {
@@ -13,6 +15,7 @@ using Rows = std::vector<const SampleRows::Row*>;
 constexpr std::size_t kLeastSamples = 5;
 constexpr std::size_t kBlocksPerFold = 4;
 constexpr std::size_t kMostTrainingRowsScored = 500;
+constexpr int kRepeatsAtOnce = 16;  // Enough to fill the cores, and few enough to bound memory.
 
 /// Whether each row is much nearer to the next than to others. Sites that were merely numbered
 /// along a field are somewhat so, and have no times.
@@ -75,54 +78,59 @@ struct Part {
   }
 };
 
-class Tally {
- public:
-  /// Scores one fold's model on that part, and returns what it predicted.
-  Prediction add(const Model& model, const Part& part) {
-    Prediction prediction = model.predict(part.inputs.sites());
-    double errors = 0;
-    for (std::size_t i = 0; i < part.values.size(); ++i)
-      errors += std::abs(prediction.mean[i] - part.values[i]);
-    r2s_.push_back(score(part.values, prediction).r2);
-    maes_.push_back(errors / static_cast<double>(part.values.size()));
-    return prediction;
+struct PartScore {
+  double r2 = 0;
+  double mae = 0;
+};
+
+PartScore score_part(const Part& part, const Prediction& prediction) {
+  double errors = 0;
+  for (std::size_t i = 0; i < part.values.size(); ++i)
+    errors += std::abs(prediction.mean[i] - part.values[i]);
+  return {score(part.values, prediction).r2, errors / static_cast<double>(part.values.size())};
+}
+
+struct FoldOutcome {
+  PartScore held;
+  PartScore training;
+};
+
+FoldScores summarise(std::span<const FoldOutcome> outcomes, PartScore FoldOutcome::*part) {
+  std::vector<double> r2s;
+  std::vector<double> maes;
+  for (const FoldOutcome& outcome : outcomes) {
+    r2s.push_back((outcome.*part).r2);
+    maes.push_back((outcome.*part).mae);
   }
-  [[nodiscard]] FoldScores scores() const { return {spread_of(r2s_), spread_of(maes_)}; }
+  return {spread_of(r2s), spread_of(maes)};
+}
 
- private:
-  std::vector<double> r2s_;
-  std::vector<double> maes_;
+/// One draw of the folds, and each row's prediction from the other folds.
+struct Draw {
+  std::vector<std::size_t> fold_of;
+  Prediction prediction{std::vector<double>(fold_of.size()), std::vector<double>(fold_of.size())};
 };
 
-struct Tallies {
-  Tally held;
-  Tally training;
-};
-
-/// Predicts every row from the other folds.
-Prediction hold_out(const ModelFitter& fitter, const Rows& rows, std::span<const double> values,
-                    std::span<const std::size_t> fold_of, Tallies& tallies) {
+/// Writes only that fold's predictions, so the folds of a draw may run at once.
+FoldOutcome hold_out(const ModelFitter& fitter, const Rows& rows, std::span<const double> values,
+                     std::size_t fold, Draw& draw) {
   const std::size_t stride = 1 + rows.size() / kMostTrainingRowsScored;
-  Prediction all{std::vector<double>(rows.size()), std::vector<double>(rows.size())};
-  for (std::size_t fold = 0, last = std::ranges::max(fold_of); fold <= last; ++fold) {
-    Part training;
-    Part scored;
-    Part held;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (fold_of[i] != fold && training.values.size() % stride == 0)
-        scored.add(*rows[i], values[i]);
-      (fold_of[i] == fold ? held : training).add(*rows[i], values[i]);
-    }
-    const auto model = fitter.fit(training.inputs.sites(), training.values, nullptr);
-    tallies.training.add(*model, scored);
-    const Prediction some = tallies.held.add(*model, held);
-    for (std::size_t i = 0, next = 0; i < rows.size(); ++i) {
-      if (fold_of[i] != fold) continue;
-      all.mean[i] = some.mean[next];
-      all.sd[i] = some.sd[next++];
-    }
+  Part training;
+  Part scored;
+  Part held;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const bool is_held = draw.fold_of[i] == fold;
+    if (!is_held && training.values.size() % stride == 0) scored.add(*rows[i], values[i]);
+    (is_held ? held : training).add(*rows[i], values[i]);
   }
-  return all;
+  const auto model = fitter.fit(training.inputs.sites(), training.values, nullptr);
+  const Prediction predicted = model->predict(held.inputs.sites());
+  for (std::size_t i = 0, next = 0; i < rows.size(); ++i) {
+    if (draw.fold_of[i] != fold) continue;
+    draw.prediction.mean[i] = predicted.mean[next];
+    draw.prediction.sd[i] = predicted.sd[next++];
+  }
+  return {score_part(held, predicted), score_part(scored, model->predict(scored.inputs.sites()))};
 }
 
 }  // namespace
@@ -143,20 +151,27 @@ std::optional<Validation> cross_validate(const ModelFitter& fitter, const Survey
                     .blocks = options.blocks.value_or(is_track(rows, survey.has_times)),
                     .held_out = std::vector<double>(survey.samples.rows.size(), NAN)};
   Rng rng(options.seed);
-  Tallies tallies;
-  for (int repeat = 0; repeat < result.repeats; ++repeat) {
-    const auto fold_of = (result.blocks ? block_folds : random_folds)(count, result.folds, rng);
-    const Prediction prediction = hold_out(fitter, rows, values, fold_of, tallies);
-    const Score one = score(values, prediction);
-    result.score.r2 += one.r2 / result.repeats;
-    result.score.rmse += one.rmse / result.repeats;
-    result.score.coverage += one.coverage / result.repeats;
-    for (std::size_t i = 0; repeat == 0 && i < count; ++i) {
-      result.held_out[rows[i] - survey.samples.rows.data()] = prediction.mean[i];
+  const std::size_t folds = result.folds;
+  std::vector<FoldOutcome> outcomes(folds * result.repeats);
+  for (int first = 0; first < result.repeats; first += kRepeatsAtOnce) {
+    std::vector<Draw> draws;
+    while (std::ssize(draws) < std::min(kRepeatsAtOnce, result.repeats - first))
+      draws.push_back({(result.blocks ? block_folds : random_folds)(count, folds, rng)});
+    parallel_for(draws.size() * folds, 0, [&](std::size_t job) {
+      outcomes[first * folds + job] =
+          hold_out(fitter, rows, values, job % folds, draws[job / folds]);
+    });
+    for (const Draw& draw : draws) {
+      const Score one = score(values, draw.prediction);
+      result.score.r2 += one.r2 / result.repeats;
+      result.score.rmse += one.rmse / result.repeats;
+      result.score.coverage += one.coverage / result.repeats;
     }
+    for (std::size_t i = 0; first == 0 && i < count; ++i)
+      result.held_out[rows[i] - survey.samples.rows.data()] = draws[0].prediction.mean[i];
   }
-  result.held = tallies.held.scores();
-  result.training = tallies.training.scores();
+  result.held = summarise(outcomes, &FoldOutcome::held);
+  result.training = summarise(outcomes, &FoldOutcome::training);
   return result;
 }
 

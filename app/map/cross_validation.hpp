@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "app/map/survey.hpp"
@@ -28,10 +27,10 @@ struct Validation {
   bool blocks = false;
   Score score;  ///< Over all samples together, averaged over the repeats.
   FoldScores held = {};
-  FoldScores training =
-      {};  ///< On the rows that were fitted, which shows how closely they are followed.
-  std::vector<double>
-      held_out;  ///< For each row, from the first repeat; NaN where it has no value.
+  /// On the rows that were fitted, which shows how closely they are followed.
+  FoldScores training = {};
+  /// For each row, from the first repeat; NaN where it has no value.
+  std::vector<double> held_out;
 };
 
 /// Nothing if it was not asked for, or there are too few samples.

@@ -5,6 +5,7 @@
 #include "app/map/map_outputs.hpp"
 #include "core/model/predict_map.hpp"
 #include "drivers/storage/files.hpp"
+#include "drivers/table/columns.hpp"
 
 namespace flotilla::mapping {
 namespace {
@@ -53,6 +54,10 @@ MappedValue map_value(const ModelFitter& fitter, const MapRequest& request, cons
 
 Result<> map_samples(const Arguments& arguments) {
   const MapRequest request = FLOTILLA_TRY(map_request(arguments));
+  if (request.samples.values.empty()) {
+    return invalid("{}: choose what to map with --value; {}", request.samples.path.string(),
+                   table::listing(FLOTILLA_TRY(read_table(request.samples))));
+  }
   FLOTILLA_TRY(check_output_folder(request));
   const Survey survey = FLOTILLA_TRY(read_survey(request));
   fmt::print("{}", reading_text(request, survey));

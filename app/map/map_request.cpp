@@ -96,7 +96,7 @@ Result<> check_companions(const Arguments& arguments) {
   const std::pair<const char*, const char*> needs[] = {
       {"--at-time", "--time"},         {"--at-depth", "--depth"}, {"--grid", "--covariates"},
       {"--raster", "--covariates"},    {"--log-time", "--track"}, {"--track-time", "--track"},
-      {"--track-offset-s", "--track"}, {"--area-crs", "--area"}};
+      {"--track-offset-s", "--track"}, {"--area-crs", "--area"},  {"--value", "--out"}};
   for (const auto& [flag, companion] : needs) {
     if (arguments.has(flag) && !arguments.has(companion))
       return invalid("{} needs {}", flag, companion);
@@ -111,7 +111,7 @@ std::vector<Flag> map_flags() {
   return {
       {"SAMPLES", "FILE", "A CSV or other text table, a workbook, or a GIS point file", true},
       {"--value", "COL", "A column to map, by name or number; several as A,B. Leave it out to list them", false, true},
-      {"--out", "DIR", "The folder for the results", true},
+      {"--out", "DIR", "The folder for the results; needed with --value"},
       {"--x", "COL", "Longitude or easting (default: found by name)"},
       {"--y", "COL", "Latitude or northing (default: found by name)"},
       {"--crs", "CRS", "The positions' system, such as EPSG:28992, or local (default: WGS84)"},

@@ -234,6 +234,20 @@ TEST_F(Map, WhatWouldSpoilTheMapIsPointedOut) {
   EXPECT_THAT(output, HasSubstr("2 rows share 1"));
 }
 
+TEST_F(Map, ListsTheColumnsWithNoOtherFlag) {
+  const auto log = dir.write("log.csv", plain_log());
+  EXPECT_THAT(test::run_flotilla({"map", log}).output, HasSubstr("1 'lon', 2 'lat', 3 'temp'"));
+  EXPECT_THAT(test::run_flotilla({"map", log, "--value", "temp"}).output, HasSubstr("needs --out"));
+}
+
+TEST_F(Map, SaysHowItReadADateThatCouldGoEitherWay) {
+  const auto log = dir.write(
+      "log.csv", "lon,lat,temp,when\n10,50,1,6/7/2024 10:00\n10.01,50,2,6/7/2024 10:05\n");
+  ASSERT_EQ(map({log, "--value", "temp", "--time", "when"}), 0) << output;
+  EXPECT_THAT(output, HasSubstr("read day first"));
+  EXPECT_THAT(output, HasSubstr("2024-07-06"));
+}
+
 TEST_F(Map, OneSampleIsEnough) {
   ASSERT_EQ(map({dir.write("log.csv", "lon,lat,temp\n10,50,7\n"), "--value", "temp"}), 0) << output;
   EXPECT_NEAR(mapped("temp", 10, 50), 7, 1e-6);
