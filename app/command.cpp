@@ -21,12 +21,29 @@ void declare(const Command& command, CLI::App& program) {
   CLI::App* parser = program.add_subcommand(command.name, command.summary);
   parser->footer("Examples:\n" + command.examples);
   for (const Flag& flag : command.flags) {
+    const bool positional = !flag.name.starts_with('-');
+    const std::string value = positional ? "" : flag.value + (flag.repeats ? " (repeats)" : "");
     CLI::Option* option = flag.value.empty() ? parser->add_flag(flag.name)
-                                             : parser->add_option(flag.name)->type_name(flag.value);
+                                             : parser->add_option(flag.name)->type_name(value);
     option->description(flag.help)->required(flag.required);
     if (flag.repeats) option->take_all();
-    if (flag.repeats && !flag.name.starts_with('-')) option->expected(-1);
+    if (flag.repeats && positional) option->expected(-1);
   }
+}
+
+/// CLI11 names a flag that it does not know, but offers none in its place.
+Result<> check_flags_known(const CLI::App& program) {
+  for (const CLI::App* parser : program.get_subcommands()) {
+    std::vector<std::string> known;
+    for (const Flag& flag : CommandRegistry::all().at(parser->get_name()).flags) {
+      if (flag.name.starts_with('-')) known.push_back(flag.name);
+    }
+    for (const std::string& word : parser->remaining()) {
+      if (word.starts_with("--") && word != "--")
+        return unknown_name("flag", word.substr(0, word.find('=')), known);
+    }
+  }
+  return {};
 }
 
 Result<> run_chosen(const CLI::App& parser) {
@@ -62,13 +79,24 @@ int run_program(const std::string& name, const std::string& summary, int argc,
   std::signal(SIGPIPE, SIG_IGN);
   google::protobuf::SetLogHandler(nullptr);  // A stranger's bad packets must not fill the log.
 
+  const auto complain = [&](const Error& error) {
+    fmt::print(stderr, "{}: {}\n", name, error.message);
+    return error.kind == Error::Kind::kInvalid ? kWrongUsage : 1;
+  };
+  if (argc > 1 && argv[1][0] != '-') {
+    if (const auto named = CommandRegistry::find("command", argv[1]); !named)
+      return complain(named.error());
+  }
+
   CLI::App program(summary, name);
   program.set_version_flag("--version", name + " " FLOTILLA_VERSION);
   program.require_subcommand(0, 1);
   for (const auto& named : CommandRegistry::all()) declare(named.second, program);
+  program.footer(fmt::format("`{} SUBCOMMAND --help` gives its flags, with examples.", name));
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
+    if (const Result<> known = check_flags_known(program); !known) return complain(known.error());
     return program.exit(error) == 0 ? 0 : kWrongUsage;
   }
   if (program.get_subcommands().empty()) {
@@ -76,9 +104,7 @@ int run_program(const std::string& name, const std::string& summary, int argc,
     return kWrongUsage;
   }
   const Result<> outcome = run_chosen(*program.get_subcommands().front());
-  if (outcome) return 0;
-  fmt::print(stderr, "{}: {}\n", name, outcome.error().message);
-  return outcome.error().kind == Error::Kind::kInvalid ? kWrongUsage : 1;
+  return outcome ? 0 : complain(outcome.error());
 }
 
 }  // namespace flotilla

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/text.hpp"
+
 namespace flotilla {
 namespace {
 
@@ -75,12 +77,18 @@ Result<double> parse_number(std::string_view text) {
 tl::unexpected<Error> unknown_name(std::string_view what, std::string_view given,
                                    std::span<const std::string> known) {
   if (known.empty()) return invalid("unknown {} '{}'; there are none", what, given);
-  const auto nearest = std::ranges::min_element(
-      known, {}, [&](const std::string& name) { return edit_distance(given, name); });
-  constexpr std::size_t kMostListed = 16;
-  const std::string listing =
-      known.size() <= kMostListed ? fmt::format(" (known: {})", fmt::join(known, ", ")) : "";
-  return invalid("unknown {} '{}'; did you mean '{}'?{}", what, given, *nearest, listing);
+  const auto edits_to = [lower = lower_case(given)](const std::string& name) {
+    return edit_distance(lower, lower_case(name));
+  };
+  const auto nearest = std::ranges::min_element(known, {}, edits_to);
+  constexpr std::size_t kMostListed = 40;
+  constexpr std::size_t kMostListedBesideAGuess = 12;
+  const bool alike = 2 * edits_to(*nearest) <= std::max(given.size(), nearest->size());
+  const auto listing = [&] { return fmt::format(" (known: {})", fmt::join(known, ", ")); };
+  if (!alike && known.size() <= kMostListed)
+    return invalid("unknown {} '{}'{}", what, given, listing());
+  return invalid("unknown {} '{}'; did you mean '{}'?{}", what, given, *nearest,
+                 known.size() <= kMostListedBesideAGuess ? listing() : "");
 }
 
 }  // namespace flotilla

@@ -29,5 +29,13 @@ TEST(Options, RejectionsNameTheKeyAndTheCause) {
   EXPECT_THAT(check({{"router", "rrt"}}).error().message, HasSubstr("rrt-star"));
 }
 
+TEST(UnknownName, GuessesInAnyCaseAndOnlyWhatIsAlike) {
+  const std::vector<std::string> known = {"bo", "lawnmower"};
+  EXPECT_THAT(unknown_name("planner", "LAWNMOWER", known).value().message,
+              HasSubstr("did you mean 'lawnmower'"));
+  EXPECT_EQ(unknown_name("planner", "mine.py", known).value().message,
+            "unknown planner 'mine.py' (known: bo, lawnmower)");
+}
+
 }  // namespace
 }  // namespace flotilla

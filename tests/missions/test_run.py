@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 
 import pytest
@@ -76,6 +77,7 @@ def test_names_stay_text_in_a_spreadsheet(tmp_path):
     [
         (["--set", "fleet.sped_mps=2"], "did you mean 'fleet.speed_mps'"),
         (["--planner", "lawnmover"], "did you mean 'lawnmower'"),
+        (["--boat=3"], "unknown flag '--boat'; did you mean '--boats'"),
         (["--map", "absent.geojson"], "absent.geojson"),
         (["--set", "fleet.launch=[10.023,60.005]"], "is on land"),
         (["--set", "fleet.launch=[60.002,10.015]"], "longitude first"),
@@ -90,6 +92,16 @@ def test_bad_input_names_its_cause_and_writes_nothing(tmp_path, flags, cause):
     on_lake = [] if "--map" in flags else ["--map", LAKE]
     assert cause in flotilla("run", *on_lake, *flags, "--out", tmp_path / "out", status=2).stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_every_command_has_examples_that_use_only_its_flags():
+    commands = re.findall(r"^  ([a-z]+)  ", flotilla("--help").stdout, re.M)
+    assert "did you mean 'run'" in flotilla("rn", status=2).stderr and "run" in commands
+    for command in commands:
+        flags, examples = flotilla(command, "--help").stdout.split("Examples:")
+        own = re.findall(f"^  flotilla {command}(.*)", examples, re.M)
+        assert own, command
+        assert set(re.findall(r" (--[a-z-]+)", "".join(own))) <= set(flags.split()), command
 
 
 def test_a_mission_is_not_overwritten_unasked(tmp_path):
