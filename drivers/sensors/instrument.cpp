@@ -22,7 +22,8 @@ void LineInstrument::wake() {
 std::vector<Result<Readings>> LineInstrument::replies(bool asking) {
   const double now_s = clock_.monotonic_s();
   const auto chunks = port_->read();
-  if (!chunks) {
+  unplugged_ = !chunks;
+  if (unplugged_) {
     wake();
     return {tl::unexpected(chunks.error())};
   }

@@ -21,6 +21,8 @@ class Instrument {
   /// Each reply since the last call: its values by field, or what was wrong with it.
   /// With `asking` it also prompts for the next.
   virtual std::vector<Result<Readings>> replies(bool asking) = 0;
+  /// Its line was down at the last call of `replies`.
+  [[nodiscard]] virtual bool is_unplugged() const { return false; }
 };
 
 /// One that talks in lines of text.
@@ -32,6 +34,7 @@ class LineInstrument final : public Instrument {
 
   void wake() override;
   std::vector<Result<Readings>> replies(bool asking) override;
+  [[nodiscard]] bool is_unplugged() const override { return unplugged_; }
 
  private:
   void prompt(bool asking, double now_s);
@@ -42,6 +45,7 @@ class LineInstrument final : public Instrument {
   const Clock& clock_;
   LineSplitter splitter_;
   std::string greeting_;
+  bool unplugged_ = false;
   double quiet_since_s_ = 0;
   double ask_s_ = 0;
 };

@@ -9,6 +9,7 @@ namespace {
 using Settings = pb::SensorSettings;
 
 constexpr double kLeastSettleS = 0.2;  // Long enough to drain what was said before the stop.
+constexpr double kUnpluggedS = 2;      // A USB adapter that has only reset is back by then.
 
 /// The highest and lowest quarter are left out, so that one garbled digit does not count.
 double trimmed_mean(std::vector<double> values) {
@@ -84,7 +85,7 @@ double RealSensor::longest_s() const {
 }
 
 void RealSensor::start(const ReadRequest& /*request*/) {
-  started_s_ = clock_.monotonic_s();
+  started_s_ = plugged_in_s_ = clock_.monotonic_s();
   settled_ = false;
   tallies_.assign(settings_.values_size(), {});
   complaint_ = "it does not answer; check its power, wiring and baud rate";
@@ -92,7 +93,8 @@ void RealSensor::start(const ReadRequest& /*request*/) {
 }
 
 std::optional<Result<Readings>> RealSensor::poll() {
-  const double elapsed_s = clock_.monotonic_s() - started_s_;
+  const double now_s = clock_.monotonic_s();
+  const double elapsed_s = now_s - started_s_;
   const bool was_settled =
       std::exchange(settled_, elapsed_s >= std::max(settings_.settle_s(), kLeastSettleS));
   for (const Result<Readings>& reply : instrument_->replies(settled_)) {
@@ -102,7 +104,8 @@ std::optional<Result<Readings>> RealSensor::poll() {
       take(*reply);
     }
   }
-  if (!has_enough() && elapsed_s < longest_s()) return {};
+  if (!instrument_->is_unplugged()) plugged_in_s_ = now_s;
+  if (!has_enough() && elapsed_s < longest_s() && now_s < plugged_in_s_ + kUnpluggedS) return {};
   return outcome();
 }
 

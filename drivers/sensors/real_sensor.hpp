@@ -42,6 +42,7 @@ class RealSensor final : public Sensor {
   std::shared_ptr<Instrument> instrument_;
   const Clock& clock_;
   double started_s_ = 0;
+  double plugged_in_s_ = 0;  ///< When its line was last up.
   bool settled_ = false;
   std::vector<Tally> tallies_;
   std::string complaint_;
