@@ -76,16 +76,19 @@ Result<> run_boats(const Arguments& arguments) {
     const std::size_t slot = briefing.first_launch_slot() + std::max(i, resumed) - resumed;
     FLOTILLA_TRY(harbour.launch(boat_settings(scenario->mission, names[i]), slot));
   }
-  fmt::print("{} boats are in mission {}: {}{}\n", names.size(), scenario->id, names.front(),
-             names.size() > 1 ? " to " + names.back() : "");
+  fmt::print("In mission {}: {}{}\n", scenario->id, names.front(),
+             names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "");
 
   FLOTILLA_TRY(process.run([&] {
     if (const auto outcome = harbour.outcome()) process.end(*outcome);
   }));
-  if (process.outcome()) FLOTILLA_TRY(replace_file(done_marker, ""));
-  fmt::print("{}\n", process.outcome() ? "The boats are done."
-                                       : "Stopped. The same command resumes these boats.");
-  return {};
+  if (!harbour.all_ended()) {
+    fmt::print("{}. The same command resumes these boats.\n",
+               process.outcome() ? "Every boat that is not done is down for good" : "Stopped");
+    return {};
+  }
+  fmt::print("The boats are done.\n");
+  return replace_file(done_marker, "");
 }
 
 const CommandRegistry::Add kBoats(

@@ -1,13 +1,32 @@
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <cstring>
+
 #include "app/command.hpp"
 #include "app/live/operator_words.hpp"
 #include "app/live/status_json.hpp"
 #include "app/shell/live_process.hpp"
+#include "messages/faults.hpp"
 #include "messages/validate.hpp"
 
 namespace flotilla {
 namespace {
 
-void print_status(const pb::Status& status) {
+/// Such as "198 working, 2 lost".
+std::string tally_of_states(const pb::Status& status) {
+  std::map<std::string, int> counts;
+  for (const pb::Status::Boat& boat : status.boats()) ++counts[boat.state()];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [state, count] : counts) parts.push_back(fmt::format("{} {}", count, state));
+  return counts.empty() ? "none has joined" : fmt::to_string(fmt::join(parts, ", "));
+}
+
+void print_status(pb::Status status) {
+  std::ranges::sort(*status.mutable_boats(), [](const auto& one, const auto& other) {
+    return strverscmp(one.name().c_str(), other.name().c_str()) < 0;
+  });
   fmt::print("Mission {} is {} at {:.0f} s (time scale {:g}), with {} samples, planned by {}\n",
              status.mission_id(), spelled(pb::Stage_Name(status.stage())), status.time_s(),
              status.time_scale(), status.samples(), status.planner());
@@ -21,6 +40,56 @@ void print_status(const pb::Status& status) {
                std::max(0L, std::lround(report.range_left_m())), std::lround(boat.silent_s()),
                report.trouble());
   }
+  fmt::print("Boats: {}\n", tally_of_states(status));
+}
+
+/// The boats that a shell pattern names. A boat's own name is never taken as a pattern.
+Result<std::vector<std::string>> boats_matching(const std::string& pattern,
+                                                const pb::Status& status) {
+  constexpr std::size_t kMostMatched = 1000;  // Each costs a whole status in reply.
+  std::vector<std::string> names;
+  for (const pb::Status::Boat& boat : status.boats()) {
+    if (boat.name() == pattern) return std::vector{pattern};
+    if (fnmatch(pattern.c_str(), boat.name().c_str(), 0) == 0) names.push_back(boat.name());
+  }
+  if (names.empty()) return invalid("no boat's name matches '{}'", pattern);
+  if (names.size() > kMostMatched)
+    return invalid("'{}' matches {} boats; the limit is {}", pattern, names.size(), kMostMatched);
+  return names;
+}
+
+/// A command for a pattern goes once for each boat that matches.
+Result<pb::Status> send(pb::Command command, Console& console, double timeout_s) {
+  const bool is_fault = command.has_fault();
+  const std::string target = is_fault ? command.fault().target() : command.boat();
+  if (target.find_first_of("*?[") == std::string::npos || command.fault().kind() == pb::Fault::JOIN)
+    return console.command(command, timeout_s);
+
+  pb::Status status = FLOTILLA_TRY(console.command({}, timeout_s));
+  const std::vector<std::string> names = FLOTILLA_TRY(boats_matching(target, status));
+  for (std::size_t done = 0; done < names.size(); ++done) {
+    is_fault ? command.mutable_fault()->set_target(names[done]) : command.set_boat(names[done]);
+    status = FLOTILLA_TRY(in_context(fmt::format("after {} of {} boats", done, names.size()),
+                                     console.command(command, timeout_s)));
+  }
+  fmt::print(stderr, "Boats that match '{}': {}\n", target, names.size());
+  return status;
+}
+
+std::string command_help() {
+  constexpr std::size_t kKindsALine = 6;
+  std::string text =
+      "status | hold | resume [BOAT] | recall [BOAT] | drop BOAT | finish |\n"
+      "time-scale N | fault KIND [BOAT or coordinator] [for_s=S] [size=X] |\n"
+      "fault join [NAME] [launch=[LON,LAT]]\n"
+      "BOAT may be a pattern, such as 'north-*'. A fault with none strikes all\n"
+      "boats, and one with no for_s never heals. KIND is one of:";
+  std::size_t listed = 0;
+  for (const FaultKind& kind : fault_kinds()) {
+    if (kind.kind == pb::Fault::INTRUDER) continue;
+    text += (listed++ % kKindsALine == 0 ? "\n" : " ") + fault_name(kind.kind);
+  }
+  return text;
 }
 
 Result<> control(const Arguments& arguments) {
@@ -28,7 +97,7 @@ Result<> control(const Arguments& arguments) {
   const double timeout_s = FLOTILLA_TRY(arguments.number("--timeout-s", 5, 0.1, 3600));
   LiveProcess process;
   FLOTILLA_TRY(process.connect(arguments.text("--connect"), arguments.text("--key")));
-  const Result<pb::Status> answer = process.console().command(command, timeout_s);
+  const Result<pb::Status> answer = send(command, process.console(), timeout_s);
   if (const auto rejected = process.outcome()) FLOTILLA_TRY(*rejected);
   const pb::Status status = FLOTILLA_TRY(in_context(arguments.text("--connect"), answer));
   if (arguments.has("--json")) {
@@ -44,17 +113,14 @@ Result<> control(const Arguments& arguments) {
 const CommandRegistry::Add kCtl(
     {.name = "ctl",
      .summary = "Operate a live mission",
-     .flags =
-         {{"COMMAND", "WORDS",
-           "status | hold | resume [BOAT] | recall [BOAT] | drop BOAT | finish | time-scale N |\n"
-           "fault KIND [BOAT or coordinator] [for_s=S] [size=X] [launch=[LON,LAT]]",
-           true, true},
-          {"--connect", "URL", "The coordinator's --listen address", true},
-          {"--key", "FILE", "An operator's key; needed beyond loopback"},
-          {"--json", "", "Print the status as JSON"},
-          {"--timeout-s", "S", "How long to wait for an answer (default 5)"}},
+     .flags = {{"COMMAND", "WORDS", command_help(), true, true},
+               {"--connect", "URL", "The coordinator's --listen address", true},
+               {"--key", "FILE", "An operator's key; needed beyond loopback"},
+               {"--json", "", "Print the status as JSON"},
+               {"--timeout-s", "S", "How long to wait for an answer (default 5)"}},
      .examples = "  flotilla ctl --connect tcp://127.0.0.1:7600 status\n"
                  "  flotilla ctl --connect tcp://127.0.0.1:7600 fault partition boat-2 for_s=300\n"
+                 "  flotilla ctl --connect tcp://127.0.0.1:7600 fault crash 'north-*' for_s=60\n"
                  "  flotilla ctl --connect tcp://127.0.0.1:7600 fault join",
      .run = control});
 

@@ -51,7 +51,7 @@ Result<> Harbour::launch(const pb::BoatSettings& settings, std::uint32_t slot) {
   const std::string& name = settings.name();
   {
     const std::scoped_lock lock(mutex_);
-    if (!launched_.insert(name).second) return {};
+    if (!launched_.try_emplace(name).second) return {};
   }
   const auto on_end = [this, name](const Result<>& outcome) {
     const std::scoped_lock lock(mutex_);
@@ -66,9 +66,12 @@ Result<> Harbour::launch(const pb::BoatSettings& settings, std::uint32_t slot) {
   };
   fs::create_directories(folder_);
   const fs::path journal = folder_ / (safe_file_name(name) + kJournalSuffix);
-  FLOTILLA_TRY(in_context(journal, launch_boat({settings, slot, open_log_file(journal), entropy,
-                                                own_sensors_, on_end, on_resume},
-                                               world_, process_.switchboard())));
+  const SimulatedBoat boat =
+      FLOTILLA_TRY(in_context(journal, launch_boat({settings, slot, open_log_file(journal), entropy,
+                                                    own_sensors_, on_end, on_resume},
+                                                   world_, process_.switchboard())));
+  const std::scoped_lock lock(mutex_);
+  launched_[name] = boat.afflictions;
   return {};
 }
 
@@ -81,8 +84,15 @@ void Harbour::accept_joins() {
 
 std::optional<Result<>> Harbour::outcome() {
   const std::scoped_lock lock(mutex_);
-  if (ended_.size() < launched_.size()) return {};
+  for (const auto& [name, afflictions] : launched_) {
+    if (!ended_.contains(name) && !(afflictions && afflictions->is_down_for_good())) return {};
+  }
   return first_refusal_;
+}
+
+bool Harbour::all_ended() {
+  const std::scoped_lock lock(mutex_);
+  return ended_.size() == launched_.size();
 }
 
 }  // namespace flotilla

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <mutex>
 #include <set>
 #include <string>
@@ -25,8 +26,9 @@ class Harbour {
   /// From now on it launches a boat for each `join` that an operator injects.
   void accept_joins();
 
-  /// Once every boat is done or refused: the first refusal, or success.
+  /// Once every boat is done, refused or down for good: the first refusal, or success.
   [[nodiscard]] std::optional<Result<>> outcome();
+  [[nodiscard]] bool all_ended();
 
  private:
   LiveProcess& process_;
@@ -34,7 +36,7 @@ class Harbour {
   std::filesystem::path folder_;
   bool own_sensors_;
   std::mutex mutex_;
-  std::set<std::string> launched_;
+  std::map<std::string, std::shared_ptr<Afflictions>> launched_;  ///< Null while it launches.
   std::set<std::string> ended_;
   Result<> first_refusal_;
 };

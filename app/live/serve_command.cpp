@@ -35,8 +35,7 @@ Result<Scenario> stored_scenario(const fs::path& folder, pb::Mission asked) {
   if (!differences.empty()) {
     return invalid(
         "{} holds a mission with other settings. Leave these out to resume it, or choose another "
-        "--out "
-        "(asked -> stored):\n{}",
+        "--out (asked -> stored):\n{}",
         folder.string(), differences);
   }
   return from_briefing(briefing);
@@ -55,8 +54,10 @@ Result<pb::Mission> asked_mission(const Arguments& arguments) {
   // The file that rehearsed a survey must not put simulated boats into the real one.
   Arguments flags_only = arguments;
   flags_only.given.erase("MISSION");
-  if (asked.has_fleet() && !FLOTILLA_TRY(read_mission(flags_only)).fleet().has_boats())
+  if (asked.fleet().has_boats() && !FLOTILLA_TRY(read_mission(flags_only)).fleet().has_boats()) {
+    fmt::print("The file's fleet.boats is not used here. --boats N hosts simulated boats.\n");
     asked.mutable_fleet()->clear_boats();
+  }
   return asked;
 }
 
@@ -146,7 +147,7 @@ Result<> serve(const Arguments& arguments) {
   const auto lost = std::ranges::count(record.members(), pb::Member::LOST, &pb::Member::standing);
   if (lost > 0 && record.state().stage() == pb::FINISHED) {
     fmt::print(
-        "{} boats were lost. `flotilla export --journal` adds any samples that they still hold.\n",
+        "Boats lost: {}. `flotilla export --journal` adds any samples that they still hold.\n",
         lost);
   }
   if (record.state().stage() != pb::FINISHED)

@@ -46,6 +46,17 @@ int Afflictions::count_begun(pb::Fault::Kind kind, double time_s) const {
   }));
 }
 
+bool Afflictions::is_down_for_good() const {
+  const double time_s = world.time_s();
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(faults_, [&](const pb::Fault& fault) {
+    const pb::Fault::Kind kind = fault.kind();
+    return (kind == pb::Fault::CRASH || kind == pb::Fault::POWER_CUT ||
+            kind == pb::Fault::DISK_WIPE || kind == pb::Fault::PAUSE) &&
+           !fault.has_for_s() && fault.at_s() <= time_s;
+  });
+}
+
 double Afflictions::next_change_s(double time_s) const {
   const std::scoped_lock lock(mutex_);
   double next_s = kNever;

@@ -32,6 +32,8 @@ class Afflictions final : public Clock {
   /// The size of the active fault of that kind, or zero.
   [[nodiscard]] double size(pb::Fault::Kind kind, double time_s) const;
   [[nodiscard]] int count_begun(pb::Fault::Kind kind, double time_s) const;
+  /// Its program has crashed or frozen, and the fault never heals.
+  [[nodiscard]] bool is_down_for_good() const;
   /// A boat that is scheduled to join does not exist before this.
   [[nodiscard]] double joins_s() const { return joins_s_; }
   /// The mission time at which a fault next begins or ends.

@@ -75,6 +75,23 @@ def test_an_operator_steers_the_mission(processes, tmp_path):
     assert summary(tmp_path / "out")["stage"] == "finished"
 
 
+def test_a_pattern_strikes_its_boats_and_their_process_ends(processes, tmp_path):
+    url = free_url()
+    ctl = Operator(url)
+    serve(processes, url, tmp_path / "out", "--boats", 1, "--time-scale", 20)
+    fleet = boats(processes, url, tmp_path / "a", 10)
+    eventually(lambda: len(ctl.boats()) == 11)
+    assert "matches 'b-*'" in ctl("drop", "b-*", status=2).stderr
+    ctl("fault", "crash", "a-*")
+    assert "down for good" in processes.finish(fleet)
+    eventually(lambda: "Boats: 10 lost, 1 working" in ctl("status").stdout)
+    names = [line.split()[0] for line in ctl("status").stdout.splitlines()[2:-1]]
+    assert names == [f"a-{number}" for number in range(1, 11)] + ["boat-1"]
+
+    boats(processes, url, tmp_path / "a", 10)
+    ctl.wait_for("a-10", lambda boat: boat["state"] == "working")
+
+
 def test_an_interrupted_mission_resumes_and_keeps_others_out(
     processes, tmp_path, check_stored_once
 ):
