@@ -143,7 +143,7 @@ class Fitter final : public ModelFitter {
     const gp::Matrix inputs = readings.inputs(Eigen::all, some);
     gp::Row fitted(inputs.cols());
     fit.joint_process()->predict(inputs, fitted.data(), nullptr);
-    fit.warp.remove_bias(readings.values(some), fitted);
+    fit.warp.remove_bias((readings.values(some) - fitted).cwiseAbs2().mean());
   }
 
   static gp::Row gather(std::span<const double> values, const std::vector<std::size_t>& rows) {

@@ -207,6 +207,18 @@ TEST(DefaultModel, IsHonestAndAccurateOnMadeUpFields) {
   expect_honest_and_better_than_thesis(shekel(lake()), 1.1);
 }
 
+TEST(DefaultModel, AveragesTheNoiseOfThousandsOfReadingsAndStaysHonest) {
+  for (const Scene& scene : {shekel(lake()), patches(lake())}) {
+    Rng rng(2);
+    const Truth truth = scene.draw(rng);
+    const Survey survey = measure(truth, scattered(*lake(), 3000, rng), rng);
+    const auto model = fitter({"default"}, lake())->fit({survey.positions}, survey.values, nullptr);
+    const Score result = score(*model, truth, lake()->spread_points(150));
+    EXPECT_LT(result.error, 1e-5) << scene.name;  // A tenth of one reading's.
+    EXPECT_GT(result.coverage, 0.9) << scene.name;
+  }
+}
+
 TEST(DefaultModel, IsHonestAndAccurateOnRealFields) {
   SKIP_WITHOUT_DATA();
   const std::filesystem::path fields = test::data_dir() / "fields";

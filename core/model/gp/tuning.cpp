@@ -36,8 +36,8 @@ double negative_log_posterior(const KernelSpace& space, std::span<Group> groups,
                               std::span<const double> settings, std::span<double> gradient) {
   constexpr double kBendStep = 1e-4;
   const Kernel kernel = space.at(settings);
-  const Warp warp = space.warp_at(settings, outline);
-  const Warp bent = space.warped ? Warp(settings.back() + kBendStep, outline) : warp;
+  const Warp warp = space.warped ? Warp(settings.back(), outline) : Warp();
+  const Warp bent = space.warped ? Warp(settings.back() + kBendStep, outline) : Warp();
   double value = 0;
   std::ranges::fill(gradient, 0);
   for (auto& [weight, values, likelihood] : groups) {

@@ -33,9 +33,8 @@ double Warp::inverse_slope(double warped) const {
   return scale_ * (1 + curvature_ * std::max(side_ * (offset_ + scale_ * warped), 0.0) / 2);
 }
 
-void Warp::remove_bias(const Row& warped, const Row& fitted) {
-  const auto back = [&](double value) { return inverse(value); };
-  shift_ += (warped.unaryExpr(back) - fitted.unaryExpr(back)).mean();
+void Warp::remove_bias(double scatter_variance) {
+  shift_ = side_ * curvature_ * scale_ * scale_ * scatter_variance / 4;
 }
 
 }  // namespace flotilla::gp

@@ -21,8 +21,8 @@ class Warp {
   [[nodiscard]] double inverse_slope(double warped) const;
 
   /// Noise that is even once warped is not so in the readings, so the inverse of a mean is biased.
-  /// This shifts it until `fitted` give `warped` back on average (Duan, 1983).
-  void remove_bias(const Row& warped, const Row& fitted);
+  /// This shifts the inverse to the mean of readings that scatter so much when warped.
+  void remove_bias(double scatter_variance);
 
  private:
   double side_ = 1;
