@@ -9,7 +9,7 @@ namespace flotilla::soil {
 
 /// Whether the memory names just the request's boats. The name "" is no boat's, and always there.
 inline bool has_same_boats(const Tours& memory, const PlanRequest& request) {
-  return memory.size() == request.boats.size() + 1 &&
+  return memory.size() == request.boats.size() + 1 && memory.contains("") &&
          std::ranges::all_of(request.boats,
                              [&](const BoatView& boat) { return memory.contains(boat.name); });
 }

@@ -19,6 +19,8 @@ using Chromosome = std::vector<int>;
 /// Finite, so that one impossible leg is better than two.
 constexpr double kNoWayM = 1e9;
 
+double squared(double value) { return value * value; }
+
 struct Individual {
   TourSet tours;
   Chromosome unvisited;
@@ -81,6 +83,7 @@ class Breeder {
     Individual one{TourSet(problem_.salesmen.size()), Chromosome(problem_.worth.size())};
     std::iota(one.unvisited.begin(), one.unvisited.end(), 0);
     std::vector<double> free_s;
+    free_s.reserve(problem_.salesmen.size());
     for (const Salesman& salesman : problem_.salesmen) free_s.push_back(salesman.busy_s);
     for (std::size_t left = problem_.visits; left > 0; --left) {
       std::size_t taker = 0;
@@ -108,10 +111,11 @@ class Breeder {
   /// Neither term has a unit: the error runs from 0 to 1 over all choices of candidates, and the
   /// travel grows by 1 as the time doubles.
   [[nodiscard]] double cost(const Individual& one) const {
-    constexpr double kShareOfOthers = 0.05;  // So that tours short of the longest are tidy too.
+    // Tours short of the longest count too, by a norm that prefers them to share the work evenly.
+    constexpr double kShareOfOthers = 0.25;
     constexpr double kLeastWeight = 1e-6;
     double longest_s = 0;
-    double total_s = 0;
+    double eighth_powers = 0;
     double overdrawn_m = 0;
     for (std::size_t who = 0; who < one.tours.size(); ++who) {
       const Salesman& salesman = problem_.salesmen[who];
@@ -119,14 +123,14 @@ class Breeder {
       const double done_s = salesman.busy_s + tour_m / salesman.speed_mps +
                             salesman.dwell_s * static_cast<double>(one.tours[who].size());
       longest_s = std::max(longest_s, done_s);
-      total_s += done_s;
+      eighth_powers += squared(squared(squared(done_s)));
       overdrawn_m += std::max(tour_m - salesman.range_m, 0.0);
     }
     double missed = -least_missed_;
     for (const int site : one.unvisited) missed += problem_.worth[site];
     const double error = missed_span_ > 1e-9 ? missed / missed_span_ : 0;
     const double travel =
-        std::log2(1 + longest_s + kShareOfOthers * total_s / static_cast<double>(one.tours.size()));
+        std::log2(1 + longest_s + kShareOfOthers * std::pow(eighth_powers, 0.125));
     return overdrawn_m + problem_.error_weight * error +
            std::max(1 - problem_.error_weight, kLeastWeight) * travel;
   }

@@ -55,6 +55,24 @@ Salesman salesman_of(const PlanRequest& request, const BoatView& boat, const Pat
   return salesman;
 }
 
+bool is_round_under_way(const PlanRequest& request, const Tours& tours) {
+  return has_same_boats(tours, request) && tours.at("").empty() &&
+         std::ranges::none_of(request.boats, [&](const BoatView& boat) {
+           return boat.asking && tours.at(boat.name).empty();
+         });
+}
+
+/// The last round stands while its tours hold all the stops left, though boats finish and leave.
+/// Planned again, its last stops would go to the last boat, however far off they were.
+bool is_last_round_planned(const PlanRequest& request, const Tours& tours, std::size_t stops_left) {
+  std::size_t planned = 0;
+  for (const BoatView& boat : request.boats) {
+    if (!tours.contains(boat.name)) return false;
+    planned += tours.at(boat.name).size();
+  }
+  return planned == stops_left && tours.contains("") && !tours.at("").empty();
+}
+
 class Mtsp final : public Planner {
  public:
   explicit Mtsp(const Options& options)
@@ -74,11 +92,8 @@ class Mtsp final : public Planner {
         std::min<std::size_t>(pool.size(), request.stops_left.value_or(pool.size()));
     // A short last round could not even out the ways home.
     const bool last_round = left <= 2 * selector_.round_size(request);
-    const auto has_run_out = [&](const BoatView& boat) {
-      return boat.asking && tours[boat.name].empty();
-    };
-    if (!has_same_boats(tours, request) || last_round == tours[""].empty() ||
-        std::ranges::any_of(request.boats, has_run_out)) {
+    if (last_round ? !is_last_round_planned(request, tours, left)
+                   : !is_round_under_way(request, tours)) {
       tours = new_round(request, pool, last_round ? left : selector_.round_size(request),
                         last_round, rng);
     }
@@ -127,7 +142,9 @@ class Mtsp final : public Planner {
       if (!between_m) between_m = costs_between(request, boat, places);
       problem.salesmen.push_back(salesman_of(request, boat, places, between_m, last_round));
     }
-    const TourSet found = min_max_tours(problem, generations_, rng);
+    constexpr int kLastRoundEffort = 5;  // It is larger, and no later round makes up for it.
+    const TourSet found =
+        min_max_tours(problem, (last_round ? kLastRoundEffort : 1) * generations_, rng);
     Tours tours = roll_call(request);
     if (last_round) tours[""] = {kLastRoundMark};
     for (std::size_t boat = 0; boat < found.size(); ++boat) {

@@ -34,7 +34,7 @@ Result<std::shared_ptr<const Land>> Land::build(LandSpec spec,
     if (covariate.at_sites.size() != spec.sites.size())
       return invalid("the covariate '{}' does not match the sites", covariate.elsewhere.name);
   }
-  const std::shared_ptr<Land> land(new Land(std::move(spec), std::move(whole)));
+  std::shared_ptr<Land> land(new Land(std::move(spec), std::move(whole)));
   const LandSpec& own = land->spec_;
   land->areas_.resize(own.areas.size());
   for (const auto& [vehicle, index] : own.area_of) {
