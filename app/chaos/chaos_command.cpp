@@ -184,9 +184,8 @@ void print(const Json& report) {
 Result<> chaos(const Arguments& arguments) {
   const auto seeds = FLOTILLA_TRY(parse_seeds(arguments.text("--seeds", "1..100")));
   const int threads = FLOTILLA_TRY(arguments.integer("--jobs", 0, 1, 4096));
-  pb::Mission asked = FLOTILLA_TRY(read_mission(arguments));
-  match_earlier_to_truth(asked);
-  const Scenario base = FLOTILLA_TRY(prepare_scenario(asked, FLOTILLA_TRY(load_site(asked))));
+  const pb::Mission asked = FLOTILLA_TRY(read_mission(arguments));
+  const Scenario base = FLOTILLA_TRY(load_scenario(asked, arguments.text("MISSION")));
   const Campaign campaign(base, FLOTILLA_TRY(read_earlier_tables(base, stderr)),
                           !arguments.has("--only-scheduled"));
   FLOTILLA_TRY(VirtualMission::check(campaign.calm(0)));

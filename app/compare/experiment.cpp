@@ -210,7 +210,6 @@ Result<pb::Mission> Experiment::mission_for(const Case& settings, std::size_t pl
   }
   choose_planner(planners_[planner], planners_, *mission.mutable_planner());
   mission.set_seed(seed);
-  match_earlier_to_truth(mission);
   return mission;
 }
 

@@ -19,10 +19,12 @@ Result<> add_file(int number, const Scenario& scenario, std::FILE* log, pb::Reco
   file.format.crs = settings.crs();
   PlacedTable table = FLOTILLA_TRY(PlacedTable::read(file, scenario.water()));
   const Path& positions = table.positions();
-  const bool names_any = std::ranges::any_of(
-      mission.parameters(), [&](const pb::Parameter& one) { return table.has(one.name()); });
+  const auto is_given = [&](const pb::Parameter& parameter) {
+    return table.has(parameter.name()) && !table.is_blank(parameter.name());
+  };
+  const bool names_any = std::ranges::any_of(mission.parameters(), is_given);
   if (!names_any && !settings.simulated()) {
-    return invalid("{} has no column named for a parameter, such as '{}'; it has {}",
+    return invalid("{} has no column of numbers named for a parameter, such as '{}'; {}",
                    settings.file(), mission.parameters(0).name(), table.listing());
   }
 
@@ -30,7 +32,7 @@ Result<> add_file(int number, const Scenario& scenario, std::FILE* log, pb::Reco
   std::vector<std::vector<double>> columns;
   std::vector<std::string> names;
   for (const pb::Parameter& parameter : mission.parameters()) {
-    const bool named = table.has(parameter.name());
+    const bool named = is_given(parameter);
     columns.push_back(named ? FLOTILLA_TRY(table.numbers(parameter.name()))
                             : std::vector<double>(positions.size(), names_any ? NAN : 0));
     if (named || !names_any) names.push_back(parameter.name());
@@ -39,6 +41,7 @@ Result<> add_file(int number, const Scenario& scenario, std::FILE* log, pb::Reco
   const std::string source = earlier_source(std::to_string(number + 1), settings.calibration());
   for (std::size_t row = 0; row < positions.size(); ++row) {
     std::vector<double> values;
+    values.reserve(columns.size());
     for (const std::vector<double>& column : columns) values.push_back(column[row]);
     if (!std::ranges::all_of(values, [](double value) { return std::isnan(value); }))
       add_earlier_sample(source, positions[row], 0, values, record);
@@ -50,6 +53,12 @@ Result<> add_file(int number, const Scenario& scenario, std::FILE* log, pb::Reco
                  fmt::format("{} samples of {}{}", settings.simulated() ? "simulated" : "earlier",
                              fmt::join(names, ", "),
                              left_out ? ", left out since no fleet is simulated" : "")));
+  if (settings.simulated() && names_any && !left_out) {
+    fmt::print(log,
+               "  Only its places are used: the values there are the simulated field's. To "
+               "rehearse on the "
+               "file's own, map it with `flotilla map`, and give that map as --truth.\n");
+  }
   return {};
 }
 
@@ -64,11 +73,6 @@ Result<pb::Record> read_earlier_tables(const Scenario& scenario, std::FILE* log)
 
 Result<pb::Record> read_earlier_samples(const Scenario& scenario) {
   return starting_readings(scenario, FLOTILLA_TRY(read_earlier_tables(scenario, stdout)));
-}
-
-void match_earlier_to_truth(pb::Mission& mission) {
-  if (mission.truth().has_file() || mission.truth().from_sites()) return;
-  for (pb::EarlierSamples& table : *mission.mutable_earlier()) table.set_simulated(true);
 }
 
 }  // namespace flotilla

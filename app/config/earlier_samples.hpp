@@ -14,8 +14,4 @@ Result<pb::Record> read_earlier_tables(const Scenario& scenario, std::FILE* log)
 /// The first entries of the mission's record.
 Result<pb::Record> read_earlier_samples(const Scenario& scenario);
 
-/// For an experiment. If each seed draws its own field, no file can hold readings of it, so the
-/// `earlier` files give only their places.
-void match_earlier_to_truth(pb::Mission& mission);
-
 }  // namespace flotilla

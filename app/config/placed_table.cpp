@@ -39,8 +39,15 @@ bool PlacedTable::has(const std::string& column) const {
   return table::find_column(table_, column, "").has_value();
 }
 
+bool PlacedTable::is_blank(const std::string& column) const {
+  const auto numbers = table::find_column(table_, column, "").and_then([&](std::size_t index) {
+    return table::read_numbers(table_, index, file_.decimal_mark);
+  });
+  return numbers && std::ranges::all_of(*numbers, [](double value) { return std::isnan(value); });
+}
+
 Result<std::vector<double>> PlacedTable::numbers(const std::string& column) {
-  if (!has(column)) return invalid("{} has no column '{}'; it has {}", path_, column, listing());
+  if (!has(column)) return invalid("{} has no column '{}'; {}", path_, column, listing());
   SampleFile file = file_;
   file.values = {column};
   // The reader knows what stands for no value, and says why for each row that has none.

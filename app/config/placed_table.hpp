@@ -17,6 +17,8 @@ class PlacedTable {
   /// In the map's frame.
   [[nodiscard]] const Path& positions() const { return positions_; }
   [[nodiscard]] bool has(const std::string& column) const;
+  /// Whether it has the column, with no number in it.
+  [[nodiscard]] bool is_blank(const std::string& column) const;
   /// A value for each position, or NaN. Fails if there is no such column, or no number in it.
   Result<std::vector<double>> numbers(const std::string& column);
 

@@ -32,8 +32,8 @@ Result<> fill_parameters(pb::Mission& mission, const std::vector<Raster>& bands)
   }
 
   // Each parameter heads a column of samples.csv, beside these.
-  std::set<std::string> taken = {"boat", "journal", "seq", "time_s", "utc",
-                                 "lon",  "lat",     "x_m", "y_m",    "flags"};
+  std::set<std::string> taken = {"boat", "journal", "seq", "time_s", "utc",      "lon",
+                                 "lat",  "x_m",     "y_m", "flags",  "under_way"};
   for (int i = 0; i < mission.parameters_size(); ++i) {
     pb::Parameter& parameter = *mission.mutable_parameters(i);
     const auto same_name = std::ranges::find(bands, parameter.name(), &Raster::name);
@@ -76,6 +76,13 @@ void fill_scales(pb::Mission& mission, const WaterMap& water) {
     mission.mutable_truth()->set_noise(0);  // The table's values have their own already.
   if (!mission.truth().has_period_s())
     mission.mutable_truth()->set_period_s(2 * size_m / fleet.speed_mps());
+}
+
+/// No file holds readings of a field that the seed makes up, so the files give only their places.
+void match_earlier_to_truth(pb::Mission& mission) {
+  if (mission.fleet().boats() == 0 || mission.truth().has_file() || mission.truth().from_sites())
+    return;
+  for (pb::EarlierSamples& table : *mission.mutable_earlier()) table.set_simulated(true);
 }
 
 /// Each launch that a vehicle may be given must be in its own area.
@@ -139,7 +146,7 @@ Result<Site> load_site(const pb::Mission& mission) {
       FLOTILLA_TRY(in_context(file.empty() ? "map" : file, WaterMap::build(std::move(spec))));
   auto truth = std::make_shared<std::vector<Raster>>();
   if (mission.truth().has_file())
-    *truth = FLOTILLA_TRY(read_bands(mission.truth().file(), water->spec()));
+    *truth = FLOTILLA_TRY(read_bands(mission.truth().file(), water->spec(), map.crs()));
   Site site{water, truth};
   FLOTILLA_TRY(load_land(mission, site));
   return site;
@@ -149,6 +156,7 @@ Result<Scenario> prepare_scenario(pb::Mission mission, const Site& site) {
   if (!mission.planner().has_name()) mission.mutable_planner()->set_name(kDefaultPlanner);
   FLOTILLA_TRY(fill_parameters(mission, *site.truth));
   fill_scales(mission, *site.water);
+  match_earlier_to_truth(mission);
   FLOTILLA_TRY(validate(mission));
   if (mission.has_focus())
     FLOTILLA_TRY(in_context("focus", parameter_mask(mission, {mission.focus()})));
@@ -157,6 +165,12 @@ Result<Scenario> prepare_scenario(pb::Mission mission, const Site& site) {
   FLOTILLA_TRY(prepare_tracking(scenario));
   FLOTILLA_TRY(PlanningSession::open(planning_setup(scenario)));
   return scenario;
+}
+
+Result<Scenario> load_scenario(const pb::Mission& mission, const std::string& file) {
+  Result<Scenario> scenario = load_site(mission).and_then(
+      [&](const Site& site) { return prepare_scenario(mission, site); });
+  return file.empty() ? scenario : in_context(file, std::move(scenario));
 }
 
 }  // namespace flotilla

@@ -12,4 +12,7 @@ Result<Site> load_site(const pb::Mission& mission);
 /// cannot. The id comes from the seed; a live mission takes a random one.
 Result<Scenario> prepare_scenario(pb::Mission mission, const Site& site);
 
+/// Both of the above. An error names `file`, the mission's own, unless that is empty.
+Result<Scenario> load_scenario(const pb::Mission& mission, const std::string& file);
+
 }  // namespace flotilla

@@ -3,9 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "core/model/predict_map.hpp"
+#include "core/parallel.hpp"
 #include "drivers/gis/write_map.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/convert.hpp"
+#include "messages/samples.hpp"
 #include "messages/validate.hpp"
 #include "planners/planning_session.hpp"
 
@@ -85,10 +87,14 @@ std::string summary_json(const MissionResults& results) {
 std::string summary_text(const MissionResults& results) {
   const pb::Mission& mission = results.scenario.mission;
   const auto minutes = std::lround(results.record.state().time_s() / 60);
+  const auto earlier =
+      std::ranges::count(results.screened.entries, kEarlierJournal, &pb::StoredEntry::journal);
   std::string text = fmt::format(
       "{} boats took {} samples over {:.2f} km in {} h {:02} min, planned by {} (seed {}).\n",
-      results.record.members_size(), results.screened.samples.size(), travelled_m(results) / 1000,
-      minutes / 60, minutes % 60, mission.planner().name(), mission.seed());
+      results.record.members_size(), std::ssize(results.screened.samples) - earlier,
+      travelled_m(results) / 1000, minutes / 60, minutes % 60, mission.planner().name(),
+      mission.seed());
+  if (earlier > 0) text += fmt::format("The mission began with {} more.\n", earlier);
   for (int i = 0; i < mission.parameters_size(); ++i) {
     const pb::Parameter& parameter = mission.parameters(i);
     text += fmt::format("  {:<20} {:>5} readings used", parameter.name(),
@@ -139,11 +145,15 @@ Result<std::string> write_outputs(const fs::path& folder, const Scenario& scenar
                            [](const pb::Member& member) { return member.report().real(); })) {
     results.truth.emplace(scenario);
   }
-  for (int i = 0; i < scenario.mission.parameters_size(); ++i) {
-    results.maps.push_back(map_of(results, i));
-    FLOTILLA_TRY(write_map(folder, scenario.mission.parameters(i).name(), results.maps.back().bands,
-                           scenario.water().spec().origin));
-  }
+  fs::create_directories(folder / "maps");
+  results.maps.resize(results.models.size());
+  std::vector<Result<>> written(results.maps.size());
+  parallel_for(results.maps.size(), 0, [&](std::size_t i) {
+    results.maps[i] = map_of(results, i);
+    written[i] = write_map(folder, scenario.mission.parameters(static_cast<int>(i)).name(),
+                           results.maps[i].bands, scenario.water().spec().origin);
+  });
+  for (Result<>& outcome : written) FLOTILLA_TRY(std::move(outcome));
   FLOTILLA_TRY(replace_file(folder / "summary.json", summary_json(results)));
 
   std::string text = summary_text(results);

@@ -27,7 +27,7 @@ void remove_maps_of_old_mission(const fs::path& folder) {
 Result<> run(const Arguments& arguments) {
   const fs::path folder = arguments.text("--out");
   const pb::Mission asked = FLOTILLA_TRY(read_mission(arguments));
-  const Scenario scenario = FLOTILLA_TRY(prepare_scenario(asked, FLOTILLA_TRY(load_site(asked))));
+  const Scenario scenario = FLOTILLA_TRY(load_scenario(asked, arguments.text("MISSION")));
   FLOTILLA_TRY(VirtualMission::check(scenario));
   VirtualMission::Options options{.earlier = FLOTILLA_TRY(read_earlier_tables(scenario, stdout))};
   const auto lock = FLOTILLA_TRY(claim_mission_folder(folder, arguments.has("--overwrite")));
