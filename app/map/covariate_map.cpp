@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "core/water/geometry/segment_tree.hpp"
+#include "core/water/land/terrain.hpp"
 #include "drivers/gis/read_water.hpp"
 
 namespace flotilla::mapping {
@@ -19,12 +20,7 @@ Result<Layer> raster_layer(const std::string& file, const MapRequest& request,
   if (bands.size() > 1)
     return invalid("{}: has {} bands; take one out, as with gdal_translate -b", file, bands.size());
   return [band = std::move(bands[0])](Point position, const SampleRows::Row*) {
-    const Grid& grid = band.grid;
-    const auto index = [&](double offset_m, int count) {
-      return std::clamp(static_cast<int>(offset_m / grid.cell_m), 0, count - 1);
-    };
-    return band.values[index(grid.north_west.y - position.y, grid.rows) * grid.columns +
-                       index(position.x - grid.north_west.x, grid.columns)];
+    return cell_value(band, position);
   };
 }
 

@@ -163,10 +163,6 @@ Result<SampleRows> sample_rows(const Table& table, const SampleFile& file) {
   return in_context(file.path.string(), rows_of(table, file));
 }
 
-Result<SampleRows> read_sample_rows(const SampleFile& file) {
-  return sample_rows(FLOTILLA_TRY(read_table(file)), file);
-}
-
 Point median_position(const SampleRows& rows) {
   Point result;
   for (const auto axis : {&Point::x, &Point::y}) {
@@ -221,20 +217,6 @@ Result<> move_to_frame(SampleRows& rows, std::optional<LonLat> origin) {
   if (!rows.rows.empty()) return {};
   return invalid("no row is within {} km of the map; {}", kMaxReachM / 1000,
                  why_misplaced(centre, *origin));
-}
-
-Result<EarlierSamples> read_samples(const SampleFile& file, std::optional<LonLat> origin) {
-  SampleRows rows = FLOTILLA_TRY(read_sample_rows(file));
-  FLOTILLA_TRY(in_context(file.path.string(), move_to_frame(rows, origin)));
-  EarlierSamples result{{}, std::move(rows.skipped), std::move(rows.notes)};
-  for (SampleRows::Row& row : rows.rows) result.samples.push_back(std::move(row.sample));
-  std::ranges::stable_sort(result.samples, {}, &Sample::time_s);
-  const double latest_s = result.samples.back().time_s;
-  for (Sample& sample : result.samples) {
-    sample.time_s -= latest_s;
-    sample.source = file.path.filename().string();
-  }
-  return result;
 }
 
 }  // namespace flotilla

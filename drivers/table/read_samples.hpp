@@ -70,7 +70,6 @@ struct SampleRows {
 /// Errors name the file. They include that no row is usable.
 Result<Table> read_table(const SampleFile& file);
 Result<SampleRows> sample_rows(const Table& table, const SampleFile& file);
-Result<SampleRows> read_sample_rows(const SampleFile& file);
 
 /// Of at least one row. A few wild fixes cannot move it.
 Point median_position(const SampleRows& rows);
@@ -82,14 +81,5 @@ std::string why_misplaced(Point place, LonLat origin);
 
 /// Puts positions into the local frame at `origin`, which a table in plain metres must not have.
 Result<> move_to_frame(SampleRows& rows, std::optional<LonLat> origin);
-
-/// Earlier samples to seed a mission with. Their times count up to 0 at the latest of them, and
-/// their source is the file's name.
-struct EarlierSamples {
-  std::vector<Sample> samples;
-  std::vector<SkippedRow> skipped;
-  std::vector<std::string> notes;
-};
-Result<EarlierSamples> read_samples(const SampleFile& file, std::optional<LonLat> origin);
 
 }  // namespace flotilla

@@ -12,6 +12,10 @@ using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
+Result<SampleRows> read_sample_rows(const SampleFile& file) {
+  return sample_rows(FLOTILLA_TRY(read_table(file)), file);
+}
+
 class Samples : public ::testing::Test {
  protected:
   test::TempDir dir;
@@ -244,17 +248,18 @@ TEST_F(Samples, ALogIsJoinedToATrackWithATwelveHourClock) {
   EXPECT_EQ(read(later), "-70 44.003 2; ");
 }
 
-TEST_F(Samples, EarlierSamplesComeInTheMissionsFrame) {
+TEST_F(Samples, RowsMoveToTheMissionsFrame) {
   file.path =
       dir.write("old.csv", "lon,lat,temp,t\n10,50.001,7,12:00\n10,50,8,11:00\n50,10,9,11:00\n");
   file.time = "t";
-  const EarlierSamples earlier = read_samples(file, LonLat{10, 50}).value();
-  ASSERT_EQ(earlier.samples.size(), 2);
-  EXPECT_EQ(earlier.samples[0].time_s, -3600);
-  EXPECT_NEAR(earlier.samples[1].position.y, 111.23, 0.01);
-  EXPECT_THAT(earlier.samples[1].values, ElementsAre(7));
-  EXPECT_EQ(earlier.skipped.at(0).line, 4);
-  EXPECT_THAT(read_samples(file, std::nullopt).error().message, HasSubstr("--crs local"));
+  SampleRows read = read_sample_rows(file).value();
+  EXPECT_THAT(move_to_frame(read, std::nullopt).error().message, HasSubstr("--crs local"));
+  ASSERT_TRUE(move_to_frame(read, LonLat{10, 50}));
+  ASSERT_EQ(read.rows.size(), 2);
+  EXPECT_EQ(read.rows[1].sample.time_s - read.rows[0].sample.time_s, -3600);
+  EXPECT_NEAR(read.rows[0].sample.position.y, 111.23, 0.01);
+  EXPECT_THAT(read.rows[0].sample.values, ElementsAre(7));
+  EXPECT_EQ(read.skipped.at(0).line, 4);
 }
 
 TEST(Cells, NumbersAndAnglesRoundTrip) {
