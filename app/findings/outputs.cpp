@@ -153,7 +153,7 @@ class Writer {
       for (const Outing::Step& step : outing.steps) line.push_back(coordinates(step.centre));
     }
     FLOTILLA_TRY(save_feature(kFollowedFile, "MultiLineString", lines, entry));
-    const std::string text = fmt::format(
+    std::string text = fmt::format(
         "The boats followed the contour for {:.3g} km{}, with readings {} off its level (RMS).\n",
         score.length_m / 1000, score.laps > 0 ? fmt::format(" ({:.1f} laps)", score.laps) : "",
         with_unit(std::sqrt(score.reading_mse)));

@@ -65,7 +65,7 @@ Result<Source> recorded_source(const std::filesystem::path& folder, const pb::Mi
   if (!mission.has_threshold())
     return invalid("{} has no threshold; give the level to learn with --threshold",
                    folder.string());
-  const std::shared_ptr<const Model> model = models[focus_of(mission)];
+  const std::shared_ptr<const Model>& model = models[focus_of(mission)];
   if (model->summary().readings == 0)
     return invalid("{} has no readings to learn from", folder.string());
 

@@ -17,6 +17,7 @@ Run rehearse(const Pool& pool, const Settings& settings, std::shared_ptr<const N
     Point centre;
     for (const Point place : places) centre = centre + place * (1 / static_cast<double>(robots));
     std::vector<Reading> team;
+    team.reserve(robots);
     for (std::size_t robot = 0; robot < robots; ++robot) {
       team.push_back({pool.value(places[robot]) + pool.noise_sd * rng.normal(),
                       places[robot] - centre, moves[robot]});

@@ -144,8 +144,8 @@ TEST(Tracker, AHeapOfBoatsTakesUpItsFormation) {
   std::vector<Point> moves(3);
   for (int step = 0; step < 40; ++step) {
     const Point centre = (places[0] + places[1] + places[2]) * (1.0 / 3);
-    std::vector<Reading> team;
-    for (std::size_t i = 0; i < 3; ++i) team.push_back({places[i].x, places[i] - centre, moves[i]});
+    std::vector<Reading> team(3);
+    for (std::size_t i = 0; i < 3; ++i) team[i] = {places[i].x, places[i] - centre, moves[i]};
     moves = tracker.step(team);
     for (std::size_t i = 0; i < 3; ++i) places[i] = places[i] + moves[i];
   }

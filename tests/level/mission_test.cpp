@@ -120,6 +120,17 @@ TEST(LevelMission, StaleReadingsMakeABoatHoldAndThenGiveUp) {
   EXPECT_GE(findings::outings_of(record, 1).size(), 2) << "the team sets out again";
 }
 
+TEST(LevelMission, ATeamCarriesOnAtOnceWithoutABoatThatIsLost) {
+  const Scenario scenario = bowl({{"fleet.boats", "3"},
+                                  {"fleet.range_m", "3500"},
+                                  {"faults", "[{kind='crash',target='boat-2',at_s=1300}]"}});
+  const auto outings = findings::outings_of(VirtualMission(scenario).run().value(), 1);
+  ASSERT_GE(outings.size(), 2);
+  EXPECT_EQ(outings[0].boats, 3);
+  EXPECT_EQ(outings[1].boats, 2);
+  EXPECT_LT(outings[1].steps.front().time_s, 1300 + 105) << "readings go stale only then";
+}
+
 TEST(LevelMission, KeepsToTheMissionsStopsAndDuration) {
   const auto record_with = [](const std::string& key, const std::string& value) {
     return VirtualMission(bowl({{"fleet.boats", "2"}, {key, value}})).run().value();

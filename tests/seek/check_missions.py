@@ -69,14 +69,27 @@ def check_boundary(folder: Path) -> None:
 
 def check_peak(folder: Path) -> None:
     for seek, extreme in ("maximum", 8.106), ("minimum", -6.551):
-        best = run(folder, "line-bo", f"planner.seek={seek}", "planner.step_m=150")["best_place"]
+        best = run(folder, "line-bo", f"planner.seek={seek}")["best_place"]
         assert truth(*best["position"]) / extreme > 0.99, best
         assert abs(best["value"] - extreme) < 0.1 and best["radius_95_m"] < 150, best
     assert [file.name for file in folder.glob("overlays/*")] == ["best-place.geojson"]
+
+
+def check_focus(folder: Path) -> None:
+    """Two unrelated fields: the boats must seek the one that is named."""
+    fields = ("truth.kind=shekel", "truth.count=2")
+    for name in "field_1", "field_2":
+        found = run(folder, "line-bo", *fields, f"focus={name}", "planner.map_after=false")
+        assert found["parameter"] == name, found
+        with (folder / "samples.csv").open() as file:
+            assert statistics.median(float(row[name]) for row in csv.DictReader(file)) > 0.5
+    found = run(folder, "isolines", *fields, "focus=field_2", "threshold=1")
+    assert found["parameter"] == "field_2" and found["threshold"]["above"]["f1"] > 0.9, found
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         check_boundary(Path(scratch))
         check_peak(Path(scratch))
+        check_focus(Path(scratch))
         assert run(Path(scratch), "random", "max_samples=4") is None
