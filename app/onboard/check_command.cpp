@@ -66,7 +66,8 @@ std::vector<Result<Readings>> listen_to_devices(const Outfit& outfit, double wai
   };
   listen_until([&, started_s = autopilot.monotonic_s()] {
     const double spent_s = autopilot.monotonic_s() - started_s;
-    return spent_s > wait_s || (spent_s > kLeastS && telemetry.fix() && telemetry.failsafe());
+    const bool told_all = !autopilot.has_port() || (telemetry.fix() && telemetry.failsafe());
+    return spent_s > wait_s || (spent_s > kLeastS && told_all);
   });
 
   std::vector<Result<Readings>> outcomes(outfit.sensors.size(), failed("interrupted"));

@@ -37,6 +37,7 @@ class Autopilot final : public Clock {
 
   /// As `Telemetry::link`, with the port's own trouble where it has any.
   [[nodiscard]] Result<> link() const;
+  [[nodiscard]] bool has_port() const { return port_state_.has_value(); }
   [[nodiscard]] const Telemetry& telemetry() const { return telemetry_; }
   [[nodiscard]] const pb::AutopilotSettings& settings() const { return settings_; }
 

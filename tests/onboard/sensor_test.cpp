@@ -158,6 +158,16 @@ TEST_F(RealSensorTest, UsesNothingThatWasSaidBeforeItSettled) {
   EXPECT_EQ((*await(sensor, clock, stream))->at("ph"), 7);
 }
 
+TEST_F(RealSensorTest, DoesNotWaitForAMissingPortToSettle) {
+  settings.set_kind(pb::SensorSettings::EZO);
+  settings.set_port("/dev/no-probe");
+  settings.set_settle_s(30);
+  const auto sensor = open_sensor(settings, clock, {}).value();
+  sensor->start({});
+  EXPECT_THAT(await(*sensor, clock)->error().message, HasSubstr("/dev/no-probe: No such file"));
+  EXPECT_LT(clock.now_s, 3);
+}
+
 TEST(RelayedSensor, TakesNamedValuesAndHealthySoundingsFromItsOwnVehicle) {
   using namespace mavlink;
   ManualClock clock;
