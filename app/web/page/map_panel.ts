@@ -155,7 +155,7 @@ export class MapPanel {
     const { scale } = this;
     setText(find("legend-name"), unit ? `${name} (${unit})` : name);
     const source = this.layer === "truth" ? "" : `, from ${count(readings)} readings`;
-    const absent = readings ? "Samples only: there is no map" : "No map yet: it needs readings";
+    const absent = readings ? "Samples only: there is no map" : "No map yet";
     setText(find("legend-layer"), scale ? LAYER_TITLES[this.layer] + source : absent);
     find("legend-ramp").style.background = scale?.ramp.css ?? "none";
     find("legend-ramp").classList.toggle("open-ended", scale?.openEnded ?? false);
