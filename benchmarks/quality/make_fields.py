@@ -9,7 +9,7 @@ from typing import Any, Callable
 
 import numpy as np
 from osgeo import gdal
-from scipy import ndimage, sparse
+from scipy import fft, ndimage, sparse
 from scipy.sparse.linalg import spsolve
 
 Array = np.ndarray[Any, Any]
@@ -20,9 +20,9 @@ NO_DATA = -9999.0
 def texture(water: Array, rng: np.random.Generator, length: float, slope: float) -> Array:
     """A Matérn field of deviation 1. `length` is a share of the square root of the area."""
     shape = (2 * water.shape[0], 2 * water.shape[1])
-    waves = np.hypot(*np.meshgrid(np.fft.fftfreq(shape[1]), np.fft.fftfreq(shape[0])))
+    waves = np.hypot(*np.meshgrid(fft.fftfreq(shape[1]), fft.fftfreq(shape[0])))
     gain = (1 + (2 * np.pi * waves * length * np.sqrt(water.sum())) ** 2) ** (-slope / 2)
-    field = np.fft.ifft2(np.fft.fft2(rng.normal(size=shape)) * gain).real
+    field = fft.ifft2(fft.fft2(rng.normal(size=shape)) * gain).real
     values = field[: water.shape[0], : water.shape[1]][water]
     return np.asarray((values - values.mean()) / values.std())
 

@@ -13,8 +13,9 @@ namespace {
 
 constexpr double kCellsInMeanDistance = 6;
 constexpr double kMostCells = 250'000;
-/// `offshore` rises evenly up to this share of the mean sag, and by its logarithm beyond.
-constexpr double kSoftening = 0.2;
+/// `offshore` rises evenly with the sag's root up to this much, and by its logarithm beyond.
+constexpr double kSoftening = 0.1;
+constexpr double kOffshoreScale = 0.6;
 constexpr double kShoreBand = 0.3;  ///< In units of `offshore`.
 
 std::shared_ptr<const WaterMap> without_keep_out(std::shared_ptr<const WaterMap> water) {
@@ -52,6 +53,7 @@ std::vector<double> clearances_on(const Grid& grid, const WaterMap& water) {
 }
 
 /// Solves Poisson's equation with a shore that runs between the cells (Gibou and others, 2002).
+/// The sags have a mean of 1 on water, and are 0 on land.
 std::vector<double> membrane_sags(const Grid& grid, const std::vector<double>& clearances) {
   constexpr double kAfloat = 1e-3;
   constexpr double kOverRelaxation = 1.85;
@@ -76,16 +78,7 @@ std::vector<double> membrane_sags(const Grid& grid, const std::vector<double>& c
   }
   double mean = 0;
   for (const auto& [cell, give] : water) mean += sags[cell] / water.size();
-  for (const auto& [cell, give] : water) sags[cell] /= mean;
-
-  // Carrying the slope on inland puts the zero of the interpolation on the shore.
-  for (const auto& [cell, give] : water) {
-    for (const int step : steps) {
-      const double inland = clearances[cell + step];
-      if (inland >= 0) continue;
-      sags[cell + step] = std::min(sags[cell + step], sags[cell] * inland / clearances[cell]);
-    }
-  }
+  for (const auto& [cell, give] : water) sags[cell] = std::max(sags[cell], 0.0) / mean;
   return sags;
 }
 
@@ -95,18 +88,20 @@ Shoreline::Shoreline(std::shared_ptr<const WaterMap> water)
     : water_(without_keep_out(std::move(water))),
       detours_(water_),
       grid_(grid_over(*water_)),
-      sags_(membrane_sags(grid_, clearances_on(grid_, *water_))) {}
+      roots_(membrane_sags(grid_, clearances_on(grid_, *water_))) {
+  // The sag grows as the square of the width, and would make a narrow arm look like mere shore.
+  for (double& root : roots_) root = std::sqrt(root);
+}
 
 double Shoreline::offshore(Point position) const {
   if (!std::isfinite(position.x + position.y)) return 0;
-  double sag = 0;
-  for (const auto& [cell, weight] : bilinear_weights(grid_, position)) sag += weight * sags_[cell];
-  const double out = sag / kSoftening;
-  return (1 + kSoftening) / 2 * (out > 0 ? std::log1p(out) : out / (1 - out));
+  double root = 0;
+  for (const auto& [cell, weight] : bilinear_weights(grid_, position)) root += weight * roots_[cell];
+  return kOffshoreScale * std::log1p(root / kSoftening);
 }
 
 double Shoreline::closeness(double offshore) {
-  return std::exp(-std::max(offshore, 0.0) / kShoreBand);
+  return std::exp(-offshore / kShoreBand);
 }
 
 }  // namespace flotilla

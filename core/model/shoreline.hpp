@@ -12,7 +12,7 @@ class Shoreline {
  public:
   explicit Shoreline(std::shared_ptr<const WaterMap> water);
 
-  /// 0 at the shore and about 1 in open water; higher in a wide basin than in a narrow arm.
+  /// 0 on land and about 1.5 in open water; higher in a wide basin than in a narrow arm.
   ///
   /// It follows the sag of a membrane that is pinned along the shore. Plain distance would not do:
   /// it has creases down the middle and behind every headland, which dense readings refute.
@@ -25,7 +25,7 @@ class Shoreline {
   std::shared_ptr<const WaterMap> water_;
   Detours detours_;
   Grid grid_;
-  std::vector<double> sags_;  ///< For each cell, over their mean on water. Negative just inland.
+  std::vector<double> roots_;  ///< For each cell, the square root of its sag.
 };
 
 }  // namespace flotilla

@@ -136,10 +136,10 @@ TEST(Shoreline, FollowsTheExactSagOfARoundMembrane) {
   Path rim;
   while (rim.size() < 360) rim.push_back(unit_vector(rim.size() * std::numbers::pi / 180) * 1000);
   const Shoreline shoreline(*WaterMap::build({.water = {{rim}}}));
-  for (const double radius : {0.0, 0.4, 0.8, 0.95, 1.0}) {
-    const double sag_over_mean = 2 * (1 - radius * radius);
+  for (const double radius : {0.0, 0.4, 0.8, 0.9, 1.1}) {
+    const double sag_over_mean = std::max(2 * (1 - radius * radius), 0.0);
     EXPECT_NEAR(shoreline.offshore(unit_vector(7 * radius) * (1000 * radius)),
-                0.6 * std::log1p(sag_over_mean / 0.2), 0.02);
+                0.6 * std::log1p(std::sqrt(sag_over_mean) / 0.1), 0.02);
   }
 }
 
