@@ -61,7 +61,7 @@ void add_place(gp::KernelSpace& space, const FeatureRows& rows, double size_m) {
     set_length(space, {shore}, place, 4 * size_m);
     add_length_dial(space, {shore}, place, {{}, 0.1, -6, 3});
     set_length(space, {shore}, rows.offshore, 1.6);
-    set_length(space, {kRough}, rows.offshore, 1.2);
+    set_length(space, {kRough}, rows.offshore, 0.6);
   }
 }
 
