@@ -118,12 +118,8 @@ std::vector<float> interpolated(const std::vector<float>& values, const Lattice&
 /// points where the interpolation before was found wanting.
 class Mapper {
  public:
-  Mapper(const Model& model, const WaterMap& water, std::optional<double> time_s, bool with_sd)
-      : model_(model),
-        water_(water),
-        time_s_(time_s),
-        summary_(model.summary()),
-        layers_(with_sd ? 2 : 1) {
+  Mapper(const Model& model, const WaterMap& water, std::optional<double> time_s)
+      : model_(model), water_(water), time_s_(time_s), summary_(model.summary()) {
     const std::vector<Lattice> lattices = lattices_for(water, summary_);
     const Lattice& coarsest = lattices.back();
     for (std::vector<float>& layer : layers_) layer.resize(coarsest.ground.size());
@@ -186,7 +182,7 @@ class Mapper {
                            first.y - step_m * (static_cast<int>(point / lattice.columns) - kPad)});
     }
     const Sites sites{positions, time_s_ ? std::span(&*time_s_, 1) : std::span<const double>()};
-    return layers_.size() > 1 ? model_.predict(sites) : Prediction{model_.predict_mean(sites), {}};
+    return model_.predict(sites);
   }
 
   /// Puts the model's own values at `points`, and returns those where that mattered.
@@ -207,12 +203,10 @@ class Mapper {
     const Prediction exact = ask(lattice, batch);
     for (std::size_t i = 0; i < batch.size(); ++i) {
       const auto mean = static_cast<float>((exact.mean[i] - summary_.offset) / summary_.scale);
-      float error = std::abs(std::exchange(layers_[0][batch[i]], mean) - mean);
-      if (layers_.size() > 1) {
-        const auto sd = static_cast<float>(exact.sd[i] / summary_.scale);
-        const float variance = std::exchange(layers_[1][batch[i]], sd * sd);
-        error = std::max(error, std::abs(std::sqrt(std::max(variance, 0.0F)) - sd));
-      }
+      const auto sd = static_cast<float>(exact.sd[i] / summary_.scale);
+      const float variance = std::exchange(layers_[1][batch[i]], sd * sd);
+      const float error = std::max(std::abs(std::exchange(layers_[0][batch[i]], mean) - mean),
+                                   std::abs(std::sqrt(std::max(variance, 0.0F)) - sd));
       const double strictness = lattice.borders(kLand, batch[i]) ? kShoreStrictness : 1;
       if (strictness * error * summary_.scale > summary_.negligible) doubtful.push_back(batch[i]);
     }
@@ -236,19 +230,15 @@ class Mapper {
   std::optional<double> time_s_;
   ModelSummary summary_;
   /// The standardised mean, then the variance, which is smoother than the deviation.
-  std::vector<std::vector<float>> layers_;
+  std::array<std::vector<float>, 2> layers_;
 };
 
 }  // namespace
 
 std::array<Raster, 2> predict_map(const Model& model, const WaterMap& water,
                                   std::optional<double> time_s) {
-  Mapper mapper(model, water, time_s, true);
+  Mapper mapper(model, water, time_s);
   return {std::move(mapper.rasters[0]), std::move(mapper.rasters[1])};
-}
-
-Raster predict_mean_map(const Model& model, const WaterMap& water, std::optional<double> time_s) {
-  return std::move(Mapper(model, water, time_s, false).rasters[0]);
 }
 
 }  // namespace flotilla

@@ -14,8 +14,4 @@ namespace flotilla {
 std::array<Raster, 2> predict_map(const Model& model, const WaterMap& water,
                                   std::optional<double> time_s = {});
 
-/// The mean alone, which is cheaper.
-Raster predict_mean_map(const Model& model, const WaterMap& water,
-                        std::optional<double> time_s = {});
-
 }  // namespace flotilla

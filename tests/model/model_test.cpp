@@ -154,7 +154,6 @@ TEST_P(AnyModel, ForecastGradientMatchesFiniteDifferences) {
 TEST_P(AnyModel, MapsAllTheWaterAndNoLand) {
   const auto model = fit(survey);
   const auto [mean, sd] = predict_map(*model, *lake());
-  const Raster mean_alone = predict_mean_map(*model, *lake());
   const std::span<const std::uint32_t> cells = lake()->water_cells();
   EXPECT_EQ(std::ranges::count_if(sd.values, [](float value) { return !std::isnan(value); }),
             std::ssize(cells));
@@ -164,7 +163,6 @@ TEST_P(AnyModel, MapsAllTheWaterAndNoLand) {
   const double tolerance = 2 * model->summary().negligible;
   for (std::size_t i = 0; i < centres.size(); ++i) {
     ASSERT_NEAR(mean.values[cells[7 * i]], exact.mean[i], tolerance);
-    ASSERT_NEAR(mean_alone.values[cells[7 * i]], exact.mean[i], tolerance);
     ASSERT_NEAR(sd.values[cells[7 * i]], exact.sd[i], tolerance);
   }
 }
