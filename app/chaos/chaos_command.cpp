@@ -1,11 +1,9 @@
-#include <unistd.h>
-
-#include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "app/config/earlier_samples.hpp"
 #include "app/config/mission_flags.hpp"
 #include "app/config/prepare_scenario.hpp"
+#include "app/shell/progress.hpp"
 #include "app/shell/settings.hpp"
 #include "app/web/report.hpp"
 #include "core/parallel.hpp"
@@ -193,13 +191,11 @@ Result<> chaos(const Arguments& arguments) {
       arguments.has("--out") ? FLOTILLA_TRY(lock_folder(arguments.text("--out"))) : nullptr;
 
   std::vector<SeedOutcome> outcomes(seeds.size());
-  std::atomic<std::size_t> done = 0;
-  const bool on_terminal = isatty(STDERR_FILENO) != 0;
+  Progress progress(seeds.size(), "seeds");
   parallel_for(seeds.size(), threads, [&](std::size_t i) {
     outcomes[i] = campaign.run(seeds[i], i < kScoredSeeds);
-    if (on_terminal) fmt::print(stderr, "\r{} of {} seeds", ++done, seeds.size());
+    progress.count_one();
   });
-  if (on_terminal) fmt::print(stderr, "\r\033[K");
 
   Json report = tally(outcomes);
   Json& failures = report["failures"];

@@ -1,13 +1,11 @@
-#include <unistd.h>
-
 #include <algorithm>
-#include <chrono>
 #include <mutex>
 #include <utility>
 
 #include "app/compare/experiment.hpp"
 #include "app/compare/reports.hpp"
 #include "app/compare/trial_log.hpp"
+#include "app/shell/progress.hpp"
 #include "core/parallel.hpp"
 
 namespace flotilla::compare {
@@ -15,37 +13,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Prints how far the trials have come: in place on a terminal, else a line for each tenth.
-class Progress {
- public:
-  explicit Progress(std::size_t total) : total_(total) {}
-
-  void count_one() {
-    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start_;
-    const bool new_tenth = (done_ + 1) * 10 / total_ != done_ * 10 / total_;
-    ++done_;
-    const double left_s =
-        spent.count() * static_cast<double>(total_ - done_) / static_cast<double>(done_);
-    const std::string line =
-        fmt::format("{} of {} trials, about {:.0f} s to go", done_, total_, left_s);
-    if (isatty(STDERR_FILENO) != 0) {
-      fmt::print(stderr, "\r{}\033[K", done_ == total_ ? "" : line);
-    } else if (new_tenth) {
-      fmt::print(stderr, "{}\n", line);
-    }
-  }
-
- private:
-  std::size_t total_;
-  std::size_t done_ = 0;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
 /// One case on one seed: what threads and shards share out, so that each holds whole pairs.
 struct Block {
   const Case* settings;
   std::uint64_t seed;
   std::vector<std::size_t> planners = {};  ///< Those that are still to run.
+};
+
+/// How one planner has fared in one case. One that cannot start would fail alike on every seed.
+class Standing {
+ public:
+  void count(const Trial& trial) { ++(trial.failure.empty() ? successes_ : failures_); }
+
+  [[nodiscard]] Result<> worth_running() const {
+    constexpr int kMostFailures = 3;
+    if (successes_ > 0 || failures_ < kMostFailures) return {};
+    return failed("not run, since its first {} trials of this case failed", kMostFailures);
+  }
+
+ private:
+  int successes_ = 0;
+  int failures_ = 0;
 };
 
 class Runner {
@@ -75,6 +63,7 @@ class Runner {
         const auto saved = trials_.find(key_of(block, planner));
         const bool stands = saved != trials_.end() && saved->second.failure.empty() &&
                             !again[planner] && !new_limit;
+        if (stands) standings_[{block.settings, planner}].count(saved->second);
         if (!stands) block.planners.push_back(planner);
         if (planner == 0) new_limit = !stands && experiment_.matches_stops();
         ++(stands ? reused_ : to_run_);
@@ -92,7 +81,7 @@ class Runner {
           "{} trials were done before and are kept (--redo runs a planner's again); {} to run\n",
           reused_, to_run_);
     }
-    Progress progress(to_run_);
+    Progress progress(to_run_, "trials");
     Result<> logged;
     std::size_t failures = 0;
     parallel_for(blocks_.size(), threads, [&](std::size_t index) {
@@ -100,12 +89,15 @@ class Runner {
       for (const std::size_t planner : block.planners) {
         std::unique_lock lock(mutex_);
         if (!logged) return;
-        const Result<std::optional<std::uint32_t>> limit = stop_limit(block, planner);
+        Standing& standing = standings_[{block.settings, planner}];
+        const Result<std::optional<std::uint32_t>> limit =
+            standing.worth_running().and_then([&] { return stop_limit(block, planner); });
         lock.unlock();
         Trial trial = limit ? experiment_.run(*block.settings, planner, block.seed, *limit)
                             : Trial{.failure = limit.error().message};
         lock.lock();
         if (logged) logged = log.append(key_of(block, planner), trial);
+        standing.count(trial);
         failures += trial.failure.empty() ? 0 : 1;
         trials_[key_of(block, planner)] = std::move(trial);
         progress.count_one();
@@ -132,9 +124,10 @@ class Runner {
   const Design& design_;
   std::vector<Case> cases_;
   std::vector<Block> blocks_;
+  std::map<std::pair<const Case*, std::size_t>, Standing> standings_;  ///< By case and planner.
   std::size_t reused_ = 0;
   std::size_t to_run_ = 0;
-  std::mutex mutex_;  ///< For the trials, the log and the progress.
+  std::mutex mutex_;  ///< For the trials, the log and the standings.
   Trials& trials_;
 };
 

@@ -5,20 +5,10 @@
 #include <set>
 #include <utility>
 
+#include "core/text.hpp"
+
 namespace flotilla::compare {
 namespace {
-
-std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> pieces(1);
-  for (const char letter : text) {
-    if (letter == separator) {
-      pieces.emplace_back();
-    } else {
-      pieces.back() += letter;
-    }
-  }
-  return pieces;
-}
 
 Result<> check_distinct(std::string_view what, const std::vector<std::string>& names) {
   std::set<std::string> seen;
@@ -61,7 +51,8 @@ Result<> check(const Design& design) {
 }
 
 Result<std::vector<std::string>> parse_list(std::string_view text) {
-  std::vector<std::string> values = split(text, ',');
+  const std::vector<std::string_view> items = split(text, ',');
+  std::vector<std::string> values(items.begin(), items.end());
   if (std::ranges::count(values, "") > 0) return invalid("the list '{}' has an empty item", text);
   return values;
 }
@@ -76,15 +67,15 @@ Result<Axis> parse_axis(std::string_view text) {
 }
 
 Result<Choice> parse_choice(std::string_view text) {
-  const std::vector<std::string> pieces = split(text, ':');
-  Choice choice{pieces[0]};
+  const std::vector<std::string_view> pieces = split(text, ':');
+  Choice choice{std::string(pieces[0])};
   std::string* value = nullptr;
-  for (const std::string& piece : std::span(pieces).subspan(1)) {
+  for (const std::string_view piece : std::span(pieces).subspan(1)) {
     const std::size_t end = piece.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_");
     if (end != std::string::npos && piece[end] == '=') {
-      value = &(choice.options[piece.substr(0, end)] = piece.substr(end + 1));
+      value = &(choice.options[std::string(piece.substr(0, end))] = piece.substr(end + 1));
     } else if (value != nullptr) {
-      *value += ":" + piece;  // The colon was part of the value.
+      value->append(":").append(piece);  // The colon was part of the value.
     } else {
       return invalid("'{}' is not of the form name:option=value", text);
     }
@@ -101,7 +92,7 @@ std::string label_of(const Case& settings) {
 
 Result<Shard> parse_shard(std::string_view text) {
   constexpr double kMostShards = 1e6;
-  const std::vector<std::string> pieces = split(text, '/');
+  const std::vector<std::string_view> pieces = split(text, '/');
   const double number = parse_number(pieces.front()).value_or(0);
   const double count = parse_number(pieces.back()).value_or(0);
   const bool whole = number == std::floor(number) && count == std::floor(count);

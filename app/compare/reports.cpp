@@ -169,7 +169,7 @@ body {{ font: 15px/1.5 system-ui, sans-serif; max-width: 80rem; margin: 2rem aut
 div {{ overflow-x: auto; }}
 table {{ border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums; }}
 th, td {{ padding: .2rem .6rem; text-align: right; border-bottom: 1px solid #ddd; white-space: nowrap; }}
-tr > :first-child {{ text-align: left; }}
+tr > :first-child {{ text-align: left; white-space: normal; min-width: 10rem; }}
 svg {{ max-width: 840px; }}
 </style>
 <h1>Planners compared</h1>

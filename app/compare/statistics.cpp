@@ -19,6 +19,10 @@ Estimate mean_of(std::span<const double> values) {
   return {mean, mean - reach, mean + reach};
 }
 
+Estimate positive_mean_of(std::span<const double> values) {
+  return paired_ratio(values, std::vector<double>(values.size(), 1));
+}
+
 Estimate paired_difference(std::span<const double> a, std::span<const double> b) {
   std::vector<double> differences(a.size());
   std::ranges::transform(a, b, differences.begin(), std::minus{});

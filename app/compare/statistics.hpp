@@ -15,6 +15,10 @@ struct Estimate {
 /// By Student's t distribution.
 Estimate mean_of(std::span<const double> values);
 
+/// For values that cannot be negative, so neither can the interval, which is found on the
+/// logarithm.
+Estimate positive_mean_of(std::span<const double> values);
+
 /// The mean of `a - b`, pair by pair.
 Estimate paired_difference(std::span<const double> a, std::span<const double> b);
 

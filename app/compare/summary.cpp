@@ -81,7 +81,8 @@ std::vector<PlannerSummary::CurveStep> mean_curve(const Pairing& trials) {
     };
     const double distance_m = trials.mean(at_step(&CurvePoint::distance_m)).value;
     if (std::isnan(distance_m)) return curve;
-    curve.push_back({distance_m, trials.mean(error_of(at_step(&CurvePoint::r2)))});
+    const std::vector<double> errors = trials.values(error_of(at_step(&CurvePoint::r2))).first;
+    curve.push_back({distance_m, positive_mean_of(errors)});
   }
 }
 

@@ -178,6 +178,16 @@ TEST_F(Compare, RecordsHowOutsidePlannersGoWrongAndGoesOn) {
   EXPECT_THAT(file("a/report.html"), testing::AllOf(HasSubstr("no idea"), Not(HasSubstr("<b>"))));
 }
 
+TEST_F(Compare, GivesUpOnAPlannerThatNeverWorks) {
+  const std::string broken = "outside:command=exit 3";
+  const Outcome outcome = compare(
+      "a", {"--planners", "random," + broken, "--seeds", "1..4", "--boats", "1", "--jobs", "1"});
+  EXPECT_THAT(outcome.output, HasSubstr("4 of 8 trials failed"));
+  const Trials trials = read_logs({dir / "a"}).value().trials;
+  EXPECT_THAT(trials.at({"fleet.boats=1", broken, 3}).failure, HasSubstr("status 3"));
+  EXPECT_THAT(trials.at({"fleet.boats=1", broken, 4}).failure, HasSubstr("not run"));
+}
+
 TEST_F(Compare, ALiveMissionFallsBackWhenItsOutsidePlannerFails) {
   const Outcome outcome = test::run_flotilla({"serve",
                                               "--planner",
@@ -204,6 +214,14 @@ TEST_F(Compare, ALiveMissionFallsBackWhenItsOutsidePlannerFails) {
   EXPECT_THAT(file("live/events.csv"),
               HasSubstr("exited with status 3; planned with thesis-coupled instead"));
   EXPECT_EQ(std::ranges::count(file("live/samples.csv"), '\n'), 3);
+}
+
+TEST(Statistics, TheIntervalOfAnErrorStaysAboveZero) {
+  const std::vector<double> errors = {0.001, 0.002, 0.004, 0.093};
+  ASSERT_LT(mean_of(errors).low, 0);
+  const Estimate error = positive_mean_of(errors);
+  EXPECT_DOUBLE_EQ(error.value, 0.025);
+  EXPECT_NEAR(error.low, 0.025 * std::exp(-(mean_of(errors).high - 0.025) / 0.025), 1e-12);
 }
 
 TEST(Statistics, TheRatioIntervalHoldsTheTrueRatioAboutAsOftenAsItClaims) {
