@@ -1,16 +1,18 @@
 #include <numbers>
+#include <set>
 
 #include "actors/boat/networks_file.hpp"
 #include "actors/coordinator/final_models.hpp"
 #include "app/config/mission_flags.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "core/level/training.hpp"
+#include "core/text.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
 #include "messages/convert.hpp"
 #include "planners/parts/point_index.hpp"
 #include "planners/registry.hpp"
-#include "sim/world/field.hpp"
+#include "sim/world/simulated_sensor.hpp"
 
 namespace flotilla {
 namespace {
@@ -36,12 +38,10 @@ Result<Source> simulated_source(pb::Mission asked) {
   const Scenario scenario = FLOTILLA_TRY(prepare_scenario(asked, FLOTILLA_TRY(load_site(asked))));
   const std::size_t focus = focus_of(scenario.mission);
   const auto field = std::make_shared<const Field>(scenario);
-  const pb::Parameter& parameter = scenario.mission.parameters(static_cast<int>(focus));
   return Source{scenario,
                 {[=](Point place) { return field->value(focus, place, 0); },
                  [water = scenario.site.water](Point place) { return water->is_navigable(place); },
-                 parameter.has_noise_sd() ? parameter.noise_sd()
-                                          : scenario.mission.truth().noise() * field->sd(focus)}};
+                 noise_sd(scenario.mission, *field, static_cast<int>(focus))}};
 }
 
 /// The field is the mission's map, wherever a sample is near. A simulated truth is not looked at.
@@ -83,7 +83,24 @@ Result<Source> recorded_source(const std::filesystem::path& folder, const pb::Mi
                  is_open, model->summary().noise_sd}};
 }
 
+/// A recorded mission brings its own lake, field and fleet.
+Result<> check_flags_for_record(const Arguments& arguments) {
+  constexpr const char* kAdvice =
+      "only the threshold, focus, seed and planner's options can change";
+  for (const char* flag :
+       {"--map", "--truth", "--boats", "--range-m", "--max-samples", "--no-return"}) {
+    if (arguments.has(flag)) return invalid("{} does not go with --from: {}", flag, kAdvice);
+  }
+  const std::set<std::string> changeable = {"threshold", "focus", "seed", "planner", "networks"};
+  for (const std::string& setting : arguments.list("--set")) {
+    if (!changeable.contains(lower_case(setting.substr(0, setting.find_first_of(".=")))))
+      return invalid("--set {} does not go with --from: {}", setting, kAdvice);
+  }
+  return {};
+}
+
 Result<> train(const Arguments& arguments) {
+  if (arguments.has("--from")) FLOTILLA_TRY(check_flags_for_record(arguments));
   const int points = FLOTILLA_TRY(arguments.integer("--points", 9996, 500, 1'000'000));
   const int epochs = FLOTILLA_TRY(arguments.integer("--epochs", 8, 1, 1000));
   const pb::Mission asked = FLOTILLA_TRY(read_mission(arguments));

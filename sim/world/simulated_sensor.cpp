@@ -4,12 +4,16 @@
 
 namespace flotilla {
 
+double noise_sd(const pb::Mission& mission, const Field& field, int parameter) {
+  const pb::Parameter& settings = mission.parameters(parameter);
+  return settings.has_noise_sd() ? settings.noise_sd()
+                                 : mission.truth().noise() * field.sd(parameter);
+}
+
 double noisy_value(const pb::Mission& mission, const Field& field, int parameter,
                    const ReadRequest& request, Rng& rng) {
-  const pb::Parameter& settings = mission.parameters(parameter);
-  const double noise_sd =
-      settings.has_noise_sd() ? settings.noise_sd() : mission.truth().noise() * field.sd(parameter);
-  return field.value(parameter, request.position, request.time_s) + noise_sd * rng.normal();
+  return field.value(parameter, request.position, request.time_s) +
+         noise_sd(mission, field, parameter) * rng.normal();
 }
 
 std::optional<Result<Readings>> SimulatedSensor::poll() {

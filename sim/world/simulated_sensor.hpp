@@ -7,6 +7,9 @@
 
 namespace flotilla {
 
+/// Of a sound sensor, in the parameter's own units.
+double noise_sd(const pb::Mission& mission, const Field& field, int parameter);
+
 /// The true value, with the noise of a sound sensor.
 double noisy_value(const pb::Mission& mission, const Field& field, int parameter,
                    const ReadRequest& request, Rng& rng);

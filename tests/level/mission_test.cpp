@@ -173,6 +173,7 @@ TEST(LevelCommands, RefuseWhatCannotWork) {
       {{"run", bowl_file(), "--set", "planner.filter=lstm"}, "`flotilla train`"},
       {{"run", bowl_file(), "--set", "networks=" + notes},
        "notes.txt: it is not a file of networks"},
+      {{"train", "--from", "survey", "--map", "lake.kml"}, "--map does not go with --from"},
       {{"train", bowl_file(), "--threshold", "99"}, "everywhere below 99"}};
   for (auto [arguments, message] : cases) {
     arguments.insert(arguments.end(), {"--out", folder / "out"});
