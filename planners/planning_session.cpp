@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "planners/parts/delegate.hpp"
 #include "planners/parts/ground.hpp"
 #include "planners/parts/routing.hpp"
 #include "planners/registry.hpp"
@@ -16,11 +17,6 @@
 
 namespace flotilla {
 namespace {
-
-Result<std::unique_ptr<Planner>> make_planner(const Choice& choice) {
-  const PlannerEntry* entry = FLOTILLA_TRY(PlannerRegistry::find("planner", choice.name));
-  return entry->make(FLOTILLA_TRY(Options::check("planner", entry->options, choice.options)));
-}
 
 /// The boats as a planner sees them: none has more range than it can use, stops included, in time.
 std::vector<BoatView> within_duration(const PlanRequest& request) {

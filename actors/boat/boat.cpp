@@ -112,18 +112,7 @@ void Boat::step(double now_s, Effects& effects) {
     latest.set_phase(pb::Report::STRANDED);
   }
 
-  *latest.mutable_position() = to_message(watch_.last_trusted().value_or(home_));
-  *latest.mutable_home() = journal_.header().home();
-  latest.set_heading_rad(state.heading_rad);
-  latest.set_range_left_m(range_.usable_m());
-  latest.set_travelled_m(travelled_m);
-  latest.set_revision(order_.revision());
-  latest.set_task_done(runner_.done());
-  latest.set_speed_mps(setup_.speed_mps);
-  latest.set_sensors(sensors_.working());
-  latest.set_real(setup_.utc != nullptr);
-  latest.set_spent(range_.spent() || leaving_);
-  latest.set_battery_swaps(range_.battery_swaps());
+  describe(state, latest);
   if (!trouble.empty()) latest.set_trouble(std::move(trouble));
   report(latest, now_s, effects);
 
@@ -133,6 +122,21 @@ void Boat::step(double now_s, Effects& effects) {
     const double ahead_m = std::min(navigator_.leg_left_m(), free_m);
     effects.wake_at(now_s + std::max(ahead_m / setup_.speed_mps / clock_.scale, 1e-3));
   }
+}
+
+void Boat::describe(const VehicleState& state, pb::Report& latest) const {
+  *latest.mutable_position() = to_message(watch_.last_trusted().value_or(home_));
+  *latest.mutable_home() = journal_.header().home();
+  latest.set_heading_rad(state.heading_rad);
+  latest.set_range_left_m(range_.usable_m());
+  latest.set_travelled_m(journal_.travelled_before_m() + state.travelled_m);
+  latest.set_revision(order_.revision());
+  latest.set_task_done(runner_.done());
+  latest.set_speed_mps(setup_.speed_mps);
+  latest.set_sensors(sensors_.working());
+  latest.set_real(setup_.utc != nullptr);
+  latest.set_spent(range_.spent() || leaving_);
+  latest.set_battery_swaps(range_.battery_swaps());
 }
 
 pb::Report::Phase Boat::act(const Moment& moment, Effects& effects) {
@@ -173,7 +177,6 @@ bool Boat::is_late(const Moment& moment) {
 
 pb::Report::Phase Boat::go_home(const Moment& moment) {
   // Once there it stays, though its fix wanders.
-
   const bool there = reported_.phase() == pb::Report::HOME &&
                      distance_m(moment.position, home_) < mooring_radius_m();
   const auto progress = there ? Navigator::Progress::kArrived

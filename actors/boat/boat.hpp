@@ -43,6 +43,8 @@ class Boat final : public Machine {
   /// Returns whether the boat has anything new to do.
   bool accept(const pb::Order& order, double now_s);
   void step(double now_s, Effects& effects);
+  /// Fills in all of a report but its phase and its trouble.
+  void describe(const VehicleState& state, pb::Report& latest) const;
   pb::Report::Phase act(const Moment& moment, Effects& effects);
   /// Following a contour has no end of its own, so the boat watches the mission's.
   bool is_late(const Moment& moment);

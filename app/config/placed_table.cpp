@@ -86,6 +86,8 @@ std::string PlacedTable::account(std::size_t used, const std::string& what) cons
   for (const std::string& note : rows_.notes) text += fmt::format("  {}\n", note);
   for (std::size_t i = 0; i < std::min(rows_.skipped.size(), kMostListed); ++i)
     text += fmt::format("  line {}: {}\n", rows_.skipped[i].line, rows_.skipped[i].reason);
+  if (rows_.skipped.size() > kMostListed)
+    text += fmt::format("  and {} more\n", rows_.skipped.size() - kMostListed);
   return text;
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/quantile.hpp"
 #include "planners/parts/point_index.hpp"
 
 namespace flotilla::findings {
@@ -53,11 +54,6 @@ std::vector<std::vector<double>> draw_errors(const Mapped& map, const Path& plac
       draw[i] = covariance(i, i) > 0 ? error[i] / std::sqrt(covariance(i, i)) : 0;
   }
   return draws;
-}
-
-double quantile(std::vector<double> values, double share) {
-  std::ranges::sort(values);
-  return values[std::lround(share * static_cast<double>(values.size() - 1))];
 }
 
 /// For each draw, the share of `cells` past the level. A cell errs as its nearest anchor does.

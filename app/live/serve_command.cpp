@@ -41,9 +41,9 @@ Result<Scenario> stored_scenario(const fs::path& folder, pb::Mission asked) {
   return from_briefing(briefing);
 }
 
-Result<Scenario> new_scenario(pb::Mission asked, const Clock& clock) {
+Result<Scenario> new_scenario(pb::Mission asked, const std::string& file, const Clock& clock) {
   asked.mutable_fleet()->set_boats(asked.fleet().has_boats() ? asked.fleet().boats() : 0);
-  Scenario scenario = FLOTILLA_TRY(prepare_scenario(asked, FLOTILLA_TRY(load_site(asked))));
+  Scenario scenario = FLOTILLA_TRY(load_scenario(asked, file));
   scenario.id = fmt::format("{:016x}", entropy());
   scenario.started_utc_s = clock.utc_s();
   return scenario;
@@ -93,7 +93,8 @@ Result<> serve(const Arguments& arguments) {
   LiveProcess process;
   const bool resuming = fs::exists(MissionDatabase::file_in(folder));
   const auto scenario = std::make_shared<const Scenario>(FLOTILLA_TRY(
-      resuming ? stored_scenario(folder, asked) : new_scenario(asked, process.host().clock())));
+      resuming ? stored_scenario(folder, asked)
+               : new_scenario(asked, arguments.text("MISSION"), process.host().clock())));
 
   // Whatever can be refused is settled before anything is written.
   std::shared_ptr<void> lock;

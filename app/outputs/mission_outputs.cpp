@@ -84,16 +84,21 @@ std::string summary_json(const MissionResults& results) {
   return summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
+std::string counted(std::ptrdiff_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string summary_text(const MissionResults& results) {
   const pb::Mission& mission = results.scenario.mission;
   const auto minutes = std::lround(results.record.state().time_s() / 60);
   const auto earlier =
       std::ranges::count(results.screened.entries, kEarlierJournal, &pb::StoredEntry::journal);
-  std::string text = fmt::format(
-      "{} boats took {} samples over {:.2f} km in {} h {:02} min, planned by {} (seed {}).\n",
-      results.record.members_size(), std::ssize(results.screened.samples) - earlier,
-      travelled_m(results) / 1000, minutes / 60, minutes % 60, mission.planner().name(),
-      mission.seed());
+  std::string text =
+      fmt::format("{} took {} over {:.2f} km in {} h {:02} min, planned by {} (seed {}).\n",
+                  counted(results.record.members_size(), "boat"),
+                  counted(std::ssize(results.screened.samples) - earlier, "sample"),
+                  travelled_m(results) / 1000, minutes / 60, minutes % 60, mission.planner().name(),
+                  mission.seed());
   if (earlier > 0) text += fmt::format("The mission began with {} more.\n", earlier);
   for (int i = 0; i < mission.parameters_size(); ++i) {
     const pb::Parameter& parameter = mission.parameters(i);
@@ -115,7 +120,8 @@ std::string summary_text(const MissionResults& results) {
   const auto flagged = std::ranges::count_if(results.screened.flags,
                                              [](const auto& flags) { return !flags.empty(); });
   if (flagged > 0)
-    text += fmt::format("{} samples have flagged readings, kept out of the maps.\n", flagged);
+    text += fmt::format("Flagged readings in {} are kept out of the maps.\n",
+                        counted(flagged, "sample"));
   if (!results.scenario.water().spec().origin) {
     text += "The map has no georeference, so positions are local metres, not lon and lat.\n";
   }

@@ -4,7 +4,6 @@
 
 #include <map>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "app/outputs/coordinates.hpp"
 #include "app/outputs/csv.hpp"

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <utility>
 
+#include "core/quantile.hpp"
+
 namespace flotilla::level {
 namespace {
 
@@ -49,8 +51,7 @@ void Tracker::learn_noise(std::span<const Reading> team) {
     }
   }
   if (steps_ + 1 < kStillSteps) return;
-  std::ranges::sort(changes);
-  cooperative_.emplace(mean, changes[changes.size() / 2] / kMedianChangeInSds, settings_.step_m);
+  cooperative_.emplace(mean, median(std::move(changes)) / kMedianChangeInSds, settings_.step_m);
 }
 
 void Tracker::estimate(std::span<const Reading> team) {

@@ -4,10 +4,13 @@
 
 namespace flotilla {
 
+Result<std::unique_ptr<Planner>> make_planner(const Choice& choice) {
+  const PlannerEntry* entry = FLOTILLA_TRY(PlannerRegistry::find("planner", choice.name));
+  return entry->make(FLOTILLA_TRY(Options::check("planner", entry->options, choice.options)));
+}
+
 Result<Plan> delegate(const Choice& planner, const PlanRequest& request, Rng& rng) {
-  const PlannerEntry* entry = FLOTILLA_TRY(PlannerRegistry::find("planner", planner.name));
-  const Options options = FLOTILLA_TRY(Options::check("planner", entry->options, planner.options));
-  return FLOTILLA_TRY(entry->make(options))->plan(request, rng);
+  return FLOTILLA_TRY(make_planner(planner))->plan(request, rng);
 }
 
 }  // namespace flotilla

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "core/model/screening/tracks.hpp"
+#include "core/quantile.hpp"
 #include "core/water/geometry/segment_tree.hpp"
 
 namespace flotilla::screening {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/model/screening/tracks.hpp"
+#include "core/quantile.hpp"
 #include "core/water/geometry/segment_tree.hpp"
 
 namespace flotilla::screening {

@@ -7,16 +7,10 @@
 #include <utility>
 
 #include "core/model/screening.hpp"
+#include "core/quantile.hpp"
 
 namespace flotilla {
 namespace screening {
-
-double quantile(std::vector<double> values, double share) {
-  if (values.empty()) return 0;
-  const auto place = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
-}
 
 Norms::Norms(std::span<const Track> tracks, const Track* except) {
   std::vector<double> values;

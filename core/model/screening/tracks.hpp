@@ -18,9 +18,6 @@ struct Reading {
 /// One source's readings, in order of time.
 using Track = std::vector<Reading>;
 
-/// The value below which that share of `values` lies; 0 if there are none.
-double quantile(std::vector<double> values, double share);
-
 /// How readings usually vary, by measures that a minority of bad ones do not move.
 struct Norms {
   std::size_t count = 0;
