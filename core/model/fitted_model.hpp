@@ -24,8 +24,9 @@ struct FitHistory {
   Minimum tuning;
   std::size_t tuned_at = 0;     ///< The number of readings then.
   std::size_t searched_at = 0;  ///< The same, for the last search from several starts.
-  std::size_t rows = 0;         ///< Given to the fit, missing ones included.
-  std::uint64_t checksum = 0;   ///< Of those rows' values.
+  std::optional<double> least_noise_variance;  ///< Worked out once for each tuning.
+  std::size_t rows = 0;                        ///< Given to the fit, missing ones included.
+  std::uint64_t checksum = 0;                  ///< Of those rows' values.
 };
 
 struct Fit {

@@ -121,12 +121,14 @@ class Fitter final : public ModelFitter {
     if (!standard.varies || fit.history.tuning.x.size() != space.dials.size()) {
       fit.history = {.tuning = {.x = std::vector<double>(space.dials.size())}};
     }
-    if (standard.varies && rows.size() > 2) {
-      retune(space, readings, fit.features.rows().covariates.empty(), fit.history);
-    }
-    const gp::Kernel kernel = space.at(fit.history.tuning.x);
+    const bool by_place = fit.features.rows().covariates.empty();
+    if (standard.varies && rows.size() > 2) retune(space, readings, by_place, fit.history);
+    gp::Kernel kernel = space.at(fit.history.tuning.x);
     fit.warp = space.warp_at(fit.history.tuning.x, readings.values);
     readings.values = fit.warp(readings.values);
+    if (!thesis_ && standard.varies && readings.size() > whole_limit(by_place)) {
+      allow_for_speckle(readings, fit.history, kernel);
+    }
     if (readings.size() <= options_.integer("exact_limit")) {
       fit.process = std::make_shared<gp::Process>(kernel, readings);
     } else {
@@ -135,6 +137,21 @@ class Fitter final : public ModelFitter {
     if (space.warped && standard.varies) remove_bias(readings, fit);
     describe(kernel, fit);
     return fit;
+  }
+
+  Index whole_limit(bool by_place) const {
+    if (thesis_) return std::max(options_.integer("exact_limit"), 100);
+    return by_place ? kWholeLimitByPlace : kWholeLimitWithCovariates;
+  }
+
+  /// Tuning on small groups misses rare close readings that disagree. A map that passed through
+  /// both would swing wildly in the gap beside them, so half of such misses count as noise.
+  static void allow_for_speckle(const gp::Readings& readings, FitHistory& history,
+                                gp::Kernel& kernel) {
+    if (!history.least_noise_variance) {
+      history.least_noise_variance = gp::neighbour_error(kernel, readings) / 2;
+    }
+    kernel.noise_variance = std::max(kernel.noise_variance, *history.least_noise_variance);
   }
 
   static void remove_bias(const gp::Readings& readings, Fit& fit) {
@@ -180,11 +197,9 @@ class Fitter final : public ModelFitter {
     const double share = count <= 100 ? (thesis_ ? 0 : 0.04) : (count <= 500 ? 0.08 : 0.25);
     if (space.dials.empty() || !changed_by(history.tuned_at, share)) return;
     const bool widely = changed_by(history.searched_at, count <= 100 ? 0.2 : 1);
-    const Index whole_limit = thesis_    ? std::max(options_.integer("exact_limit"), 100)
-                              : by_place ? kWholeLimitByPlace
-                                         : kWholeLimitWithCovariates;
-    history.tuning = gp::tune(space, readings, whole_limit,
+    history.tuning = gp::tune(space, readings, whole_limit(by_place),
                               history.tuned_at > 0 ? &history.tuning : nullptr, widely);
+    history.least_noise_variance.reset();
     history.tuned_at = count;
     if (widely) history.searched_at = count;
   }

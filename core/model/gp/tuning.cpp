@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "core/model/gp/likelihood.hpp"
@@ -191,6 +192,29 @@ Minimum tune(const KernelSpace& space, const Readings& readings, Index whole_lim
   }
   lead = minimise(cost, std::move(*lead), options);
   return best && best->value <= lead->value ? *best : *lead;
+}
+
+double neighbour_error(const Kernel& kernel, const Readings& readings) {
+  constexpr Index kMostTried = 256;
+  constexpr Index kNeighbours = 10;
+  const Index stride = 1 + readings.size() / kMostTried;
+  Row squared(readings.size());
+  std::vector<Index> nearest(kNeighbours);
+  double total = 0;
+  double tried = 0;
+  for (Index left_out = 0; left_out < readings.size(); left_out += stride, ++tried) {
+    const Matrix site = readings.inputs.col(left_out);
+    squared_distances(kernel.terms[0].weights, in(site), in(readings.inputs), out(squared));
+    squared[left_out] = HUGE_VAL;
+    std::ranges::partial_sort_copy(
+        std::views::iota(Index{0}, readings.size()), nearest,
+        [&](Index a, Index b) { return std::pair(squared[a], a) < std::pair(squared[b], b); });
+    double mean = 0;
+    Process(kernel, {readings.inputs(Eigen::all, nearest), readings.values(nearest)})
+        .predict(site, &mean, nullptr);
+    total += std::pow(mean - readings.values[left_out], 2);
+  }
+  return total / tried;
 }
 
 }  // namespace flotilla::gp

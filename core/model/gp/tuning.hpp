@@ -42,4 +42,7 @@ struct KernelSpace {
 Minimum tune(const KernelSpace& space, const Readings& readings, Index whole_limit,
              const Minimum* previous, bool widely);
 
+/// The mean squared error of predicting a reading from its nearest few, over a few hundred of them.
+double neighbour_error(const Kernel& kernel, const Readings& readings);
+
 }  // namespace flotilla::gp
