@@ -30,7 +30,11 @@ template <class TaskFor>
 Plan answer_each(const PlanRequest& request, TaskFor task_for) {
   Plan plan;
   for (std::size_t boat = 0; boat < request.boats.size(); ++boat) {
-    if (request.boats[boat].asking) plan.assignments.push_back({boat, task_for(boat)});
+    if (!request.boats[boat].asking) continue;
+    // In place, because GCC 12 wrongly warns of moving a temporary task.
+    Assignment& assignment = plan.assignments.emplace_back();
+    assignment.boat = boat;
+    assignment.task = task_for(boat);
   }
   return plan;
 }
