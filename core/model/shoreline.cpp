@@ -96,12 +96,11 @@ Shoreline::Shoreline(std::shared_ptr<const WaterMap> water)
 double Shoreline::offshore(Point position) const {
   if (!std::isfinite(position.x + position.y)) return 0;
   double root = 0;
-  for (const auto& [cell, weight] : bilinear_weights(grid_, position)) root += weight * roots_[cell];
+  for (const auto& [cell, weight] : bilinear_weights(grid_, position))
+    root += weight * roots_[cell];
   return kOffshoreScale * std::log1p(root / kSoftening);
 }
 
-double Shoreline::closeness(double offshore) {
-  return std::exp(-offshore / kShoreBand);
-}
+double Shoreline::closeness(double offshore) { return std::exp(-offshore / kShoreBand); }
 
 }  // namespace flotilla

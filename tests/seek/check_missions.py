@@ -78,11 +78,14 @@ def check_peak(folder: Path) -> None:
 def check_focus(folder: Path) -> None:
     """Two unrelated fields: the boats must seek the one that is named."""
     fields = ("truth.kind=shekel", "truth.count=2")
-    for name in "field_1", "field_2":
-        found = run(folder, "line-bo", *fields, f"focus={name}", "planner.map_after=false")
+    apart = (*fields, "seed=3")  # Seed 1 puts both peaks in one place.
+    for name, other in ("field_1", "field_2"), ("field_2", "field_1"):
+        found = run(folder, "line-bo", *apart, f"focus={name}", "planner.map_after=false")
         assert found["parameter"] == name, found
         with (folder / "samples.csv").open() as file:
-            assert statistics.median(float(row[name]) for row in csv.DictReader(file)) > 0.5
+            rows = list(csv.DictReader(file))
+        assert statistics.median(float(row[name]) for row in rows) > 0.5
+        assert statistics.median(float(row[other]) for row in rows) < 0
     found = run(folder, "isolines", *fields, "focus=field_2", "threshold=1")
     assert found["parameter"] == "field_2" and found["threshold"]["above"]["f1"] > 0.9, found
 
