@@ -64,7 +64,8 @@ def machines():
         subprocess.run(["ip", "-n", names[role], *words.split()], check=True)
 
     try:
-        ip("shore", "link set lo up")
+        if subprocess.run(["ip", "-n", names["shore"], "link", "set", "lo", "up"]).returncode:
+            pytest.skip("network namespaces cannot be entered here, as in a plain chroot")
         for subnet, role in enumerate(("north", "south"), 1):
             subprocess.run(["ip", "netns", "add", names[role]], check=True)
             ip("shore", f"link add {role} type veth peer name shore netns {names[role]}")
