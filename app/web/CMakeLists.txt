@@ -1,4 +1,4 @@
-pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
+pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET GLOBAL libmicrohttpd)
 find_package(OpenSSL REQUIRED)
 find_program(ESBUILD esbuild REQUIRED)
 find_path(LEAFLET_DIR leaflet.min.js PATHS /usr/share/javascript/leaflet REQUIRED)
@@ -13,6 +13,6 @@ add_custom_command(OUTPUT ${bundle}/page_text.cpp
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMENT "Bundling the web page" VERBATIM)
 
 flotilla_library(web SOURCES report.cpp page.cpp data/*.cpp live/*.cpp
-  PUBLIC flotilla_app PRIVATE PkgConfig::HTTPLIB OpenSSL::Crypto)
+  PUBLIC flotilla_app PRIVATE PkgConfig::MICROHTTPD OpenSSL::Crypto)
 target_sources(flotilla_web PRIVATE ${bundle}/page_text.cpp)
 flotilla_link_whole(flotilla flotilla_web)

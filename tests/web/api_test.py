@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 import unittest
+from pathlib import Path
 
 from mission import FLOTILLA, PATIENCE_S, Mission, eventually, free_port, temporary_folder
 from prometheus_client.parser import text_string_to_metric_families
@@ -97,3 +98,14 @@ class ApiTest(unittest.TestCase):
         before = mission.status()["samples"]
         eventually("more samples", lambda: mission.status()["samples"] > before + 4)
         self.assertEqual(mission.status()["losses"], 0)
+
+    def test_browsers_past_the_limit_wait_their_turn_and_take_no_descriptor(self) -> None:
+        mission = Mission(self)
+        descriptors = Path(f"/proc/{mission.process.pid}/fd")
+        mission.status()
+        before = len(list(descriptors.iterdir()))
+        for _ in range(110):
+            self.addCleanup(socket.create_connection(("127.0.0.1", mission.port)).close)
+        eventually("a full server", lambda: len(list(descriptors.iterdir())) > before + 55)
+        self.assertLess(len(list(descriptors.iterdir())), before + 75)
+        self.assertEqual(mission.status()["stage"], "running")
