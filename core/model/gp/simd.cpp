@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 
-// Machines with AVX-512 use the AVX2 code, so that they all round alike.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | (HWY_AVX2 - 1))
+// Machines with AVX-512 use the AVX2 code, so that they all round alike. Arm machines use NEON,
+// since an SVE vector has no fixed size and so cannot be kept in an array or a struct.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | (HWY_AVX2 - 1) | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/model/gp/simd.cpp"
 #include <hwy/foreach_target.h>
