@@ -1,6 +1,5 @@
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET GLOBAL tomlplusplus)
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 # What the program on a boat shares with `flotilla`. It must stay free of GDAL.
 flotilla_library(shell SOURCES command.cpp shell/*.cpp
@@ -8,6 +7,12 @@ flotilla_library(shell SOURCES command.cpp shell/*.cpp
 set_source_files_properties(command.cpp PROPERTIES
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS FLOTILLA_VERSION="${PROJECT_VERSION}")
 
+if(FLOTILLA_BOAT_ONLY)
+  add_subdirectory(onboard)
+  return()
+endif()
+
+find_package(nlohmann_json REQUIRED)
 flotilla_library(config SOURCES config/*.cpp PUBLIC flotilla_shell flotilla_sim flotilla_table)
 flotilla_library(app SOURCES live/*.cpp outputs/*.cpp simulate/*.cpp
   PUBLIC flotilla_config flotilla_sqlite nlohmann_json::nlohmann_json)

@@ -1,1 +1,7 @@
-flotilla_add_subfolders()
+if(FLOTILLA_BOAT_ONLY)
+  foreach(folder mavlink sensors serial storage zmq)
+    add_subdirectory(${folder})
+  endforeach()
+else()
+  flotilla_add_subfolders()
+endif()
