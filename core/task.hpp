@@ -39,6 +39,14 @@ struct TrackLevel {
   std::uint64_t team_id = 0;  ///< The same for each of them, and new each time that they set out.
 };
 
-using Task = std::variant<Hold, FollowRoute, Retire, TrackLevel>;
+/// Run the onboard behaviour of that name, as registered in planners/behaviours/registry.hpp.
+struct CustomTask {
+  std::string behaviour;
+  std::map<std::string, std::string, std::less<>> options = {};
+  std::vector<std::string> team = {};  ///< As in TrackLevel.
+  std::uint64_t team_id = 0;
+};
+
+using Task = std::variant<Hold, FollowRoute, Retire, TrackLevel, CustomTask>;
 
 }  // namespace flotilla

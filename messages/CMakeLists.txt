@@ -14,4 +14,4 @@ add_library(flotilla_protos STATIC ${generated})
 target_include_directories(flotilla_protos SYSTEM PUBLIC $<BUILD_INTERFACE:${generated_dir}>)
 target_link_libraries(flotilla_protos PUBLIC protobuf::libprotobuf)
 
-flotilla_library(messages PUBLIC flotilla_protos flotilla_water)
+flotilla_library(messages PUBLIC flotilla_protos flotilla_water flotilla_level)

@@ -29,6 +29,12 @@ pb::Task to_message(const Task& task) {
     for (const auto& [name, value] : level->controller) (*track.mutable_controller())[name] = value;
     for (const std::string& boat : level->team) track.add_team(boat);
     track.set_team_id(level->team_id);
+  } else if (const auto* custom = std::get_if<CustomTask>(&task)) {
+    pb::Task::Custom& added = *message.mutable_custom();
+    added.set_behaviour(custom->behaviour);
+    added.mutable_options()->insert(custom->options.begin(), custom->options.end());
+    for (const std::string& boat : custom->team) added.add_team(boat);
+    added.set_team_id(custom->team_id);
   } else {
     message.mutable_retire();
   }
@@ -50,6 +56,12 @@ Task from_message(const pb::Task& task) {
                       {level.controller().begin(), level.controller().end()},
                       {level.team().begin(), level.team().end()},
                       level.team_id()};
+  }
+  if (const auto& custom = task.custom(); task.has_custom()) {
+    return CustomTask{custom.behaviour(),
+                      {custom.options().begin(), custom.options().end()},
+                      {custom.team().begin(), custom.team().end()},
+                      custom.team_id()};
   }
   if (task.has_retire()) return Retire{};
   return Hold{task.hold().duration_s()};

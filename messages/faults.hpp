@@ -10,7 +10,7 @@
 namespace flotilla {
 
 /// The address of whatever launches simulated boats beside the coordinator.
-inline constexpr const char* kHarbour = "coordinator/harbour";
+inline constexpr const char* kBoatLauncher = "coordinator/launcher";
 
 struct FaultKind {
   pb::Fault::Kind kind;

@@ -24,7 +24,7 @@ std::vector<Polygon> read_polygons(const PolygonMessages& messages) {
   return polygons;
 }
 
-Result<Raster> read_band(const pb::Briefing::Band& band) {
+Result<Raster> read_band(const pb::MissionSpec::Band& band) {
   const int columns = static_cast<int>(band.columns());
   if (columns == 0 || band.values().empty() || band.values_size() % columns != 0) {
     return invalid("the band '{}' is not a rectangle", band.name());
@@ -34,7 +34,7 @@ Result<Raster> read_band(const pb::Briefing::Band& band) {
   return Raster{band.name(), band.unit(), grid, {band.values().begin(), band.values().end()}};
 }
 
-void write_band(const Raster& raster, pb::Briefing::Band& band) {
+void write_band(const Raster& raster, pb::MissionSpec::Band& band) {
   band.set_name(raster.name);
   band.set_unit(raster.unit);
   *band.mutable_north_west() = to_message(raster.grid.north_west);
@@ -120,7 +120,7 @@ Result<> read_land(const std::string& bytes, Scenario& scenario) {
 void write_polygons(const std::vector<Polygon>& polygons, PolygonMessages& messages) {
   for (const Polygon& polygon : polygons) {
     const auto add_ring = [message = messages.Add()](const Path& ring) {
-      pb::Briefing::Ring& added = *message->add_rings();
+      pb::MissionSpec::Ring& added = *message->add_rings();
       for (const Point point : ring) {
         added.add_xy(point.x);
         added.add_xy(point.y);
@@ -131,42 +131,43 @@ void write_polygons(const std::vector<Polygon>& polygons, PolygonMessages& messa
   }
 }
 
-pb::Briefing to_briefing(const Scenario& scenario, bool with_truth) {
-  pb::Briefing briefing;
-  briefing.set_mission_id(scenario.id);
-  briefing.set_started_utc_s(scenario.started_utc_s);
-  *briefing.mutable_mission() = scenario.mission;
+pb::MissionSpec to_mission_spec(const Scenario& scenario, bool with_truth) {
+  pb::MissionSpec mission_spec;
+  mission_spec.set_mission_id(scenario.id);
+  mission_spec.set_started_utc_s(scenario.started_utc_s);
+  *mission_spec.mutable_mission() = scenario.mission;
   const WaterSpec& spec = scenario.water().spec();
-  write_polygons(spec.water, *briefing.mutable_water());
-  write_polygons(spec.keep_out, *briefing.mutable_keep_out());
+  write_polygons(spec.water, *mission_spec.mutable_water());
+  write_polygons(spec.keep_out, *mission_spec.mutable_keep_out());
   if (spec.origin) {
-    briefing.mutable_origin()->set_x(spec.origin->lon);
-    briefing.mutable_origin()->set_y(spec.origin->lat);
+    mission_spec.mutable_origin()->set_x(spec.origin->lon);
+    mission_spec.mutable_origin()->set_y(spec.origin->lat);
   }
-  if (scenario.networks) briefing.set_networks(*scenario.networks);
-  if (scenario.site.land) briefing.set_land(write_land(scenario.site, with_truth));
-  if (!with_truth) return briefing;
-  for (const Raster& raster : *scenario.site.truth) write_band(raster, *briefing.add_truth());
-  return briefing;
+  if (scenario.networks) mission_spec.set_networks(*scenario.networks);
+  if (scenario.site.land) mission_spec.set_land(write_land(scenario.site, with_truth));
+  if (!with_truth) return mission_spec;
+  for (const Raster& raster : *scenario.site.truth) write_band(raster, *mission_spec.add_truth());
+  return mission_spec;
 }
 
-Result<Scenario> from_briefing(const pb::Briefing& briefing) {
-  WaterSpec spec{.water = read_polygons(briefing.water()),
-                 .keep_out = read_polygons(briefing.keep_out()),
-                 .cell_m = briefing.mission().map().cell_m(),
-                 .shore_margin_m = briefing.mission().map().shore_margin_m()};
-  if (briefing.has_origin()) spec.origin = LonLat{briefing.origin().x(), briefing.origin().y()};
+Result<Scenario> from_mission_spec(const pb::MissionSpec& mission_spec) {
+  WaterSpec spec{.water = read_polygons(mission_spec.water()),
+                 .keep_out = read_polygons(mission_spec.keep_out()),
+                 .cell_m = mission_spec.mission().map().cell_m(),
+                 .shore_margin_m = mission_spec.mission().map().shore_margin_m()};
+  if (mission_spec.has_origin())
+    spec.origin = LonLat{mission_spec.origin().x(), mission_spec.origin().y()};
   auto truth = std::make_shared<std::vector<Raster>>();
-  for (const auto& band : briefing.truth()) truth->push_back(FLOTILLA_TRY(read_band(band)));
+  for (const auto& band : mission_spec.truth()) truth->push_back(FLOTILLA_TRY(read_band(band)));
   auto water = FLOTILLA_TRY(WaterMap::build(std::move(spec)));
-  Scenario scenario{briefing.mission_id(),
-                    briefing.started_utc_s(),
-                    briefing.mission(),
+  Scenario scenario{mission_spec.mission_id(),
+                    mission_spec.started_utc_s(),
+                    mission_spec.mission(),
                     {std::move(water), std::move(truth)}};
-  if (briefing.has_land())
-    FLOTILLA_TRY(in_context("the briefing's land", read_land(briefing.land(), scenario)));
-  if (briefing.has_networks())
-    scenario.networks = std::make_shared<std::string>(briefing.networks());
+  if (mission_spec.has_land())
+    FLOTILLA_TRY(in_context("the mission's land", read_land(mission_spec.land(), scenario)));
+  if (mission_spec.has_networks())
+    scenario.networks = std::make_shared<std::string>(mission_spec.networks());
   return scenario;
 }
 

@@ -22,7 +22,7 @@ struct Site {
   std::shared_ptr<const std::vector<std::vector<double>>> site_truth = {};
 };
 
-/// All that is fixed for a mission: a briefing, in the form that programs work with.
+/// All that is fixed for a mission: a mission spec, in the form that programs work with.
 struct Scenario {
   std::string id;
   double started_utc_s = 0;
@@ -33,11 +33,11 @@ struct Scenario {
   [[nodiscard]] const WaterMap& water() const { return *site.water; }
 };
 
-using PolygonMessages = google::protobuf::RepeatedPtrField<pb::Briefing::Polygon>;
+using PolygonMessages = google::protobuf::RepeatedPtrField<pb::MissionSpec::Polygon>;
 void write_polygons(const std::vector<Polygon>& polygons, PolygonMessages& messages);
 
-pb::Briefing to_briefing(const Scenario& scenario, bool with_truth = true);
-Result<Scenario> from_briefing(const pb::Briefing& briefing);
+pb::MissionSpec to_mission_spec(const Scenario& scenario, bool with_truth = true);
+Result<Scenario> from_mission_spec(const pb::MissionSpec& mission_spec);
 
 /// The scenario as that vehicle must see it: its water is the vehicle's own passable area.
 std::shared_ptr<const Scenario> scenario_for_vehicle(std::shared_ptr<const Scenario> scenario,

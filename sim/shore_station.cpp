@@ -1,16 +1,16 @@
 #include "sim/shore_station.hpp"
 
 #include "messages/wire.hpp"
-#include "sim/faults/afflicted_disk.hpp"
+#include "sim/faults/faulty_disk.hpp"
 
 namespace flotilla {
 
-void open_shore_station(ShoreSetup setup, World& world, Switchboard& switchboard) {
+void open_shore_station(ShoreSetup setup, World& world, MessageRouter& router) {
   using Made = Result<std::unique_ptr<Machine>>;
-  const auto afflictions = std::make_shared<Afflictions>(world, kCoordinator);
+  const auto injector = std::make_shared<FaultInjector>(world, kCoordinator);
   CoordinatorSetup& coordinator = setup.coordinator;
-  coordinator.clock = afflictions.get();
-  coordinator.store = afflicted(coordinator.store, afflictions);
+  coordinator.clock = injector.get();
+  coordinator.store = with_faults(coordinator.store, injector);
 
   const auto plan_worker = [planning = setup.planning]() -> Made {
     return std::make_unique<PlanWorker>(planning);
@@ -22,16 +22,16 @@ void open_shore_station(ShoreSetup setup, World& world, Switchboard& switchboard
     coordinator.time_scale = world.clock().scale;
     return Coordinator::resume(coordinator);
   };
-  switchboard.spawn(afflicted({kPlanWorker, plan_worker, true}, afflictions,
-                              {.latency_s = setup.plan_latency_s, .wrap = setup.wrap}));
-  switchboard.spawn(afflicted({kStoreWorker, store_worker, true}, afflictions,
-                              {.latency_s = setup.commit_latency_s}));
-  switchboard.spawn(afflicted({kCoordinator, resume, true}, afflictions, {.wrap = setup.wrap}));
+  router.spawn(with_faults({kPlanWorker, plan_worker, true}, injector,
+                           {.latency_s = setup.plan_latency_s, .wrap = setup.wrap}));
+  router.spawn(with_faults({kStoreWorker, store_worker, true}, injector,
+                           {.latency_s = setup.commit_latency_s}));
+  router.spawn(with_faults({kCoordinator, resume, true}, injector, {.wrap = setup.wrap}));
 }
 
 bool is_for_coordinator(const pb::Envelope& envelope) {
   return envelope.to() == kCoordinator &&
-         (envelope.has_heartbeat() || envelope.has_command() || envelope.has_briefing_request());
+         (envelope.has_heartbeat() || envelope.has_command() || envelope.has_spec_request());
 }
 
 }  // namespace flotilla

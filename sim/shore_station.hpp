@@ -1,8 +1,8 @@
 #pragma once
 
 #include "actors/coordinator/coordinator.hpp"
-#include "actors/runtime/switchboard.hpp"
-#include "sim/faults/afflicted_process.hpp"
+#include "actors/runtime/message_router.hpp"
+#include "sim/faults/faulty_process.hpp"
 
 namespace flotilla {
 
@@ -16,7 +16,7 @@ struct ShoreSetup {
 };
 
 /// Starts the coordinator and its two workers, subject to the coordinator's faults.
-void open_shore_station(ShoreSetup setup, World& world, Switchboard& switchboard);
+void open_shore_station(ShoreSetup setup, World& world, MessageRouter& router);
 
 /// Whether an envelope from the network may reach the shore station's process.
 bool is_for_coordinator(const pb::Envelope& envelope);

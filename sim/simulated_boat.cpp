@@ -21,7 +21,7 @@ double launch_turn(std::uint32_t slot, std::uint32_t planned) {
   return (slot % planned + within_gap) / planned;
 }
 
-Result<Point> launch_point(const LaunchOrder& order, const World& world, const WaterMap& water) {
+Result<Point> launch_point(const LaunchRequest& order, const World& world, const WaterMap& water) {
   const pb::FleetSettings& fleet = world.scenario->mission.fleet();
   if (!order.settings.has_launch() && fleet.launch().empty()) {
     const double turn = world.rng("launch", "").uniform() + launch_turn(order.slot, fleet.boats());
@@ -35,7 +35,7 @@ Result<Point> launch_point(const LaunchOrder& order, const World& world, const W
   return water.nearest_navigable(given, water.part_of(given));
 }
 
-Result<SimulatedHull::Setup> hull_setup(const LaunchOrder& order, const World& world,
+Result<SimulatedHull::Setup> hull_setup(const LaunchRequest& order, const World& world,
                                         const Scenario& own_view) {
   const pb::FleetSettings& fleet = world.scenario->mission.fleet();
   const pb::BoatSettings& own = order.settings;
@@ -59,31 +59,29 @@ Result<SimulatedHull::Setup> hull_setup(const LaunchOrder& order, const World& w
 }
 
 ActorSpec sensor_actor(const SimulatedBoat& boat, std::uint64_t parameters, Rng rng) {
-  const SensorDriver::Setup setup{boat.name, "sensor", boat.afflictions->world.scenario};
-  auto sensor = std::make_shared<SimulatedSensor>(parameters, boat.afflictions, rng);
-  return afflicted(SensorDriver::actor(setup, sensor), boat.afflictions, {.is_sensor = true});
+  const SensorDriver::Setup setup{boat.name, "sensor", boat.injector->world.scenario};
+  auto sensor = std::make_shared<SimulatedSensor>(parameters, boat.injector, rng);
+  return with_faults(SensorDriver::actor(setup, sensor), boat.injector, {.is_sensor = true});
 }
 
 }  // namespace
 
-Result<SimulatedBoat> launch_boat(const LaunchOrder& order, World& world,
-                                  Switchboard& switchboard) {
+Result<SimulatedBoat> launch_boat(const LaunchRequest& order, World& world, MessageRouter& router) {
   const std::string& name = order.settings.name();
   const auto own_view = scenario_for_vehicle(world.scenario, name);
   const SimulatedHull::Setup hull =
       FLOTILLA_TRY(in_context("boat '" + name + "'", hull_setup(order, world, *own_view)));
-  const auto afflictions = std::make_shared<Afflictions>(world, name);
-  SimulatedBoat boat{name, afflictions,
-                     std::make_shared<SimulatedHull>(hull, afflictions, world.rng("gps", name)),
-                     std::make_shared<AfflictedFile>(order.journal, afflictions)};
-  BoatSetup setup{
-      .scenario = own_view,
-      .vehicle = boat.hull,
-      .full_range_m = hull.full_range_m,
-      .speed_mps = hull.speed_mps,
-      .leaving = [afflictions] { return afflictions->active(pb::Fault::LEAVE).has_value(); },
-      .on_end = order.on_end,
-      .on_resume = order.on_resume};
+  const auto injector = std::make_shared<FaultInjector>(world, name);
+  SimulatedBoat boat{name, injector,
+                     std::make_shared<SimulatedHull>(hull, injector, world.rng("gps", name)),
+                     std::make_shared<FaultyFile>(order.journal, injector)};
+  BoatSetup setup{.scenario = own_view,
+                  .vehicle = boat.hull,
+                  .full_range_m = hull.full_range_m,
+                  .speed_mps = hull.speed_mps,
+                  .leaving = [injector] { return injector->active(pb::Fault::LEAVE).has_value(); },
+                  .on_end = order.on_end,
+                  .on_resume = order.on_resume};
   if (order.own_sensor) {
     const auto& names = order.settings.sensors();
     const std::uint64_t parameters =
@@ -92,7 +90,7 @@ Result<SimulatedBoat> launch_boat(const LaunchOrder& order, World& world,
     ActorSpec sensor =
         sensor_actor(boat, parameters, world.rng("noise", name).fork(boat.journal->synced_bytes()));
     setup.sensors[sensor.address] = parameters;
-    switchboard.spawn(std::move(sensor));
+    router.spawn(std::move(sensor));
   }
 
   const auto make = [=, &world,
@@ -104,12 +102,11 @@ Result<SimulatedBoat> launch_boat(const LaunchOrder& order, World& world,
     *fresh.mutable_home() = to_message(hull.home);
     Journal journal = FLOTILLA_TRY(Journal::open(boat.journal, fresh));
     setup.incarnation = draw_id();
-    setup.clock = {afflictions->monotonic_s(), world.time_s(), world.clock().scale};
+    setup.clock = {injector->monotonic_s(), world.time_s(), world.clock().scale};
     return std::make_unique<Boat>(setup, std::move(journal));
   };
   const auto on_crash = [file = boat.journal](pb::Fault::Kind kind) { file->suffer(kind); };
-  switchboard.spawn(
-      afflicted({name, make}, afflictions, {.on_crash = on_crash, .wrap = order.wrap}));
+  router.spawn(with_faults({name, make}, injector, {.on_crash = on_crash, .wrap = order.wrap}));
   return boat;
 }
 

@@ -3,14 +3,14 @@
 #include <functional>
 #include <memory>
 
-#include "actors/runtime/switchboard.hpp"
-#include "sim/faults/afflicted_disk.hpp"
-#include "sim/faults/afflicted_process.hpp"
+#include "actors/runtime/message_router.hpp"
+#include "sim/faults/faulty_disk.hpp"
+#include "sim/faults/faulty_process.hpp"
 #include "sim/world/simulated_hull.hpp"
 
 namespace flotilla {
 
-struct LaunchOrder {
+struct LaunchRequest {
   pb::BoatSettings settings;
   std::uint32_t slot = 0;  ///< Picks the launch point, unless the settings give one.
   /// If it holds a journal, the boat carries on from its last track point.
@@ -25,12 +25,12 @@ struct LaunchOrder {
 /// What only the simulator can see of a boat.
 struct SimulatedBoat {
   std::string name;
-  std::shared_ptr<Afflictions> afflictions;
+  std::shared_ptr<FaultInjector> injector;
   std::shared_ptr<SimulatedHull> hull;
-  std::shared_ptr<AfflictedFile> journal;
+  std::shared_ptr<FaultyFile> journal;
 };
 
 /// Starts the actors of one simulated boat and its sensor.
-Result<SimulatedBoat> launch_boat(const LaunchOrder& order, World& world, Switchboard& switchboard);
+Result<SimulatedBoat> launch_boat(const LaunchRequest& order, World& world, MessageRouter& router);
 
 }  // namespace flotilla

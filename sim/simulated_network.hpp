@@ -9,7 +9,7 @@
 namespace flotilla {
 
 /// One server and its clients in virtual time, with a seeded delay on every packet.
-/// Faults come on top of this, from each party's afflictions.
+/// Faults come on top of this, from each party's injector.
 class SimulatedNetwork {
  public:
   SimulatedNetwork(Host& host, Rng rng);

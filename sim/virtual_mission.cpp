@@ -74,11 +74,11 @@ Result<pb::Record> VirtualMission::run(const Options& options) {
 Result<> VirtualMission::launch_fleet(const Options& options) {
   const pb::Mission& mission = world_.scenario->mission;
   for (const pb::BoatSettings& settings : hosted_boats(mission)) {
-    const LaunchOrder order{.settings = settings,
-                            .slot = static_cast<std::uint32_t>(boats_.size()),
-                            .journal = std::make_shared<MemoryFile>(),
-                            .draw_id = world_.rng("identity", settings.name()),
-                            .wrap = options.wrap};
+    const LaunchRequest order{.settings = settings,
+                              .slot = static_cast<std::uint32_t>(boats_.size()),
+                              .journal = std::make_shared<MemoryFile>(),
+                              .draw_id = world_.rng("identity", settings.name()),
+                              .wrap = options.wrap};
     boats_.push_back(FLOTILLA_TRY(launch_boat(order, world_, fleet_)));
   }
   if (std::ranges::count(mission.faults(), pb::Fault::INTRUDER, &pb::Fault::kind) > 0) {

@@ -53,9 +53,9 @@ class VirtualMission {
   World world_;
   std::shared_ptr<MemoryStore> store_;
   SimulatedNetwork network_;
-  Switchboard shore_;
-  Switchboard fleet_;
-  Switchboard outsiders_;
+  MessageRouter shore_;
+  MessageRouter fleet_;
+  MessageRouter outsiders_;
   std::vector<SimulatedBoat> boats_;
 };
 

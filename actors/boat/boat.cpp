@@ -23,8 +23,8 @@ Boat::Boat(BoatSetup setup, Journal journal)
 
 void Boat::wake(double now_s, Effects& effects) { step(now_s, effects); }
 
-void Boat::receive(Letter& letter, double now_s, Effects& effects) {
-  const pb::Envelope& received = letter.envelope;
+void Boat::receive(Message& message, double now_s, Effects& effects) {
+  const pb::Envelope& received = message.envelope;
   if (received.has_order()) {
     if (accept(received.order(), now_s)) step(now_s, effects);
   } else if (received.has_read_reply()) {
@@ -35,11 +35,11 @@ void Boat::receive(Letter& letter, double now_s, Effects& effects) {
     if (member != nullptr) member->hear(received.from(), received.team_readings());
     if (member != nullptr && member->has_read()) step(now_s, effects);
   } else if (received.has_sensor_hello()) {
-    sensors_.attach(received.from(), received.sensor_hello().parameters(), letter.peer);
-  } else if (received.has_briefing_request()) {
+    sensors_.attach(received.from(), received.sensor_hello().parameters(), message.peer);
+  } else if (received.has_spec_request()) {
     pb::Envelope answer = envelope(name(), received.from());
-    *answer.mutable_briefing() = to_briefing(*setup_.scenario);
-    effects.send(std::move(answer), letter.peer);
+    *answer.mutable_mission_spec() = to_mission_spec(*setup_.scenario);
+    effects.send(std::move(answer), message.peer);
   } else if (const pb::Refusal& refused = received.refusal(); received.has_refusal()) {
     if (refused.has_incarnation() && refused.incarnation() != setup_.incarnation) return;
     // Out on the water it must live on, to bring itself home. The refusal will be repeated there.
@@ -135,7 +135,7 @@ void Boat::describe(const VehicleState& state, pb::Report& latest) const {
   latest.set_speed_mps(setup_.speed_mps);
   latest.set_sensors(sensors_.working());
   latest.set_real(setup_.utc != nullptr);
-  latest.set_spent(range_.spent() || leaving_);
+  latest.set_exhausted(range_.spent() || leaving_);
   latest.set_battery_swaps(range_.battery_swaps());
 }
 
@@ -233,7 +233,7 @@ std::string Boat::own_trouble(double now_s) const {
 void Boat::report(const pb::Report& latest, double now_s, Effects& effects) {
   const auto news = [](const pb::Report& report) {
     return std::tuple<int, std::uint64_t, bool, bool, int, const std::string&>(
-        report.phase(), report.revision(), report.task_done(), report.spent(),
+        report.phase(), report.revision(), report.task_done(), report.exhausted(),
         report.battery_swaps(), report.trouble());
   };
   const bool has_news = news(latest) != news(reported_);
@@ -241,8 +241,8 @@ void Boat::report(const pb::Report& latest, double now_s, Effects& effects) {
 
   const bool settled = latest.phase() == pb::Report::HOME && journal_.backlog() == 0;
   // The last order may have been lost as the coordinator shut down.
-  const bool forgotten = (latest.spent() || order_.task().has_retire()) && order_.has_serial() &&
-                         now_s > *lease_ends_s_ + timing().home_after_s;
+  const bool forgotten = (latest.exhausted() || order_.task().has_retire()) &&
+                         order_.has_serial() && now_s > *lease_ends_s_ + timing().home_after_s;
   // A real boat that is stranded stays up, for its crew to find and to fetch.
   const bool written_off =
       latest.phase() == pb::Report::STRANDED && !latest.real() && journal_.backlog() == 0;

@@ -37,7 +37,7 @@ class Boat final : public Machine {
   Boat(BoatSetup setup, Journal journal);
 
   void wake(double now_s, Effects& effects) override;
-  void receive(Letter& letter, double now_s, Effects& effects) override;
+  void receive(Message& message, double now_s, Effects& effects) override;
 
  private:
   /// Returns whether the boat has anything new to do.

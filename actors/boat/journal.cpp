@@ -2,7 +2,7 @@
 
 #include <boost/endian/conversion.hpp>
 
-#include "actors/boat/checksum.hpp"
+#include "core/checksum.hpp"
 #include "messages/validate.hpp"
 
 namespace flotilla {

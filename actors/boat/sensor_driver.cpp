@@ -22,7 +22,7 @@ ActorSpec SensorDriver::actor(const Setup& setup, const std::shared_ptr<Sensor>&
 }
 
 bool SensorDriver::may_send(const pb::Envelope& envelope) {
-  return envelope.has_briefing_request() ||
+  return envelope.has_spec_request() ||
          ((envelope.has_sensor_hello() || envelope.has_read_reply()) &&
           envelope.from().starts_with(envelope.to() + "/"));
 }
@@ -46,9 +46,9 @@ void SensorDriver::wake(double now_s, Effects& effects) {
   if (measuring_) poll(now_s, effects);
 }
 
-void SensorDriver::receive(Letter& letter, double now_s, Effects& effects) {
-  if (!letter.envelope.has_read_request()) return;
-  const pb::ReadRequest& request = letter.envelope.read_request();
+void SensorDriver::receive(Message& message, double now_s, Effects& effects) {
+  if (!message.envelope.has_read_request()) return;
+  const pb::ReadRequest& request = message.envelope.read_request();
   if (request.id() != reply_.id() || reply_.has_failure()) {
     reply_.Clear();
     reply_.set_id(request.id());

@@ -29,7 +29,7 @@ class SensorDriver final : public Machine {
   SensorDriver(const Setup& setup, std::shared_ptr<Sensor> sensor);
 
   void wake(double now_s, Effects& effects) override;
-  void receive(Letter& letter, double now_s, Effects& effects) override;
+  void receive(Message& message, double now_s, Effects& effects) override;
 
  private:
   void poll(double now_s, Effects& effects);

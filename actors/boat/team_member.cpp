@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "actors/boat/networks_file.hpp"
 #include "messages/convert.hpp"
+#include "messages/networks_file.hpp"
 
 namespace flotilla {
 

@@ -30,7 +30,7 @@ Coordinator::Coordinator(CoordinatorSetup setup, const pb::Record& stored)
   for (const pb::StoredEntry& entry : stored.entries()) {
     if (entry.entry().has_sample()) dispatcher_.add_sample(entry);
   }
-  ledger_.log(ledger_.clock.anchor_s, "started", "",
+  ledger_.log(ledger_.clock.anchor_s, pb::Event::STARTED, "",
               fmt::format("the coordinator began epoch {} with {} samples", ledger_.epoch,
                           dispatcher_.samples()));
 }
@@ -45,23 +45,23 @@ void Coordinator::wake(double now_s, Effects& effects) {
   ledger_.commit(now_s, effects);
 }
 
-void Coordinator::receive(Letter& letter, double now_s, Effects& effects) {
+void Coordinator::receive(Message& message, double now_s, Effects& effects) {
   Result<> accepted;
-  if (letter.parcel.has_value()) {
-    take_parcel(letter.parcel, now_s, effects);
-  } else if (letter.envelope.has_heartbeat()) {
-    accepted = hear(letter, now_s, effects);
-  } else if (letter.envelope.has_command()) {
-    accepted = answer(letter, now_s, effects);
-  } else if (letter.envelope.has_briefing_request()) {
-    brief(letter, now_s, effects);
+  if (message.payload.has_value()) {
+    take_payload(message.payload, now_s, effects);
+  } else if (message.envelope.has_heartbeat()) {
+    accepted = hear(message, now_s, effects);
+  } else if (message.envelope.has_command()) {
+    accepted = answer(message, now_s, effects);
+  } else if (message.envelope.has_spec_request()) {
+    brief(message, now_s, effects);
   }
-  if (!accepted) effects.send(refusal(letter.envelope, accepted.error().message), letter.peer);
+  if (!accepted) effects.send(refusal(message.envelope, accepted.error().message), message.peer);
   dispatcher_.plan(now_s, effects);
   ledger_.commit(now_s, effects);
 }
 
-Result<> Coordinator::hear(const Letter& heartbeat, double now_s, Effects& effects) {
+Result<> Coordinator::hear(const Message& heartbeat, double now_s, Effects& effects) {
   FLOTILLA_TRY(roster_.vet(heartbeat));
   Member* member = FLOTILLA_TRY(roster_.hear(heartbeat, now_s));
   if (member == nullptr) return {};
@@ -85,17 +85,17 @@ void Coordinator::pass_on(const Member& member, const pb::TeamReadings& readings
   for (const std::string& name : member.record.task().track_level().team()) {
     const auto mate = ledger_.members.find(name);
     if (name == member.name() || mate == ledger_.members.end() || !mate->second.peer) continue;
-    pb::Envelope letter = envelope(member.name(), name);
-    *letter.mutable_team_readings() = readings;
-    effects.send(std::move(letter), *mate->second.peer);
+    pb::Envelope message = envelope(member.name(), name);
+    *message.mutable_team_readings() = readings;
+    effects.send(std::move(message), *mate->second.peer);
   }
 }
 
 void Coordinator::send_order(Member& member, double now_s, Effects& effects) {
-  if (!member.peer || member.record.standing() == pb::Member::LOST) return;
+  if (!member.peer || member.record.presence() == pb::Member::LOST) return;
   roster_.review_release(member, now_s);
-  pb::Envelope letter = envelope(kCoordinator, member.name());
-  pb::Order& order = *letter.mutable_order();
+  pb::Envelope message = envelope(kCoordinator, member.name());
+  pb::Order& order = *message.mutable_order();
   order.set_epoch(ledger_.epoch);
   order.set_serial(++serial_);
   order.set_incarnation(member.record.incarnation());
@@ -111,7 +111,7 @@ void Coordinator::send_order(Member& member, double now_s, Effects& effects) {
     if (member.report().revision() != order.revision())
       *order.mutable_task() = member.record.task();
     order.set_paused(ledger_.state().stage() == pb::HELD);
-    order.set_released(member.record.standing() == pb::Member::RELEASED ||
+    order.set_released(member.record.presence() == pb::Member::RELEASED ||
                        ledger_.state().stage() == pb::FINISHED);
     order.set_mission_time_s(ledger_.clock.at(now_s));
     order.set_time_scale(ledger_.clock.scale);
@@ -119,16 +119,16 @@ void Coordinator::send_order(Member& member, double now_s, Effects& effects) {
       decision_latency_.add(now_s - *std::exchange(member.asked_s, std::nullopt));
     }
   }
-  effects.send(std::move(letter), *member.peer);
+  effects.send(std::move(message), *member.peer);
 }
 
-void Coordinator::take_parcel(std::any& parcel, double now_s, Effects& effects) {
-  if (auto* planned = std::any_cast<PlannedParcel>(&parcel)) {
+void Coordinator::take_payload(std::any& payload, double now_s, Effects& effects) {
+  if (auto* planned = std::any_cast<PlanDone>(&payload)) {
     if (planned->epoch != ledger_.epoch) return;
     if (planned->outcome) return dispatcher_.planned(std::move(*planned->outcome), now_s);
-    ledger_.log(now_s, "failed", "", planned->outcome.error().message);
+    ledger_.log(now_s, pb::Event::FAILED, "", planned->outcome.error().message);
     setup_.on_end(failed("the planner failed: {}", planned->outcome.error().message));
-  } else if (const auto* committed = std::any_cast<CommittedParcel>(&parcel)) {
+  } else if (const auto* committed = std::any_cast<CommitDone>(&payload)) {
     if (committed->epoch != ledger_.epoch) return;
     for (const std::string& name : ledger_.committed(committed->outcome, now_s)) {
       send_order(ledger_.members.at(name), now_s, effects);
@@ -136,13 +136,13 @@ void Coordinator::take_parcel(std::any& parcel, double now_s, Effects& effects) 
   }
 }
 
-void Coordinator::brief(const Letter& request, double now_s, Effects& effects) {
-  // A briefing can be megabytes, so they go out at a bounded rate, and one that may still be on
+void Coordinator::brief(const Message& request, double now_s, Effects& effects) {
+  // A mission spec can be megabytes, so they go out at a bounded rate, and one that may still be on
   // its way is not repeated: orders would queue behind the copies. Askers try again.
   constexpr double kGapS = 0.02;
   constexpr double kSlowLinkBytesPerS = 1e4;
   constexpr std::size_t kRemembered = 1024;
-  const pb::BriefingRequest& wanted = request.envelope.briefing_request();
+  const pb::SpecRequest& wanted = request.envelope.spec_request();
   const std::string& connection = request.peer.sender.connection;
   auto asker = std::ranges::find(recently_briefed_, connection, &Briefed::connection);
   if (now_s < next_briefing_s_ || (asker != recently_briefed_.end() && now_s < asker->again_s))
@@ -153,14 +153,15 @@ void Coordinator::brief(const Letter& request, double now_s, Effects& effects) {
     asker = recently_briefed_.insert(recently_briefed_.end(),
                                      {connection, take_launch_slots(wanted.boats())});
   }
-  pb::Envelope letter = envelope(kCoordinator, request.envelope.from());
-  pb::Briefing& briefing = *letter.mutable_briefing();
-  briefing = to_briefing(*setup_.scenario, !wanted.real());
-  asker->again_s = now_s + 1 + static_cast<double>(briefing.ByteSizeLong()) / kSlowLinkBytesPerS;
-  briefing.set_first_launch_slot(asker->first_launch_slot);
-  briefing.set_mission_time_s(ledger_.clock.at(now_s));
-  briefing.set_time_scale(ledger_.clock.scale);
-  effects.send(std::move(letter), request.peer);
+  pb::Envelope message = envelope(kCoordinator, request.envelope.from());
+  pb::MissionSpec& mission_spec = *message.mutable_mission_spec();
+  mission_spec = to_mission_spec(*setup_.scenario, !wanted.real());
+  asker->again_s =
+      now_s + 1 + static_cast<double>(mission_spec.ByteSizeLong()) / kSlowLinkBytesPerS;
+  mission_spec.set_first_launch_slot(asker->first_launch_slot);
+  mission_spec.set_mission_time_s(ledger_.clock.at(now_s));
+  mission_spec.set_time_scale(ledger_.clock.scale);
+  effects.send(std::move(message), request.peer);
 }
 
 std::uint32_t Coordinator::take_launch_slots(std::uint32_t count) {

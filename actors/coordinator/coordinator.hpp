@@ -30,7 +30,7 @@ class Coordinator final : public Machine {
   Coordinator(CoordinatorSetup setup, const pb::Record& stored);
 
   void wake(double now_s, Effects& effects) override;
-  void receive(Letter& letter, double now_s, Effects& effects) override;
+  void receive(Message& message, double now_s, Effects& effects) override;
 
  private:
   struct Briefed {
@@ -39,21 +39,21 @@ class Coordinator final : public Machine {
     double again_s = 0;
   };
 
-  Result<> hear(const Letter& heartbeat, double now_s, Effects& effects);
-  void brief(const Letter& request, double now_s, Effects& effects);
+  Result<> hear(const Message& heartbeat, double now_s, Effects& effects);
+  void brief(const Message& request, double now_s, Effects& effects);
   /// Only to the boats that its own task names.
   void pass_on(const Member& member, const pb::TeamReadings& readings, Effects& effects) const;
   void send_order(Member& member, double now_s, Effects& effects);
-  void take_parcel(std::any& parcel, double now_s, Effects& effects);
+  void take_payload(std::any& payload, double now_s, Effects& effects);
   /// Returns the first.
   std::uint32_t take_launch_slots(std::uint32_t count);
   void follow_schedule(double now_s);
   void check_end(double now_s);
 
   // In operator_commands.cpp.
-  Result<> answer(const Letter& command, double now_s, Effects& effects);
+  Result<> answer(const Message& command, double now_s, Effects& effects);
   Result<> obey(const pb::Command& command, double now_s, Effects& effects);
-  Result<> set_leave(const std::string& boat, pb::Member::Leave leave, double now_s);
+  Result<> set_leave(const std::string& boat, pb::Member::Directive leave, double now_s);
   Result<> inject(pb::Fault fault, double now_s, Effects& effects);
   Result<> set_time_scale(double time_scale, double now_s);
   void set_stage(pb::Stage stage, double now_s, const std::string& reason);

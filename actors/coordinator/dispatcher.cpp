@@ -71,12 +71,13 @@ void Dispatcher::plan(double now_s, Effects& effects) {
         std::max(static_cast<int>(scenario_.mission.max_samples()) - stops_ - stops_under_way, 0);
   }
   asking_.clear();
-  send_parcel(kPlanWorker, PlanParcel{ledger_.epoch, std::move(job)}, effects);
+  send_payload(kPlanWorker, StartPlan{ledger_.epoch, std::move(job)}, effects);
 }
 
 void Dispatcher::planned(CheckedPlan checked, double now_s) {
   const std::vector<Planned> boats = *std::exchange(in_flight_, std::nullopt);
-  for (const std::string& warning : checked.warnings) ledger_.log(now_s, "planner", "", warning);
+  for (const std::string& warning : checked.warnings)
+    ledger_.log(now_s, pb::Event::PLANNER, "", warning);
   ledger_.change_state().set_plans(ledger_.state().plans() + 1);
   ledger_.remember(std::move(checked.plan.memory));
   for (Assignment& assignment : checked.plan.assignments) {
@@ -90,9 +91,11 @@ void Dispatcher::planned(CheckedPlan checked, double now_s) {
       hold->duration_s = kAskAgainAfterS;
     }
     if (std::holds_alternative<Retire>(assignment.task)) {
-      ledger_.log(now_s, "retired", member.name(), "the planner has no further stop for it");
+      ledger_.log(now_s, pb::Event::RETIRED, member.name(),
+                  "the planner has no further stop for it");
     } else if (!member.asked_s) {
-      ledger_.log(now_s, "reassigned", member.name(), "the planner changed its task mid-way");
+      ledger_.log(now_s, pb::Event::REASSIGNED, member.name(),
+                  "the planner changed its task mid-way");
     }
     ledger_.assign(member, to_message(assignment.task));
   }

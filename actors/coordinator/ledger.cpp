@@ -49,7 +49,7 @@ void Ledger::assign(Member& member, pb::Task task) {
   changed(member);
 }
 
-void Ledger::log(double now_s, const std::string& kind, const std::string& boat,
+void Ledger::log(double now_s, pb::Event::Kind kind, const std::string& boat,
                  const std::string& reason) {
   pb::Event event;
   event.set_time_s(clock.at(now_s));
@@ -102,19 +102,20 @@ void Ledger::commit(double now_s, Effects& effects) {
     in_flight_ = std::make_shared<pb::Record>(std::exchange(pending_, {}));
   }
   retry_s_ = kNever;
-  send_parcel(kStoreWorker, CommitParcel{in_flight_}, effects);
+  send_payload(kStoreWorker, StartCommit{in_flight_}, effects);
 }
 
 std::set<std::string> Ledger::committed(const Result<>& outcome, double now_s) {
   constexpr double kRetryAfterS = 1;
   if (!outcome) {
-    if (storage_failure_.empty()) log(now_s, "storage-failed", "", outcome.error().message);
+    if (storage_failure_.empty())
+      log(now_s, pb::Event::STORAGE_FAILED, "", outcome.error().message);
     storage_failure_ = outcome.error().message;
     retry_s_ = now_s + kRetryAfterS;
     return {};
   }
   if (!std::exchange(storage_failure_, {}).empty()) {
-    log(now_s, "storage-recovered", "", "the store takes writes again");
+    log(now_s, pb::Event::STORAGE_RECOVERED, "", "the store takes writes again");
   }
   std::set<std::string> boats;
   for (const pb::Member& record : in_flight_->members()) {

@@ -41,8 +41,7 @@ class Ledger {
   void changed(const Member& member) { changed_members_.insert(member.name()); }
   /// Gives the member a new task, which voids whatever it was doing and any plan in flight for it.
   void assign(Member& member, pb::Task task);
-  void log(double now_s, const std::string& kind, const std::string& boat,
-           const std::string& reason);
+  void log(double now_s, pb::Event::Kind kind, const std::string& boat, const std::string& reason);
 
   /// Null unless the entry is the next of its journal and there is room for it.
   const pb::StoredEntry* take(const std::string& boat, const std::string& journal,

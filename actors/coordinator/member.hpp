@@ -38,7 +38,7 @@ struct Member {
 
   [[nodiscard]] const std::string& name() const { return record.name(); }
   [[nodiscard]] const pb::Report& report() const { return record.report(); }
-  [[nodiscard]] bool present() const { return record.standing() == pb::Member::PRESENT; }
+  [[nodiscard]] bool present() const { return record.presence() == pb::Member::PRESENT; }
 
   [[nodiscard]] bool has_work() const {
     return record.task().kind_case() != pb::Task::KIND_NOT_SET && !record.task().has_retire();
@@ -48,7 +48,7 @@ struct Member {
     return report().revision() == record.revision() && report().task_done();
   }
   [[nodiscard]] bool fit_for_work() const {
-    return present() && !record.task().has_retire() && !report().spent() &&
+    return present() && !record.task().has_retire() && !report().exhausted() &&
            report().trouble().empty() && report().phase() != pb::Report::STRANDED;
   }
   /// Its water goes to others only once it has let go, or its lease is surely over.

@@ -15,24 +15,27 @@ Result<Member*> find_member(Members& members, const std::string& name) {
   return unknown_name("boat", name.substr(0, 64), names);
 }
 
-std::string state_of(const Member& member, pb::Stage stage) {
-  if (member.record.leave() == pb::Member::DROPPED) return "dropped";
-  if (member.record.standing() == pb::Member::LOST) return "lost";
-  if (stage == pb::HELD && member.report().phase() == pb::Report::WAITING) return "held";
-  return spelled(pb::Report::Phase_Name(member.report().phase()));
+pb::BoatState::Kind state_of(const Member& member, pb::Stage stage) {
+  if (member.record.directive() == pb::Member::DROPPED) return pb::BoatState::DROPPED;
+  if (member.record.presence() == pb::Member::LOST) return pb::BoatState::LOST;
+  if (stage == pb::HELD && member.report().phase() == pb::Report::WAITING)
+    return pb::BoatState::HELD;
+  pb::BoatState::Kind state{};
+  pb::BoatState::Kind_Parse(pb::Report::Phase_Name(member.report().phase()), &state);
+  return state;
 }
 
 }  // namespace
 
-Result<> Coordinator::answer(const Letter& command, double now_s, Effects& effects) {
+Result<> Coordinator::answer(const Message& command, double now_s, Effects& effects) {
   constexpr std::size_t kRepliesRemembered = 256;
   if (command.peer.sender.role == Sender::Role::kBoat) {
     return invalid("the key '{}' is a boat's, and cannot give operator commands",
                    command.peer.sender.key);
   }
   const pb::Command& asked = command.envelope.command();
-  pb::Envelope letter = envelope(kCoordinator, command.envelope.from());
-  pb::Reply& reply = *letter.mutable_reply();
+  pb::Envelope message = envelope(kCoordinator, command.envelope.from());
+  pb::Reply& reply = *message.mutable_reply();
   reply.set_id(asked.id());
   if (const auto earlier = std::ranges::find(recent_replies_, asked.id(), &pb::Reply::id);
       earlier != recent_replies_.end()) {
@@ -45,7 +48,7 @@ Result<> Coordinator::answer(const Letter& command, double now_s, Effects& effec
     recent_replies_.push_back(reply);
   }
   if (!reply.has_error()) *reply.mutable_status() = status(now_s);
-  effects.send(std::move(letter), command.peer);
+  effects.send(std::move(message), command.peer);
   return {};
 }
 
@@ -73,15 +76,16 @@ Result<> Coordinator::obey(const pb::Command& command, double now_s, Effects& ef
   return {};
 }
 
-Result<> Coordinator::set_leave(const std::string& boat, pb::Member::Leave leave, double now_s) {
+Result<> Coordinator::set_leave(const std::string& boat, pb::Member::Directive leave,
+                                double now_s) {
   if (!boat.empty()) {
     roster_.set_leave(*FLOTILLA_TRY(find_member(ledger_.members, boat)), leave, now_s,
                       "by the operator");
     return {};
   }
   for (auto& [name, member] : ledger_.members) {
-    const bool gone = member.record.leave() == pb::Member::DROPPED ||
-                      member.record.standing() == pb::Member::RELEASED;
+    const bool gone = member.record.directive() == pb::Member::DROPPED ||
+                      member.record.presence() == pb::Member::RELEASED;
     if (!gone) roster_.set_leave(member, leave, now_s, "by the operator");
   }
   return {};
@@ -97,17 +101,17 @@ Result<> Coordinator::inject(pb::Fault fault, double now_s, Effects& effects) {
     return invalid("an intruder exists only in virtual time");
   const std::string& target = fault.target();
   const auto send = [&](const std::string& to, const Peer& peer) {
-    pb::Envelope letter = envelope(kCoordinator, to);
-    *letter.mutable_fault() = fault;
-    effects.send(std::move(letter), peer);
+    pb::Envelope message = envelope(kCoordinator, to);
+    *message.mutable_fault() = fault;
+    effects.send(std::move(message), peer);
   };
 
   if (fault.kind() == pb::Fault::DROP) return set_leave(target, pb::Member::DROPPED, now_s);
   if (fault.kind() == pb::Fault::JOIN) {
     if (ledger_.members.contains(target))
       return invalid("another boat is already named '{}'", target);
-    send(kHarbour, {});
-    effects.letters.back().parcel = take_launch_slots(1);
+    send(kBoatLauncher, {});
+    effects.messages.back().payload = take_launch_slots(1);
   } else if (target == kCoordinator) {
     if (roster_.has_real_boat()) return invalid("real boats depend on this coordinator");
     send(kCoordinator, {});
@@ -119,7 +123,7 @@ Result<> Coordinator::inject(pb::Fault fault, double now_s, Effects& effects) {
       if (aims_at(fault, name) && member.peer && !member.report().real()) send(name, *member.peer);
     }
   }
-  ledger_.log(now_s, "fault", target, describe(fault));
+  ledger_.log(now_s, pb::Event::FAULT, target, describe(fault));
   return {};
 }
 
@@ -131,14 +135,17 @@ Result<> Coordinator::set_time_scale(double time_scale, double now_s) {
   const Timing timing = roster_.timing();
   ledger_.change_state().set_longest_lease_s(
       std::max(ledger_.state().longest_lease_s(), timing.lease_s + timing.margin_s()));
-  ledger_.log(now_s, "time-scale", "", fmt::format("set to {} by the operator", time_scale));
+  ledger_.log(now_s, pb::Event::TIME_SCALE, "",
+              fmt::format("set to {} by the operator", time_scale));
   return {};
 }
 
 void Coordinator::set_stage(pb::Stage stage, double now_s, const std::string& reason) {
   if (stage == ledger_.state().stage()) return;
   ledger_.change_state().set_stage(stage);
-  ledger_.log(now_s, spelled(pb::Stage_Name(stage)), "", reason);
+  pb::Event::Kind kind{};
+  pb::Event::Kind_Parse(pb::Stage_Name(stage), &kind);
+  ledger_.log(now_s, kind, "", reason);
 }
 
 pb::Status Coordinator::status(double now_s) const {

@@ -20,7 +20,7 @@ Roster::Roster(const Scenario& scenario, Ledger& ledger, double now_s)
   }
 }
 
-Result<> Roster::vet(const Letter& heartbeat) const {
+Result<> Roster::vet(const Message& heartbeat) const {
   const std::string& name = heartbeat.envelope.from();
   const pb::Heartbeat& beat = heartbeat.envelope.heartbeat();
   const Sender& sender = heartbeat.peer.sender;
@@ -58,28 +58,28 @@ Result<> Roster::vet(const Letter& heartbeat) const {
   return check_reckoning(scenario_.mission, beat.report().range_left_m());
 }
 
-Result<Member*> Roster::hear(const Letter& heartbeat, double now_s) {
+Result<Member*> Roster::hear(const Message& heartbeat, double now_s) {
   const std::string& name = heartbeat.envelope.from();
   const pb::Heartbeat& beat = heartbeat.envelope.heartbeat();
   const auto [found, is_new] = ledger_.members.try_emplace(name);
   Member& member = found->second;
   if (is_new) {
     member.record.set_name(name);
-    ledger_.log(now_s, "joined", name, "its first heartbeat arrived");
+    ledger_.log(now_s, pb::Event::JOINED, name, "its first heartbeat arrived");
   }
   if (is_new || member.record.incarnation() != beat.incarnation()) {
     if (!is_new && !FLOTILLA_TRY(challenge(member, beat, now_s))) return nullptr;
     member.record.set_incarnation(beat.incarnation());
-    member.record.set_standing(pb::Member::PRESENT);
+    member.record.set_presence(pb::Member::PRESENT);
     member.record.clear_report();
     member.idle_since_s = now_s;
     reset_task(member);
   } else if (member.peer && beat.sent_s() < member.heartbeat_sent_s) {
     return nullptr;
-  } else if (member.record.standing() == pb::Member::LOST) {
-    member.record.set_standing(pb::Member::PRESENT);
+  } else if (member.record.presence() == pb::Member::LOST) {
+    member.record.set_presence(pb::Member::PRESENT);
     ledger_.changed(member);
-    ledger_.log(now_s, "rejoined", name, "it is heard again");
+    ledger_.log(now_s, pb::Event::REJOINED, name, "it is heard again");
   }
   if (!heartbeat.peer.sender.key.empty()) member.record.set_key(heartbeat.peer.sender.key);
   member.peer = heartbeat.peer;
@@ -104,7 +104,7 @@ Result<bool> Roster::challenge(Member& member, const pb::Heartbeat& heartbeat, d
   }
   if (!member.present()) {
     member.challenger.reset();
-    ledger_.log(now_s, "rejoined", member.name(),
+    ledger_.log(now_s, pb::Event::REJOINED, member.name(),
                 same_journal ? "it restarted with its journal" : "it restarted with a new journal");
     return true;
   }
@@ -127,29 +127,29 @@ void Roster::update(Member& member, const pb::Report& report, double now_s) {
     latest.set_trouble("its position or its home is not on the water");
   }
 
-  const auto log = [&](const std::string& kind, const std::string& reason) {
+  const auto log = [&](pb::Event::Kind kind, const std::string& reason) {
     ledger_.log(now_s, kind, member.name(), reason);
     ledger_.changed(member);
   };
   if (latest.trouble() != before.trouble()) {
-    latest.trouble().empty() ? log("recovered", "it can work again")
-                             : log("trouble", latest.trouble());
+    latest.trouble().empty() ? log(pb::Event::RECOVERED, "it can work again")
+                             : log(pb::Event::TROUBLE, latest.trouble());
   }
   if (latest.trouble().empty() && latest.phase() != pb::Report::STRANDED)
     member.idle_since_s = now_s;
   if (!member.fit_for_work() && member.has_work()) reset_task(member);
-  if (latest.spent() && !before.spent() && !member.record.task().has_retire()) {
-    log("retired", "it is at its reserve, or is leaving");
+  if (latest.exhausted() && !before.exhausted() && !member.record.task().has_retire()) {
+    log(pb::Event::RETIRED, "it is at its reserve, or is leaving");
   }
   if (before.has_phase() && latest.battery_swaps() > before.battery_swaps()) {
-    log("rejoined", "it has a fresh battery");
+    log(pb::Event::REJOINED, "it has a fresh battery");
     reset_task(member);
   }
 }
 
 void Roster::reset_task(Member& member) {
   pb::Task task;
-  if (member.record.leave() != pb::Member::NONE || ledger_.state().stage() >= pb::FINISHING) {
+  if (member.record.directive() != pb::Member::NONE || ledger_.state().stage() >= pb::FINISHING) {
     task.mutable_retire()->set_to_home(true);
   }
   const pb::Task::TrackLevel left = member.record.task().track_level();
@@ -172,12 +172,12 @@ double Roster::check_leases(double now_s) {
       next_s = std::min(next_s, member.hand_on_s);
       continue;
     }
-    member.record.set_standing(pb::Member::LOST);
+    member.record.set_presence(pb::Member::LOST);
     member.idle_since_s = now_s;
     if (!member.record.task().has_retire()) reset_task(member);
     ledger_.changed(member);
     ++losses_;
-    ledger_.log(now_s, "lost", name,
+    ledger_.log(now_s, pb::Event::LOST, name,
                 fmt::format("silent for {:.1f} s, past its lease; its water passes to the others",
                             now_s - member.heard_s));
   }
@@ -190,25 +190,27 @@ bool Roster::delivered_all(const Member& member) const {
 
 void Roster::review_release(Member& member, double now_s) {
   const bool may_resume =
-      member.record.leave() == pb::Member::RECALLED && ledger_.state().stage() < pb::FINISHING;
+      member.record.directive() == pb::Member::RECALLED && ledger_.state().stage() < pb::FINISHING;
   const bool over =
       member.report().phase() == pb::Report::HOME && member.report().task_done() && !may_resume &&
-      (member.report().spent() || (member.record.task().has_retire() && member.let_go())) &&
+      (member.report().exhausted() || (member.record.task().has_retire() && member.let_go())) &&
       delivered_all(member);
-  if (member.record.standing() != (over ? pb::Member::PRESENT : pb::Member::RELEASED)) return;
-  member.record.set_standing(over ? pb::Member::RELEASED : pb::Member::PRESENT);
+  if (member.record.presence() != (over ? pb::Member::PRESENT : pb::Member::RELEASED)) return;
+  member.record.set_presence(over ? pb::Member::RELEASED : pb::Member::PRESENT);
   ledger_.changed(member);
   if (over)
-    ledger_.log(now_s, "home", member.name(), "its work is done, and its journal is stored");
+    ledger_.log(now_s, pb::Event::HOME, member.name(),
+                "its work is done, and its journal is stored");
 }
 
-void Roster::set_leave(Member& member, pb::Member::Leave leave, double now_s,
+void Roster::set_leave(Member& member, pb::Member::Directive leave, double now_s,
                        const std::string& reason) {
-  if (member.record.leave() == leave) return;
-  member.record.set_leave(leave);
+  if (member.record.directive() == leave) return;
+  member.record.set_directive(leave);
   reset_task(member);
-  const std::string kind =
-      leave == pb::Member::NONE ? "resumed" : spelled(pb::Member::Leave_Name(leave));
+  const pb::Event::Kind kind = leave == pb::Member::NONE       ? pb::Event::RESUMED
+                               : leave == pb::Member::RECALLED ? pb::Event::RECALLED
+                                                               : pb::Event::DROPPED;
   ledger_.log(now_s, kind, member.name(), reason);
 }
 
@@ -216,8 +218,8 @@ bool Roster::all_settled(double now_s) const {
   return std::ranges::all_of(ledger_.members, [&](const auto& named) {
     const Member& member = named.second;
     const bool past_grace = now_s > member.idle_since_s + scenario_.mission.link().grace_s();
-    if (member.record.standing() == pb::Member::RELEASED) return true;
-    if (!member.present()) return past_grace || member.record.leave() == pb::Member::DROPPED;
+    if (member.record.presence() == pb::Member::RELEASED) return true;
+    if (!member.present()) return past_grace || member.record.directive() == pb::Member::DROPPED;
     if (!member.peer) return false;
     const pb::Report::Phase phase = member.report().phase();
     const bool recalled =

@@ -13,16 +13,17 @@ class Roster {
   Roster(const Scenario& scenario, Ledger& ledger, double now_s);
 
   /// Whether the sender may speak for the boat in this mission at all.
-  [[nodiscard]] Result<> vet(const Letter& heartbeat) const;
+  [[nodiscard]] Result<> vet(const Message& heartbeat) const;
   /// The member, brought up to date. Null if the heartbeat is old, or if its sender must wait
   /// until another program that has the name is surely gone.
-  Result<Member*> hear(const Letter& heartbeat, double now_s);
+  Result<Member*> hear(const Message& heartbeat, double now_s);
 
   /// Declares silent boats lost. Returns when it is next needed.
   double check_leases(double now_s);
   /// Releases the boat if it is home with nothing left to give, and takes it back if not.
   void review_release(Member& member, double now_s);
-  void set_leave(Member& member, pb::Member::Leave leave, double now_s, const std::string& reason);
+  void set_leave(Member& member, pb::Member::Directive leave, double now_s,
+                 const std::string& reason);
 
   /// Whether every boat is home, dropped, or out of action for longer than the grace period.
   [[nodiscard]] bool all_settled(double now_s) const;

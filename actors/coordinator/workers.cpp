@@ -20,8 +20,8 @@ auto answering(const Job& job) -> decltype(job()) {
 
 }  // namespace
 
-void send_parcel(const std::string& to, std::any parcel, Effects& effects) {
-  effects.letters.push_back({envelope(kCoordinator, to), {}, std::move(parcel)});
+void send_payload(const std::string& to, std::any payload, Effects& effects) {
+  effects.messages.push_back({envelope(kCoordinator, to), {}, std::move(payload)});
 }
 
 PlanningSetup planning_setup(const Scenario& scenario) {
@@ -48,28 +48,27 @@ PlanningSetup planning_setup(const Scenario& scenario) {
   return setup;
 }
 
-void PlanWorker::receive(Letter& letter, double /*now_s*/, Effects& effects) {
-  if (auto* parcel = std::any_cast<PlanParcel>(&letter.parcel)) {
-    send_parcel(kCoordinator,
-                PlannedParcel{parcel->epoch, answering([&] { return plan(*parcel); })}, effects);
+void PlanWorker::receive(Message& message, double /*now_s*/, Effects& effects) {
+  if (auto* payload = std::any_cast<StartPlan>(&message.payload)) {
+    send_payload(kCoordinator, PlanDone{payload->epoch, answering([&] { return plan(*payload); })},
+                 effects);
   }
 }
 
-Result<CheckedPlan> PlanWorker::plan(PlanParcel& parcel) {
-  if (parcel.epoch != epoch_) {  // An epoch's first job brings every sample again.
+Result<CheckedPlan> PlanWorker::plan(StartPlan& payload) {
+  if (payload.epoch != epoch_) {  // An epoch's first job brings every sample again.
     session_ = FLOTILLA_TRY(PlanningSession::open(setup_));
-    epoch_ = parcel.epoch;
+    epoch_ = payload.epoch;
   }
-  return session_->plan(std::move(parcel.job));
+  return session_->plan(std::move(payload.job));
 }
 
-void StoreWorker::receive(Letter& letter, double /*now_s*/, Effects& effects) {
-  if (const auto* parcel = std::any_cast<CommitParcel>(&letter.parcel)) {
-    const pb::Record& changes = *parcel->changes;
-    send_parcel(
-        kCoordinator,
-        CommittedParcel{changes.epoch(), answering([&] { return store_->commit(changes); })},
-        effects);
+void StoreWorker::receive(Message& message, double /*now_s*/, Effects& effects) {
+  if (const auto* payload = std::any_cast<StartCommit>(&message.payload)) {
+    const pb::Record& changes = *payload->changes;
+    send_payload(kCoordinator,
+                 CommitDone{changes.epoch(), answering([&] { return store_->commit(changes); })},
+                 effects);
   }
 }
 

@@ -12,29 +12,29 @@ namespace flotilla {
 inline constexpr const char* kPlanWorker = "coordinator/planner";
 inline constexpr const char* kStoreWorker = "coordinator/store";
 
-// Parcels between the coordinator and its workers. Each worker has one job at a time. The epoch
+// Payloads between the coordinator and its workers. Each worker has one job at a time. The epoch
 // tells a restarted coordinator that an answer was meant for its predecessor.
 
-struct PlanParcel {
+struct StartPlan {
   std::uint64_t epoch = 0;
   PlanJob job;
 };
 
-struct PlannedParcel {
+struct PlanDone {
   std::uint64_t epoch = 0;
   Result<CheckedPlan> outcome;
 };
 
-struct CommitParcel {
+struct StartCommit {
   std::shared_ptr<const pb::Record> changes;
 };
 
-struct CommittedParcel {
+struct CommitDone {
   std::uint64_t epoch = 0;
   Result<> outcome;
 };
 
-void send_parcel(const std::string& to, std::any parcel, Effects& effects);
+void send_payload(const std::string& to, std::any payload, Effects& effects);
 
 PlanningSetup planning_setup(const Scenario& scenario);
 
@@ -44,10 +44,10 @@ class PlanWorker final : public Machine {
   explicit PlanWorker(PlanningSetup setup) : setup_(std::move(setup)) {}
 
   void wake(double /*now_s*/, Effects& /*effects*/) override {}
-  void receive(Letter& letter, double now_s, Effects& effects) override;
+  void receive(Message& message, double now_s, Effects& effects) override;
 
  private:
-  Result<CheckedPlan> plan(PlanParcel& parcel);
+  Result<CheckedPlan> plan(StartPlan& payload);
 
   PlanningSetup setup_;
   std::uint64_t epoch_ = 0;
@@ -60,7 +60,7 @@ class StoreWorker final : public Machine {
   explicit StoreWorker(std::shared_ptr<Store> store) : store_(std::move(store)) {}
 
   void wake(double /*now_s*/, Effects& /*effects*/) override {}
-  void receive(Letter& letter, double now_s, Effects& effects) override;
+  void receive(Message& message, double now_s, Effects& effects) override;
 
  private:
   std::shared_ptr<Store> store_;

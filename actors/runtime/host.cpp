@@ -32,7 +32,7 @@ struct Start {
 }  // namespace
 }  // namespace flotilla
 
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(flotilla::Letter)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(flotilla::Message)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(flotilla::Wake)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(flotilla::Action)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(flotilla::Start)
@@ -72,13 +72,13 @@ class Slot final : public Mailbox {
   Slot(ActorSpec spec, Host::Dispatch dispatch, const Clock& clock)
       : spec(std::move(spec)), dispatch(std::move(dispatch)), clock(clock) {}
 
-  void post(Letter letter) override {
-    if (waiting >= kLimit && letter.peer.link != Peer::kUnspecified) return;
+  void post(Message message) override {
+    if (waiting >= kLimit && message.peer.link != Peer::kUnspecified) return;
     const std::scoped_lock lock(mutex_);
     if (!actor_) return;
     ++waiting;
-    letter.queued_s = -clock.monotonic_s();
-    caf::anon_send(actor_, std::move(letter));
+    message.queued_s = -clock.monotonic_s();
+    caf::anon_send(actor_, std::move(message));
   }
 
   caf::actor replace_actor(caf::actor actor) {
@@ -123,7 +123,7 @@ class MachineActor final : public caf::event_based_actor {
     return {[this](const Wake& timer) {
               if (timer.due_s == due_s_) wake();  // CAF cannot cancel a superseded timer.
             },
-            [this](Letter& letter) { receive(letter); }};
+            [this](Message& message) { receive(message); }};
   }
 
   void on_exit() override { machine_.reset(); }
@@ -139,17 +139,17 @@ class MachineActor final : public caf::event_based_actor {
     apply_effects();
   }
 
-  void receive(Letter& letter) {
+  void receive(Message& message) {
     --slot_.waiting;
     const double now_s = slot_.clock.monotonic_s();
-    letter.queued_s += now_s;
-    machine_->receive(letter, now_s, effects_);
+    message.queued_s += now_s;
+    machine_->receive(message, now_s, effects_);
     apply_effects();
   }
 
   void apply_effects() {
-    for (Letter& letter : effects_.letters) slot_.dispatch(std::move(letter));
-    effects_.letters.clear();
+    for (Message& message : effects_.messages) slot_.dispatch(std::move(message));
+    effects_.messages.clear();
     if (effects_.wake_s < due_s_) {
       due_s_ = effects_.wake_s;
       delayed_send(this, delay_of(due_s_ - slot_.clock.monotonic_s()), Wake{due_s_});

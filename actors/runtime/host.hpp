@@ -11,11 +11,11 @@ namespace flotilla {
 /// A supervised actor's mailbox. It outlives restarts of the machine behind it.
 class Mailbox {
  public:
-  /// Past this many waiting letters, those from the network are dropped; senders repeat them.
+  /// Past this many waiting messages, those from the network are dropped; senders repeat them.
   static constexpr int kLimit = 100'000;
 
   virtual ~Mailbox() = default;
-  virtual void post(Letter letter) = 0;
+  virtual void post(Message message) = 0;
 };
 
 struct ActorSpec {
@@ -28,14 +28,14 @@ struct ActorSpec {
 class Host {
  public:
   enum class Time { kReal, kVirtual };
-  using Dispatch = std::function<void(Letter)>;
+  using Dispatch = std::function<void(Message)>;
 
   explicit Host(Time time);
   ~Host();
 
   [[nodiscard]] const Clock& clock() const;
 
-  /// Runs the machine in an actor, and hands the letters that it sends to `dispatch`.
+  /// Runs the machine in an actor, and hands the messages that it sends to `dispatch`.
   /// If the machine throws or cannot be made, it is made anew after a growing pause.
   std::shared_ptr<Mailbox> spawn(ActorSpec spec, Dispatch dispatch);
   void after(double delay_s, std::function<void()> action);

@@ -16,7 +16,7 @@ namespace flotilla {
 
 inline constexpr double kNever = std::numeric_limits<double>::infinity();
 
-/// Where a letter came from, which is also the way back.
+/// Where a message came from, which is also the way back.
 struct Peer {
   static constexpr int kUnspecified =
       -1;  ///< This process if the address is here, else the uplink.
@@ -24,20 +24,20 @@ struct Peer {
   Sender sender = {};
 };
 
-struct Letter {
+struct Message {
   pb::Envelope envelope;
   Peer peer = {};
   /// Work passed between actors of one process, such as a snapshot. The network cannot set it.
-  std::any parcel = {};
+  std::any payload = {};
   double queued_s = 0;  ///< How long it waited in the mailbox.
 };
 
 struct Effects {
-  std::vector<Letter> letters;
+  std::vector<Message> messages;
   double wake_s = kNever;
 
   void send(pb::Envelope envelope, const Peer& peer = {}) {
-    letters.push_back({std::move(envelope), peer});
+    messages.push_back({std::move(envelope), peer});
   }
   void wake_at(double monotonic_s) { wake_s = std::min(wake_s, monotonic_s); }
 };
@@ -50,7 +50,7 @@ class Machine {
 
   /// Called first, and then at the earliest time asked for since the last call.
   virtual void wake(double now_s, Effects& effects) = 0;
-  virtual void receive(Letter& letter, double now_s, Effects& effects) = 0;
+  virtual void receive(Message& message, double now_s, Effects& effects) = 0;
 };
 
 /// Called again for each restart, so the machine must find its state on disk.

@@ -192,7 +192,7 @@ std::string Experiment::fingerprint(const Arguments& arguments) const {
       "{}\n{}\n{}\n{}\n", design_.shared_model, arguments.text("--score-points"),
       fmt::join(arguments.list("--cycle"), "\n"), matches_stops_ ? design_.planners[0] : "");
   if (lakes_.size() == 1) {  // By content, since shards on other machines may use other paths.
-    text += to_briefing({.site = lakes_.begin()->second.site}).SerializeAsString();
+    text += to_mission_spec({.site = lakes_.begin()->second.site}).SerializeAsString();
     text += lakes_.begin()->second.earlier.SerializeAsString();
     forget_paths(mission);
     if (base_.has_networks()) mission.set_networks(base_.networks());  // It is no part of the lake.

@@ -21,12 +21,12 @@ class Stopwatch final : public Machine {
       : worker_(std::move(worker)), times_(times) {}
 
   void wake(double now_s, Effects& effects) override { worker_->wake(now_s, effects); }
-  void receive(Letter& letter, double now_s, Effects& effects) override {
-    if (const auto* parcel = std::any_cast<PlanParcel>(&letter.parcel)) {
-      times_.decisions += std::ranges::count(parcel->job.boats, true, &BoatView::asking);
+  void receive(Message& message, double now_s, Effects& effects) override {
+    if (const auto* payload = std::any_cast<StartPlan>(&message.payload)) {
+      times_.decisions += std::ranges::count(payload->job.boats, true, &BoatView::asking);
     }
     const auto start = std::chrono::steady_clock::now();
-    worker_->receive(letter, now_s, effects);
+    worker_->receive(message, now_s, effects);
     times_.total += std::chrono::steady_clock::now() - start;
   }
 
@@ -57,7 +57,7 @@ Result<Trial> try_trial(const Scenario& scenario, const pb::Record& earlier,
   }
   double& mended = trial.measures["mended"];
   for (const pb::Event& event : record.events()) {
-    if (event.kind() == "planner" && ++mended == 1) trial.warning = event.reason();
+    if (event.kind() == pb::Event::PLANNER && ++mended == 1) trial.warning = event.reason();
   }
   return trial;
 }

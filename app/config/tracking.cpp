@@ -1,7 +1,7 @@
 #include "app/config/tracking.hpp"
 
-#include "actors/boat/networks_file.hpp"
 #include "drivers/storage/files.hpp"
+#include "messages/networks_file.hpp"
 #include "messages/reckoning.hpp"
 
 namespace flotilla {

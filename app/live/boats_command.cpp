@@ -2,7 +2,7 @@
 
 #include "actors/boat/sensor_driver.hpp"
 #include "app/command.hpp"
-#include "app/live/harbour.hpp"
+#include "app/live/boat_launcher.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
 #include "messages/faults.hpp"
@@ -41,48 +41,50 @@ Result<> run_boats(const Arguments& arguments) {
   LiveProcess process;
   FLOTILLA_TRY(process.connect(arguments.text("--connect"), arguments.text("--key")));
   if (arguments.has("--sensors-at")) {
-    process.switchboard().add_listener(FLOTILLA_TRY(listen_on(arguments.text("--sensors-at"), {})),
-                                       SensorDriver::may_send);
+    process.router().add_listener(FLOTILLA_TRY(listen_on(arguments.text("--sensors-at"), {})),
+                                  SensorDriver::may_send);
   }
   lock = FLOTILLA_TRY(lock_folder(folder));
 
   const fs::path done_marker = folder / "done";
-  if (fs::exists(done_marker) && !process.console().ask(status_request(), 2)) {
+  if (fs::exists(done_marker) && !process.rpc().ask(status_request(), 2)) {
     fmt::print("The boats in {} are done, and no coordinator answers.\n", folder.string());
     return {};
   }
   fs::remove(done_marker);
 
   // Every boat with a journal here comes back, whatever the count: it may hold unsent samples.
-  std::vector<std::string> names = FLOTILLA_TRY(Harbour::stored_boats(folder));
+  std::vector<std::string> names = FLOTILLA_TRY(BoatLauncher::stored_boats(folder));
   const std::size_t resumed = names.size();
   for (int number = 1; names.size() < count; ++number) {
     const std::string name = fmt::format("{}-{}", prefix, number);
     if (!std::binary_search(names.begin(), names.begin() + resumed, name)) names.push_back(name);
   }
-  pb::BriefingRequest request;
+  pb::SpecRequest request;
   request.set_boats(names.size() - resumed);
-  const pb::Briefing briefing =
-      FLOTILLA_TRY(process.fetch_briefing(kCoordinator, request, folder / "briefing.pb"));
-  const auto scenario = std::make_shared<const Scenario>(FLOTILLA_TRY(from_briefing(briefing)));
+  const pb::MissionSpec mission_spec =
+      FLOTILLA_TRY(process.fetch_mission_spec(kCoordinator, request, folder / "briefing.pb"));
+  const auto scenario =
+      std::make_shared<const Scenario>(FLOTILLA_TRY(from_mission_spec(mission_spec)));
 
   const Clock& clock = process.host().clock();
   World& world = process.keep(std::make_shared<World>(
       scenario, clock,
-      MissionClock{clock.monotonic_s(), briefing.mission_time_s(), briefing.time_scale()}, true));
-  Harbour& harbour = process.keep(
-      std::make_shared<Harbour>(process, world, folder, !arguments.has("--sensors-at")));
+      MissionClock{clock.monotonic_s(), mission_spec.mission_time_s(), mission_spec.time_scale()},
+      true));
+  BoatLauncher& launcher = process.keep(
+      std::make_shared<BoatLauncher>(process, world, folder, !arguments.has("--sensors-at")));
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const std::size_t slot = briefing.first_launch_slot() + std::max(i, resumed) - resumed;
-    FLOTILLA_TRY(harbour.launch(boat_settings(scenario->mission, names[i]), slot));
+    const std::size_t slot = mission_spec.first_launch_slot() + std::max(i, resumed) - resumed;
+    FLOTILLA_TRY(launcher.launch(boat_settings(scenario->mission, names[i]), slot));
   }
   fmt::print("In mission {}: {}{}\n", scenario->id, names.front(),
              names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "");
 
   FLOTILLA_TRY(process.run([&] {
-    if (const auto outcome = harbour.outcome()) process.end(*outcome);
+    if (const auto outcome = launcher.outcome()) process.end(*outcome);
   }));
-  if (!harbour.all_ended()) {
+  if (!launcher.all_ended()) {
     fmt::print("{}. The same command resumes these boats.\n",
                process.outcome() ? "Every boat that is not done is down for good" : "Stopped");
     return {};

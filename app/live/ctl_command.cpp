@@ -4,10 +4,11 @@
 #include <cstring>
 
 #include "app/command.hpp"
-#include "app/live/operator_words.hpp"
+#include "app/live/parse_command.hpp"
 #include "app/live/status_json.hpp"
 #include "app/shell/live_process.hpp"
 #include "messages/faults.hpp"
+#include "messages/names.hpp"
 #include "messages/validate.hpp"
 
 namespace flotilla {
@@ -16,7 +17,7 @@ namespace {
 /// Such as "198 working, 2 lost".
 std::string tally_of_states(const pb::Status& status) {
   std::map<std::string, int> counts;
-  for (const pb::Status::Boat& boat : status.boats()) ++counts[boat.state()];
+  for (const pb::Status::Boat& boat : status.boats()) ++counts[name_of(boat.state())];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [state, count] : counts) parts.push_back(fmt::format("{} {}", count, state));
@@ -28,17 +29,17 @@ void print_status(pb::Status status) {
     return strverscmp(one.name().c_str(), other.name().c_str()) < 0;
   });
   fmt::print("Mission {} is {} at {:.0f} s (time scale {:g}), with {} samples, planned by {}\n",
-             status.mission_id(), spelled(pb::Stage_Name(status.stage())), status.time_s(),
-             status.time_scale(), status.samples(), status.planner());
+             status.mission_id(), name_of(status.stage()), status.time_s(), status.time_scale(),
+             status.samples(), status.planner());
   if (!status.storage_failure().empty())
     fmt::print("The store is failing: {}\n", status.storage_failure());
   constexpr const char* kRow = "{:<20} {:<10} {:>8} {:>10} {:>13} {:>9}  {}\n";
   fmt::print(kRow, "boat", "state", "samples", "sailed_m", "range_left_m", "silent_s", "trouble");
   for (const pb::Status::Boat& boat : status.boats()) {
     const pb::Report& report = boat.report();
-    fmt::print(kRow, boat.name(), boat.state(), boat.samples(), std::lround(report.travelled_m()),
-               std::max(0L, std::lround(report.range_left_m())), std::lround(boat.silent_s()),
-               report.trouble());
+    fmt::print(kRow, boat.name(), name_of(boat.state()), boat.samples(),
+               std::lround(report.travelled_m()), std::max(0L, std::lround(report.range_left_m())),
+               std::lround(boat.silent_s()), report.trouble());
   }
   fmt::print("Boats: {}\n", tally_of_states(status));
 }
@@ -59,18 +60,18 @@ Result<std::vector<std::string>> boats_matching(const std::string& pattern,
 }
 
 /// A command for a pattern goes once for each boat that matches.
-Result<pb::Status> send(pb::Command command, Console& console, double timeout_s) {
+Result<pb::Status> send(pb::Command command, RpcClient& rpc, double timeout_s) {
   const bool is_fault = command.has_fault();
   const std::string target = is_fault ? command.fault().target() : command.boat();
   if (target.find_first_of("*?[") == std::string::npos || command.fault().kind() == pb::Fault::JOIN)
-    return console.command(command, timeout_s);
+    return rpc.command(command, timeout_s);
 
-  pb::Status status = FLOTILLA_TRY(console.command({}, timeout_s));
+  pb::Status status = FLOTILLA_TRY(rpc.command({}, timeout_s));
   const std::vector<std::string> names = FLOTILLA_TRY(boats_matching(target, status));
   for (std::size_t done = 0; done < names.size(); ++done) {
     is_fault ? command.mutable_fault()->set_target(names[done]) : command.set_boat(names[done]);
     status = FLOTILLA_TRY(in_context(fmt::format("after {} of {} boats", done, names.size()),
-                                     console.command(command, timeout_s)));
+                                     rpc.command(command, timeout_s)));
   }
   fmt::print(stderr, "Boats that match '{}': {}\n", target, names.size());
   return status;
@@ -97,7 +98,7 @@ Result<> control(const Arguments& arguments) {
   const double timeout_s = FLOTILLA_TRY(arguments.number("--timeout-s", 5, 0.1, 3600));
   LiveProcess process;
   FLOTILLA_TRY(process.connect(arguments.text("--connect"), arguments.text("--key")));
-  const Result<pb::Status> answer = send(command, process.console(), timeout_s);
+  const Result<pb::Status> answer = send(command, process.rpc(), timeout_s);
   if (const auto rejected = process.outcome()) FLOTILLA_TRY(*rejected);
   const pb::Status status = FLOTILLA_TRY(in_context(arguments.text("--connect"), answer));
   if (arguments.has("--json")) {
@@ -105,7 +106,7 @@ Result<> control(const Arguments& arguments) {
   } else if (command.verb() == pb::Command::STATUS) {
     print_status(status);
   } else {
-    fmt::print("Done. The mission is {}.\n", spelled(pb::Stage_Name(status.stage())));
+    fmt::print("Done. The mission is {}.\n", name_of(status.stage()));
   }
   return {};
 }

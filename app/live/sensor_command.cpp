@@ -14,16 +14,16 @@ Result<> run_sensor(const Arguments& arguments) {
   LiveProcess process;
   FLOTILLA_TRY(process.connect(arguments.text("--connect"), ""));
   const auto scenario = std::make_shared<const Scenario>(
-      FLOTILLA_TRY(process.fetch_briefing(boat, {}).and_then(from_briefing)));
+      FLOTILLA_TRY(process.fetch_mission_spec(boat, {}).and_then(from_mission_spec)));
   const std::uint64_t parameters =
       FLOTILLA_TRY(parameter_mask(scenario->mission, arguments.list("--parameter")));
 
   World& world = process.keep(
       std::make_shared<World>(scenario, process.host().clock(), MissionClock{}, false));
   // Scheduled faults are for a boat's own sensor. This one's come from outside, as signals.
-  const auto no_faults = std::make_shared<Afflictions>(world, std::nullopt);
+  const auto no_faults = std::make_shared<FaultInjector>(world, std::nullopt);
   const auto sensor = std::make_shared<SimulatedSensor>(parameters, no_faults, Rng(entropy()));
-  process.switchboard().spawn(SensorDriver::actor({boat, name, scenario, parameters}, sensor));
+  process.router().spawn(SensorDriver::actor({boat, name, scenario, parameters}, sensor));
   fmt::print("Sensor '{}' is attached to boat '{}'\n", name, boat);
   return process.run();
 }

@@ -4,13 +4,14 @@
 #include "app/config/mission_flags.hpp"
 #include "app/config/mission_folder.hpp"
 #include "app/config/prepare_scenario.hpp"
-#include "app/live/harbour.hpp"
+#include "app/live/boat_launcher.hpp"
 #include "app/live/serve_extension.hpp"
 #include "app/outputs/mission_outputs.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
 #include "messages/faults.hpp"
+#include "messages/names.hpp"
 #include "sim/shore_station.hpp"
 
 namespace flotilla {
@@ -23,14 +24,14 @@ using google::protobuf::util::MessageDifferencer;
 Result<Scenario> stored_scenario(const fs::path& folder, pb::Mission asked) {
   for (auto& parameter : *asked.mutable_parameters())
     parameter.set_name(safe_file_name(parameter.name()));
-  const pb::Briefing briefing =
-      FLOTILLA_TRY(FLOTILLA_TRY(MissionDatabase::open(folder))->briefing());
+  const pb::MissionSpec mission_spec =
+      FLOTILLA_TRY(FLOTILLA_TRY(MissionDatabase::open(folder))->mission_spec());
   std::string differences;
   {
     MessageDifferencer differencer;
     differencer.set_scope(MessageDifferencer::PARTIAL);
     differencer.ReportDifferencesToString(&differences);
-    differencer.Compare(asked, briefing.mission());
+    differencer.Compare(asked, mission_spec.mission());
   }
   if (!differences.empty()) {
     return invalid(
@@ -38,7 +39,7 @@ Result<Scenario> stored_scenario(const fs::path& folder, pb::Mission asked) {
         "--out (asked -> stored):\n{}",
         folder.string(), differences);
   }
-  return from_briefing(briefing);
+  return from_mission_spec(mission_spec);
 }
 
 Result<Scenario> new_scenario(pb::Mission asked, const std::string& file, const Clock& clock) {
@@ -72,17 +73,18 @@ Result<pb::MissionState> stored_state(Store& store, double time_scale) {
 
 void print_event(const pb::Event& event) {
   fmt::print("{:9.0f} s  {}{}{}: {}\n", event.time_s(), event.boat(),
-             event.boat().empty() ? "" : " ", event.kind(), event.reason());
+             event.boat().empty() ? "" : " ", name_of(event.kind()), event.reason());
 }
 
-Result<> launch_hosted_boats(Harbour& harbour, const fs::path& folder, const pb::Mission& mission) {
+Result<> launch_hosted_boats(BoatLauncher& launcher, const fs::path& folder,
+                             const pb::Mission& mission) {
   std::uint32_t slot = 0;
   for (const pb::BoatSettings& settings : hosted_boats(mission))
-    FLOTILLA_TRY(harbour.launch(settings, slot++));
-  for (const std::string& added : FLOTILLA_TRY(Harbour::stored_boats(folder))) {
-    FLOTILLA_TRY(harbour.launch(boat_settings(mission, added), slot));
+    FLOTILLA_TRY(launcher.launch(settings, slot++));
+  for (const std::string& added : FLOTILLA_TRY(BoatLauncher::stored_boats(folder))) {
+    FLOTILLA_TRY(launcher.launch(boat_settings(mission, added), slot));
   }
-  harbour.accept_joins();
+  launcher.accept_joins();
   return {};
 }
 
@@ -110,7 +112,7 @@ Result<> serve(const Arguments& arguments) {
   if (!resuming) {
     const pb::Record earlier = FLOTILLA_TRY(read_earlier_samples(*scenario));
     lock = FLOTILLA_TRY(claim_mission_folder(folder, false));
-    FLOTILLA_TRY(MissionDatabase::create(folder, to_briefing(*scenario), earlier));
+    FLOTILLA_TRY(MissionDatabase::create(folder, to_mission_spec(*scenario), earlier));
   }
   const auto database = FLOTILLA_TRY(MissionDatabase::open(folder));
   const pb::MissionState state = FLOTILLA_TRY(stored_state(*database, time_scale));
@@ -123,8 +125,8 @@ Result<> serve(const Arguments& arguments) {
   const Clock& clock = process.host().clock();
   World& world = process.keep(std::make_shared<World>(
       scenario, clock, MissionClock{clock.monotonic_s(), state.time_s(), time_scale}, true));
-  Harbour& harbour =
-      process.keep(std::make_shared<Harbour>(process, world, folder / "boats", true));
+  BoatLauncher& launcher =
+      process.keep(std::make_shared<BoatLauncher>(process, world, folder / "boats", true));
   fmt::print("{} mission {}, listening on {}\n", resuming ? "Resuming" : "Starting", scenario->id,
              arguments.text("--listen"));
   ShoreSetup shore{
@@ -135,17 +137,17 @@ Result<> serve(const Arguments& arguments) {
                       .on_end = [&process](Result<> outcome) { process.end(std::move(outcome)); }},
       .planning = planning_setup(*scenario)};
   shore.planning.fallback = Choice{"thesis-coupled"};
-  open_shore_station(shore, world, process.switchboard());
-  process.switchboard().add_listener(listener, is_for_coordinator);
-  FLOTILLA_TRY(launch_hosted_boats(harbour, folder / "boats", scenario->mission));
+  open_shore_station(shore, world, process.router());
+  process.router().add_listener(listener, is_for_coordinator);
+  FLOTILLA_TRY(launch_hosted_boats(launcher, folder / "boats", scenario->mission));
   for (const auto& extension : extensions)
-    FLOTILLA_TRY(extension->start({scenario, folder, process.console()}));
+    FLOTILLA_TRY(extension->start({scenario, folder, process.rpc()}));
 
   Result<> outcome = process.run();
   extensions.clear();
   const pb::Record record = FLOTILLA_TRY(database->read());
   fmt::print("{}", FLOTILLA_TRY(write_outputs(folder, *scenario, record)));
-  const auto lost = std::ranges::count(record.members(), pb::Member::LOST, &pb::Member::standing);
+  const auto lost = std::ranges::count(record.members(), pb::Member::LOST, &pb::Member::presence);
   if (lost > 0 && record.state().stage() == pb::FINISHED) {
     fmt::print(
         "Boats lost: {}. `flotilla export --journal` adds any samples that they still hold.\n",

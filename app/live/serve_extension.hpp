@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "actors/runtime/console.hpp"
+#include "actors/runtime/rpc_client.hpp"
 #include "app/command.hpp"
 #include "messages/scenario.hpp"
 
@@ -14,7 +14,7 @@ namespace flotilla {
 struct LiveMission {
   std::shared_ptr<const Scenario> scenario;
   std::filesystem::path folder;  ///< Its mission.db may be opened for reading.
-  Console& console;
+  RpcClient& rpc;
 };
 
 /// Something that runs beside the live coordinator on threads of its own, until it is destroyed.

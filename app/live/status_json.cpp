@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "messages/names.hpp"
 #include "messages/validate.hpp"
 
 namespace flotilla {
@@ -16,7 +17,7 @@ Json json_of(const pb::Status::Latency& latency) {
 Json json_of(const pb::Status::Boat& boat) {
   const pb::Report& report = boat.report();
   return {{"name", boat.name()},
-          {"state", boat.state()},
+          {"state", name_of(boat.state())},
           {"x_m", report.position().x()},
           {"y_m", report.position().y()},
           {"range_left_m", report.range_left_m()},
@@ -32,7 +33,7 @@ Json json_of(const pb::Status::Boat& boat) {
 
 std::string status_json(const pb::Status& status) {
   Json json = {{"mission", status.mission_id()},
-               {"stage", spelled(pb::Stage_Name(status.stage()))},
+               {"stage", name_of(status.stage())},
                {"planner", status.planner()},
                {"time_s", status.time_s()},
                {"time_scale", status.time_scale()},

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "app/command.hpp"
-#include "app/onboard/outfit.hpp"
+#include "app/onboard/boat_config.hpp"
 #include "app/shell/live_process.hpp"
 #include "core/water/local_frame.hpp"
 #include "drivers/storage/files.hpp"
@@ -39,7 +39,7 @@ class Checklist {
   int to_fix_ = 0;
 };
 
-Result<pb::Briefing> reach_shore(LiveProcess& process, const pb::BoatFile& boat, double wait_s) {
+Result<pb::MissionSpec> reach_shore(LiveProcess& process, const pb::BoatFile& boat, double wait_s) {
   FLOTILLA_TRY(process.connect(boat.connect(), boat.key()));
   if (boat.has_key()) {
     const std::string owner = FLOTILLA_TRY(read_key_file(boat.key())).name;
@@ -47,18 +47,18 @@ Result<pb::Briefing> reach_shore(LiveProcess& process, const pb::BoatFile& boat,
       return failed("the key speaks only for '{0}' or '{0}-...'; correct `name` or `key`", owner);
   }
   pb::Envelope question = envelope("", kCoordinator);
-  *question.mutable_briefing_request() = real_boat_request();
-  auto answer = process.console().ask(question, wait_s);
-  if (answer) return FLOTILLA_TRY(std::move(*answer)).briefing();
+  *question.mutable_spec_request() = real_boat_request();
+  auto answer = process.rpc().ask(question, wait_s);
+  if (answer) return FLOTILLA_TRY(std::move(*answer)).mission_spec();
   if (const auto refused = process.outcome()) FLOTILLA_TRY(*refused);
   return failed("{} does not answer; start `flotilla serve`, and check the radio and the key",
                 boat.connect());
 }
 
 /// Listens until the autopilot has told all that it will, and each sensor has an outcome.
-std::vector<Result<Readings>> listen_to_devices(const Outfit& outfit, double wait_s) {
+std::vector<Result<Readings>> listen_to_devices(const BoatConfig& config, double wait_s) {
   constexpr double kLeastS = 3;  // Long enough for a second vehicle or station to show.
-  mavlink::Autopilot& autopilot = *outfit.autopilot;
+  mavlink::Autopilot& autopilot = *config.autopilot;
   const Telemetry& telemetry = autopilot.telemetry();
   const auto listen_until = [&](const auto& done) {
     for (autopilot.listen(); !done() && !LiveProcess::interrupted(); autopilot.listen())
@@ -70,15 +70,15 @@ std::vector<Result<Readings>> listen_to_devices(const Outfit& outfit, double wai
     return spent_s > wait_s || (spent_s > kLeastS && told_all);
   });
 
-  std::vector<Result<Readings>> outcomes(outfit.sensors.size(), failed("interrupted"));
+  std::vector<Result<Readings>> outcomes(config.sensors.size(), failed("interrupted"));
   std::set<std::size_t> measuring;
-  for (const auto& sensor : outfit.sensors) {
+  for (const auto& sensor : config.sensors) {
     sensor->start({});
     measuring.insert(measuring.size());
   }
   listen_until([&] {
     std::erase_if(measuring, [&](std::size_t i) {
-      const auto outcome = outfit.sensors[i]->poll();
+      const auto outcome = config.sensors[i]->poll();
       if (outcome) outcomes[i] = *outcome;
       return outcome.has_value();
     });
@@ -123,12 +123,12 @@ void check_autopilot(const mavlink::Autopilot& autopilot, Checklist& list) {
     Checklist::note("time", "no GPS time yet; until then samples carry this computer's time");
 }
 
-void check_battery(const Telemetry& telemetry, const Posting& posting, Checklist& list) {
+void check_battery(const Telemetry& telemetry, const MissionBinding& binding, Checklist& list) {
   constexpr double kLeastShare = 0.5;
   const mavlink::BatteryReport battery = telemetry.battery();
-  mavlink::RangeGauge gauge(posting.range);
+  mavlink::RangeGauge gauge(binding.range);
   gauge.update({.battery = battery});
-  if (!battery.share && !(battery.volts && posting.range.battery.has_empty_v())) {
+  if (!battery.share && !(battery.volts && binding.range.battery.has_empty_v())) {
     return Checklist::note("battery",
                            "its charge is unknown, so only distance limits the boat; set "
                            "BATT_MONITOR, or battery.empty_v and battery.full_v");
@@ -143,7 +143,7 @@ void check_battery(const Telemetry& telemetry, const Posting& posting, Checklist
 }
 
 void check_sensor(const RealSensor& sensor, const Result<Readings>& outcome,
-                  const Result<Posting>& posting, Checklist& list) {
+                  const Result<MissionBinding>& binding, Checklist& list) {
   const pb::SensorSettings& settings = sensor.settings();
   if (!outcome) return list.add(settings.name(), tl::unexpected(outcome.error()));
   for (int i = 0; i < settings.values_size(); ++i) {
@@ -152,7 +152,7 @@ void check_sensor(const RealSensor& sensor, const Result<Readings>& outcome,
     list.add(settings.name(), found == outcome->end()
                                   ? failed("{}", sensor.why_missing(i))
                                   : Finding(fmt::format("{} = {:g}", parameter, found->second)));
-    if (posting && !parameter_mask(posting->scenario->mission, {parameter}))
+    if (binding && !parameter_mask(binding->scenario->mission, {parameter}))
       Checklist::note(settings.name(), "the mission has no '" + parameter + "', so it is not kept");
   }
 }
@@ -160,32 +160,36 @@ void check_sensor(const RealSensor& sensor, const Result<Readings>& outcome,
 Result<> check_boat(const Arguments& arguments) {
   const double wait_s = FLOTILLA_TRY(arguments.number("--wait-s", 8, 1, 600));
   LiveProcess process;
-  const Outfit outfit = FLOTILLA_TRY(read_outfit(arguments.text("BOAT"), process.host().clock()));
+  const BoatConfig config =
+      FLOTILLA_TRY(read_boat_config(arguments.text("BOAT"), process.host().clock()));
   // A running flotilla-boat must keep its ports to itself.
-  const auto lock = FLOTILLA_TRY(lock_folder(outfit.file.state()));
-  mavlink::Autopilot& autopilot = *outfit.autopilot;
+  const auto lock = FLOTILLA_TRY(lock_folder(config.file.state()));
+  mavlink::Autopilot& autopilot = *config.autopilot;
   autopilot.on_warning([](const std::string& text) { Checklist::note("autopilot", text); });
 
   Checklist list;
-  const auto briefing = reach_shore(process, outfit.file, wait_s);
-  list.add("shore", briefing.map([&](const auto&) { return outfit.file.connect() + " answers"; }));
-  const auto posting = briefing.and_then([&](const auto& given) { return post_to(outfit, given); });
-  if (briefing) list.add("mission", posting.map([](const auto& own) { return own.scenario->id; }));
+  const auto mission_spec = reach_shore(process, config.file, wait_s);
+  list.add("shore",
+           mission_spec.map([&](const auto&) { return config.file.connect() + " answers"; }));
+  const auto binding =
+      mission_spec.and_then([&](const auto& given) { return bind_to_mission(config, given); });
+  if (mission_spec)
+    list.add("mission", binding.map([](const auto& own) { return own.scenario->id; }));
 
-  const std::vector<Result<Readings>> outcomes = listen_to_devices(outfit, wait_s);
+  const std::vector<Result<Readings>> outcomes = listen_to_devices(config, wait_s);
   list.add("autopilot", autopilot.link().map([&] {
     return fmt::format("ArduPilot Rover, system {}", autopilot.settings().system_id());
   }));
   if (autopilot.link()) check_autopilot(autopilot, list);
-  if (autopilot.link() && posting) check_battery(autopilot.telemetry(), *posting, list);
-  if (autopilot.telemetry().fix() && posting) {
-    list.add("home", find_home(*posting, autopilot).map([&](Point home) {
-      const LonLat place = to_lon_lat(posting->origin, home);
+  if (autopilot.link() && binding) check_battery(autopilot.telemetry(), *binding, list);
+  if (autopilot.telemetry().fix() && binding) {
+    list.add("home", find_home(*binding, autopilot).map([&](Point home) {
+      const LonLat place = to_lon_lat(binding->origin, home);
       return fmt::format("[{:.6f}, {:.6f}], on the water", place.lon, place.lat);
     }));
   }
   for (std::size_t i = 0; i < outcomes.size(); ++i)
-    check_sensor(*outfit.sensors[i], outcomes[i], posting, list);
+    check_sensor(*config.sensors[i], outcomes[i], binding, list);
   return list.verdict();
 }
 

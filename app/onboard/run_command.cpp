@@ -1,7 +1,7 @@
 #include "actors/boat/boat.hpp"
 #include "actors/boat/sensor_driver.hpp"
 #include "app/command.hpp"
-#include "app/onboard/outfit.hpp"
+#include "app/onboard/boat_config.hpp"
 #include "app/shell/live_process.hpp"
 #include "drivers/mavlink/rover.hpp"
 #include "drivers/storage/files.hpp"
@@ -15,19 +15,19 @@ namespace fs = std::filesystem;
 
 /// The coordinator's mission, or if it cannot be reached the one that the boat was last in, so
 /// that a boat that restarts out of range still finds its way home.
-Result<pb::Briefing> current_briefing(LiveProcess& process, const fs::path& cache) {
-  auto briefing = process.fetch_briefing(kCoordinator, real_boat_request(), cache);
-  if (briefing || !fs::exists(cache) || LiveProcess::interrupted()) return briefing;
+Result<pb::MissionSpec> current_mission_spec(LiveProcess& process, const fs::path& cache) {
+  auto mission_spec = process.fetch_mission_spec(kCoordinator, real_boat_request(), cache);
+  if (mission_spec || !fs::exists(cache) || LiveProcess::interrupted()) return mission_spec;
   // The kept one is of an earlier mission, whose journal stays under its own name.
-  briefing = FLOTILLA_TRY(process.fetch_briefing(kCoordinator, real_boat_request()));
-  FLOTILLA_TRY(replace_file(cache, briefing->SerializeAsString()));
-  return briefing;
+  mission_spec = FLOTILLA_TRY(process.fetch_mission_spec(kCoordinator, real_boat_request()));
+  FLOTILLA_TRY(replace_file(cache, mission_spec->SerializeAsString()));
+  return mission_spec;
 }
 
-Result<Point> await_launch(const Posting& posting, mavlink::Autopilot& autopilot) {
+Result<Point> await_launch(const MissionBinding& binding, mavlink::Autopilot& autopilot) {
   for (std::string told; !LiveProcess::interrupted(); pause_briefly()) {
     autopilot.listen();
-    const Result<Point> home = find_home(posting, autopilot);
+    const Result<Point> home = find_home(binding, autopilot);
     if (home) return home;
     if (std::exchange(told, home.error().message) != told) fmt::print("Waiting: {}\n", told);
   }
@@ -39,15 +39,15 @@ Result<JournalContents> read_journal(const fs::path& file) {
 }
 
 /// Carries on from the journal if there is one. Otherwise it waits for the boat to be afloat.
-Result<mavlink::Rover::Setup> rover_setup(const Outfit& outfit, const Posting& posting,
+Result<mavlink::Rover::Setup> rover_setup(const BoatConfig& config, const MissionBinding& binding,
                                           const fs::path& journal) {
   const JournalContents past = FLOTILLA_TRY(read_journal(journal));
   const Point home = past.header ? from_message(past.header->home())
-                                 : FLOTILLA_TRY(await_launch(posting, *outfit.autopilot));
+                                 : FLOTILLA_TRY(await_launch(binding, *config.autopilot));
   // The crew brings the boat in across the margin to change its battery.
-  const double home_radius_m = 3 * posting.scenario->water().spec().shore_margin_m;
-  mavlink::Rover::Setup setup{posting.origin, home, home_radius_m, posting.speed_mps,
-                              posting.range};
+  const double home_radius_m = 3 * binding.scenario->water().spec().shore_margin_m;
+  mavlink::Rover::Setup setup{binding.origin, home, home_radius_m, binding.speed_mps,
+                              binding.range};
   for (const pb::Entry& entry : past.entries) {
     if (entry.has_track()) setup.range.resume_at_m = entry.track().range_left_m();
   }
@@ -57,19 +57,19 @@ Result<mavlink::Rover::Setup> rover_setup(const Outfit& outfit, const Posting& p
   return setup;
 }
 
-void spawn_actors(LiveProcess& process, const Outfit& outfit, const Posting& posting,
+void spawn_actors(LiveProcess& process, const BoatConfig& config, const MissionBinding& binding,
                   BoatSetup setup, Point home, const fs::path& journal_file) {
-  const std::string& name = outfit.file.name();
-  for (const auto& sensor : outfit.sensors) {
-    const auto parameters = posting.parameters.find(sensor->settings().name());
-    if (parameters == posting.parameters.end()) continue;
-    ActorSpec driver = SensorDriver::actor({name, parameters->first, posting.scenario}, sensor);
+  const std::string& name = config.file.name();
+  for (const auto& sensor : config.sensors) {
+    const auto parameters = binding.parameters.find(sensor->settings().name());
+    if (parameters == binding.parameters.end()) continue;
+    ActorSpec driver = SensorDriver::actor({name, parameters->first, binding.scenario}, sensor);
     setup.sensors[driver.address] = parameters->second;
-    process.switchboard().spawn(std::move(driver));
+    process.router().spawn(std::move(driver));
   }
 
   pb::JournalHeader header;
-  header.set_mission(posting.scenario->id);
+  header.set_mission(binding.scenario->id);
   header.set_boat(name);
   header.set_journal(fmt::format("j{:010x}", entropy() >> 24));
   *header.mutable_home() = to_message(home);
@@ -78,7 +78,7 @@ void spawn_actors(LiveProcess& process, const Outfit& outfit, const Posting& pos
     return std::make_unique<Boat>(setup,
                                   FLOTILLA_TRY(Journal::open(open_log_file(journal_file), header)));
   };
-  process.switchboard().spawn({name, make});
+  process.router().spawn({name, make});
 }
 
 /// The autopilot would hold to its last goal until its failsafe trips.
@@ -94,29 +94,29 @@ void stop_before_leaving(mavlink::Rover& rover, const Clock& clock) {
 Result<> run_boat(const Arguments& arguments) {
   LiveProcess process;
   const Clock& clock = process.host().clock();
-  const Outfit& outfit = process.keep(
-      std::make_shared<Outfit>(FLOTILLA_TRY(read_outfit(arguments.text("BOAT"), clock))));
-  const std::string& name = outfit.file.name();
-  const fs::path folder = outfit.file.state();
-  FLOTILLA_TRY(process.connect(outfit.file.connect(), outfit.file.key()));
+  const BoatConfig& config = process.keep(
+      std::make_shared<BoatConfig>(FLOTILLA_TRY(read_boat_config(arguments.text("BOAT"), clock))));
+  const std::string& name = config.file.name();
+  const fs::path folder = config.file.state();
+  FLOTILLA_TRY(process.connect(config.file.connect(), config.file.key()));
   const auto lock = FLOTILLA_TRY(lock_folder(folder));
-  outfit.autopilot->on_warning([](const auto& text) { fmt::print("Autopilot: {}\n", text); });
+  config.autopilot->on_warning([](const auto& text) { fmt::print("Autopilot: {}\n", text); });
 
   const fs::path cache = folder / "briefing.pb";
-  const pb::Briefing briefing = FLOTILLA_TRY(current_briefing(process, cache));
-  const MissionClock mission_clock{clock.monotonic_s(), briefing.mission_time_s()};
-  const Posting posting = FLOTILLA_TRY(post_to(outfit, briefing));
-  const fs::path journal = folder / safe_file_name(briefing.mission_id() + ".journal");
-  const mavlink::Rover::Setup hull = FLOTILLA_TRY(rover_setup(outfit, posting, journal));
-  const auto rover = std::make_shared<mavlink::Rover>(hull, *outfit.autopilot);
-  fmt::print("Boat '{}' is in mission {}\n", name, briefing.mission_id());
-  spawn_actors(process, outfit, posting,
-               {.scenario = posting.scenario,
+  const pb::MissionSpec mission_spec = FLOTILLA_TRY(current_mission_spec(process, cache));
+  const MissionClock mission_clock{clock.monotonic_s(), mission_spec.mission_time_s()};
+  const MissionBinding binding = FLOTILLA_TRY(bind_to_mission(config, mission_spec));
+  const fs::path journal = folder / safe_file_name(mission_spec.mission_id() + ".journal");
+  const mavlink::Rover::Setup hull = FLOTILLA_TRY(rover_setup(config, binding, journal));
+  const auto rover = std::make_shared<mavlink::Rover>(hull, *config.autopilot);
+  fmt::print("Boat '{}' is in mission {}\n", name, mission_spec.mission_id());
+  spawn_actors(process, config, binding,
+               {.scenario = binding.scenario,
                 .vehicle = rover,
                 .full_range_m = rover->full_range_m(),
-                .speed_mps = posting.speed_mps,
+                .speed_mps = binding.speed_mps,
                 .clock = mission_clock,
-                .utc = outfit.autopilot.get(),
+                .utc = config.autopilot.get(),
                 .on_end = [&process](Result<> outcome) { process.end(std::move(outcome)); }},
                hull.home, journal);
 

@@ -32,7 +32,7 @@ Result<> export_mission(const Arguments& arguments) {
   std::optional<double> time_s;
   if (arguments.has("--time-s")) time_s = FLOTILLA_TRY(arguments.number("--time-s", 0, -1e9, 1e9));
   const auto database = FLOTILLA_TRY(MissionDatabase::open(folder));
-  const Scenario scenario = FLOTILLA_TRY(database->briefing().and_then(from_briefing));
+  const Scenario scenario = FLOTILLA_TRY(database->mission_spec().and_then(from_mission_spec));
   for (const std::string& file : arguments.list("--journal")) {
     const auto lock = FLOTILLA_TRY(lock_folder(folder));
     FLOTILLA_TRY(add_journal(file, scenario, *database));

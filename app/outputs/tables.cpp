@@ -8,6 +8,7 @@
 #include "app/outputs/coordinates.hpp"
 #include "app/outputs/csv.hpp"
 #include "messages/convert.hpp"
+#include "messages/names.hpp"
 
 namespace flotilla {
 namespace {
@@ -66,8 +67,8 @@ std::string samples_csv(const ScreenedSamples& screened, const Scenario& scenari
 std::string events_csv(const pb::Record& record) {
   std::string text = "time_s,event,boat,reason\n";
   for (const pb::Event& event : record.events()) {
-    text += fmt::format("{:.3f},{},{},{}\n", event.time_s(), event.kind(), csv_text(event.boat()),
-                        csv_text(event.reason()));
+    text += fmt::format("{:.3f},{},{},{}\n", event.time_s(), name_of(event.kind()),
+                        csv_text(event.boat()), csv_text(event.reason()));
   }
   return text;
 }

@@ -18,18 +18,18 @@ void on_interrupt(int number) {
   std::signal(number, SIG_DFL);  // A second one ends the process at once, which is safe too.
 }
 
-Result<pb::Briefing> read_briefing(const std::filesystem::path& file) {
-  pb::Briefing briefing;
-  if (!briefing.ParseFromString(FLOTILLA_TRY(read_file(file))) || !validate(briefing)) {
+Result<pb::MissionSpec> read_mission_spec(const std::filesystem::path& file) {
+  pb::MissionSpec mission_spec;
+  if (!mission_spec.ParseFromString(FLOTILLA_TRY(read_file(file))) || !validate(mission_spec)) {
     return invalid("{} is damaged; remove it to fetch it again", file.string());
   }
-  return briefing;
+  return mission_spec;
 }
 
 }  // namespace
 
 LiveProcess::LiveProcess()
-    : host_(Host::Time::kReal), switchboard_(host_), console_(Console::attach(switchboard_)) {
+    : host_(Host::Time::kReal), router_(host_), rpc_(RpcClient::attach(router_)) {
   std::signal(SIGINT, on_interrupt);
   std::signal(SIGTERM, on_interrupt);
 }
@@ -48,38 +48,38 @@ Result<> LiveProcess::connect(const std::string& url, const std::string& key_fil
     if (briefed_) return fmt::print(stderr, "{}\n", reason);
     if (!outcome_) outcome_ = invalid("{}", reason);
   };
-  switchboard_.add_uplink(FLOTILLA_TRY(connect_to(url, key, on_rejected)));
+  router_.add_uplink(FLOTILLA_TRY(connect_to(url, key, on_rejected)));
   return {};
 }
 
-Result<pb::Briefing> LiveProcess::fetch_briefing(const std::string& from,
-                                                 const pb::BriefingRequest& request,
-                                                 const std::filesystem::path& cache) {
+Result<pb::MissionSpec> LiveProcess::fetch_mission_spec(const std::string& from,
+                                                        const pb::SpecRequest& request,
+                                                        const std::filesystem::path& cache) {
   constexpr double kRoundS = 1.5;
-  std::optional<pb::Briefing> briefing;
+  std::optional<pb::MissionSpec> mission_spec;
   if (!cache.empty() && std::filesystem::exists(cache))
-    briefing = FLOTILLA_TRY(read_briefing(cache));
+    mission_spec = FLOTILLA_TRY(read_mission_spec(cache));
   pb::Envelope question = envelope("", from);
-  *question.mutable_briefing_request() = request;
+  *question.mutable_spec_request() = request;
   for (int round = 0;; ++round) {
-    if (auto answer = console_->ask(question, kRoundS)) {
-      pb::Briefing fresh = std::move(*FLOTILLA_TRY(std::move(*answer)).mutable_briefing());
-      if (briefing && briefing->mission_id() != fresh.mission_id()) {
+    if (auto answer = rpc_->ask(question, kRoundS)) {
+      pb::MissionSpec fresh = std::move(*FLOTILLA_TRY(std::move(*answer)).mutable_mission_spec());
+      if (mission_spec && mission_spec->mission_id() != fresh.mission_id()) {
         return invalid("{} holds boats of mission {}, and {} runs mission {}; use a new folder",
-                       cache.parent_path().string(), briefing->mission_id(), url_,
+                       cache.parent_path().string(), mission_spec->mission_id(), url_,
                        fresh.mission_id());
       }
       if (!cache.empty()) FLOTILLA_TRY(replace_file(cache, fresh.SerializeAsString()));
-      briefing = std::move(fresh);
+      mission_spec = std::move(fresh);
     }
     if (const auto ended = outcome()) FLOTILLA_TRY(*ended);
-    if (briefing) break;
+    if (mission_spec) break;
     if (interrupted()) return failed("interrupted while waiting for {}", url_);
     if (round == 0) fmt::print("Waiting for {} at {}\n", from, url_);
   }
   const std::scoped_lock lock(mutex_);
   briefed_ = true;
-  return std::move(*briefing);
+  return std::move(*mission_spec);
 }
 
 void LiveProcess::end(Result<> outcome) {

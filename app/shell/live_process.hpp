@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "actors/runtime/console.hpp"
+#include "actors/runtime/rpc_client.hpp"
 #include "messages/scenario.hpp"
 
 namespace flotilla {
@@ -24,8 +24,9 @@ class LiveProcess {
 
   /// Asks `from` until it answers. With a `cache` file, the answer is kept there, and the kept
   /// one serves if there is no answer soon; one from another mission is then an error.
-  Result<pb::Briefing> fetch_briefing(const std::string& from, const pb::BriefingRequest& request,
-                                      const std::filesystem::path& cache = {});
+  Result<pb::MissionSpec> fetch_mission_spec(const std::string& from,
+                                             const pb::SpecRequest& request,
+                                             const std::filesystem::path& cache = {});
 
   /// Any thread may call it. The first outcome counts.
   void end(Result<> outcome);
@@ -36,8 +37,8 @@ class LiveProcess {
   [[nodiscard]] static bool interrupted();
 
   Host& host() { return host_; }
-  Switchboard& switchboard() { return switchboard_; }
-  Console& console() { return *console_; }
+  MessageRouter& router() { return router_; }
+  RpcClient& rpc() { return *rpc_; }
 
   /// Keeps something that actors use alive until they have stopped.
   template <class T>
@@ -54,8 +55,8 @@ class LiveProcess {
   bool briefed_ = false;
   std::vector<std::shared_ptr<void>> kept_;
   Host host_;
-  Switchboard switchboard_;
-  std::shared_ptr<Console> console_;
+  MessageRouter router_;
+  std::shared_ptr<RpcClient> rpc_;
 };
 
 }  // namespace flotilla

@@ -16,10 +16,10 @@ namespace fs = std::filesystem;
 
 /// The old mission's maps would otherwise lie beside the new one's, and pass for them.
 void remove_maps_of_old_mission(const fs::path& folder) {
-  const auto briefing =
-      MissionDatabase::open(folder).and_then([](const auto& old) { return old->briefing(); });
-  if (!briefing) return;
-  for (const auto& parameter : briefing->mission().parameters()) {
+  const auto mission_spec =
+      MissionDatabase::open(folder).and_then([](const auto& old) { return old->mission_spec(); });
+  if (!mission_spec) return;
+  for (const auto& parameter : mission_spec->mission().parameters()) {
     fs::remove(folder / "maps" / (safe_file_name(parameter.name()) + ".tif"));
   }
 }
@@ -46,7 +46,7 @@ Result<> run(const Arguments& arguments) {
   if (!record) return tl::unexpected(record.error());
 
   remove_maps_of_old_mission(folder);
-  FLOTILLA_TRY(MissionDatabase::create(folder, to_briefing(scenario), *record));
+  FLOTILLA_TRY(MissionDatabase::create(folder, to_mission_spec(scenario), *record));
   fmt::print("{}", FLOTILLA_TRY(write_outputs(folder, scenario, *record)));
   return {};
 }

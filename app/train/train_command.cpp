@@ -1,7 +1,6 @@
 #include <numbers>
 #include <set>
 
-#include "actors/boat/networks_file.hpp"
 #include "actors/coordinator/final_models.hpp"
 #include "app/config/mission_flags.hpp"
 #include "app/config/prepare_scenario.hpp"
@@ -10,6 +9,7 @@
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
 #include "messages/convert.hpp"
+#include "messages/networks_file.hpp"
 #include "planners/parts/point_index.hpp"
 #include "planners/registry.hpp"
 #include "sim/world/simulated_sensor.hpp"
@@ -47,7 +47,7 @@ Result<Source> simulated_source(pb::Mission asked) {
 /// The field is the mission's map, wherever a sample is near. A simulated truth is not looked at.
 Result<Source> recorded_source(const std::filesystem::path& folder, const pb::Mission& asked) {
   const auto database = FLOTILLA_TRY(MissionDatabase::open(folder));
-  Scenario scenario = FLOTILLA_TRY(database->briefing().and_then(from_briefing));
+  Scenario scenario = FLOTILLA_TRY(database->mission_spec().and_then(from_mission_spec));
   const pb::Record record = FLOTILLA_TRY(database->read());
   const std::vector<Sample> samples = screen_samples(record, scenario).samples;
   const Models models = FLOTILLA_TRY(fit_models(samples, scenario));

@@ -1,5 +1,6 @@
 #include "drivers/storage/mission_database.hpp"
 
+#include "messages/names.hpp"
 #include "messages/validate.hpp"
 
 namespace flotilla {
@@ -53,8 +54,9 @@ Result<> write(Sqlite& database, const pb::Record& changes) {
          Blob{entry.SerializeAsString()}}));
   }
   for (const pb::Event& event : changes.events()) {
-    FLOTILLA_TRY(database.run("INSERT INTO events VALUES (NULL, ?, ?, ?, ?)",
-                              {event.time_s(), event.kind(), event.boat(), event.reason()}));
+    FLOTILLA_TRY(
+        database.run("INSERT INTO events VALUES (NULL, ?, ?, ?, ?)",
+                     {event.time_s(), name_of(event.kind()), event.boat(), event.reason()}));
   }
   return {};
 }
@@ -85,7 +87,7 @@ Result<> read_into(Sqlite& database, MissionDatabase::Cursor& cursor, pb::Record
                         cursor.event = row.integer(0);
                         pb::Event& event = *record.add_events();
                         event.set_time_s(row.real(1));
-                        event.set_kind(row.bytes(2));
+                        event.set_kind(FLOTILLA_TRY(parse_event_kind(row.bytes(2))));
                         event.set_boat(row.bytes(3));
                         event.set_reason(row.bytes(4));
                         return {};
@@ -94,7 +96,7 @@ Result<> read_into(Sqlite& database, MissionDatabase::Cursor& cursor, pb::Record
 
 }  // namespace
 
-Result<> MissionDatabase::create(const fs::path& folder, const pb::Briefing& briefing,
+Result<> MissionDatabase::create(const fs::path& folder, const pb::MissionSpec& mission_spec,
                                  const pb::Record& record) {
   const std::string file = file_in(folder);
   const fs::path draft = file + ".part";
@@ -105,8 +107,8 @@ Result<> MissionDatabase::create(const fs::path& folder, const pb::Briefing& bri
       FLOTILLA_TRY(
           database.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
                                       kApplicationId, kFormatVersion, kSchema)));
-      FLOTILLA_TRY(
-          database.run("INSERT INTO briefing VALUES (?)", {Blob{briefing.SerializeAsString()}}));
+      FLOTILLA_TRY(database.run("INSERT INTO briefing VALUES (?)",
+                                {Blob{mission_spec.SerializeAsString()}}));
       FLOTILLA_TRY(database.run("INSERT INTO progress VALUES (?, NULL)",
                                 {static_cast<std::int64_t>(record.epoch())}));
       return write(database, record);
@@ -134,13 +136,13 @@ Result<std::shared_ptr<MissionDatabase>> MissionDatabase::open(const fs::path& f
   return std::make_shared<MissionDatabase>(std::move(database));
 }
 
-Result<pb::Briefing> MissionDatabase::briefing() {
+Result<pb::MissionSpec> MissionDatabase::mission_spec() {
   const std::scoped_lock lock(mutex_);
-  pb::Briefing briefing;
+  pb::MissionSpec mission_spec;
   FLOTILLA_TRY(database_.run("SELECT message FROM briefing", {}, [&](Sqlite::Row row) {
-    return parse(row.bytes(0), briefing).and_then([&] { return validate(briefing); });
+    return parse(row.bytes(0), mission_spec).and_then([&] { return validate(mission_spec); });
   }));
-  return briefing;
+  return mission_spec;
 }
 
 Result<pb::Record> MissionDatabase::resume() {

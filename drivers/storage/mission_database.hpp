@@ -25,13 +25,13 @@ class MissionDatabase final : public Store {
   }
 
   /// The file appears only once it is whole, and takes the place of any that is there.
-  static Result<> create(const std::filesystem::path& folder, const pb::Briefing& briefing,
+  static Result<> create(const std::filesystem::path& folder, const pb::MissionSpec& mission_spec,
                          const pb::Record& record);
   static Result<std::shared_ptr<MissionDatabase>> open(const std::filesystem::path& folder);
 
   explicit MissionDatabase(Sqlite database) : database_(std::move(database)) {}
 
-  Result<pb::Briefing> briefing();
+  Result<pb::MissionSpec> mission_spec();
   Result<pb::Record> resume() override;
   Result<> commit(const pb::Record& changes) override;
   Result<pb::Record> read() override;

@@ -12,7 +12,7 @@ namespace flotilla {
 
 /// A server drops the connection that sends a larger packet.
 inline constexpr int kMaxPacketToServerBytes = 1 << 20;
-inline constexpr int kMaxPacketToClientBytes = 1 << 30;  ///< A briefing may hold rasters.
+inline constexpr int kMaxPacketToClientBytes = 1 << 30;  ///< A mission spec may hold rasters.
 /// For each connection. Packets beyond it are dropped.
 inline constexpr int kMaxPacketsPerSecond = 100'000;
 

@@ -57,6 +57,9 @@ class TaskMender {
     return Hold{hold.duration_s > 0 ? std::min(hold.duration_s, spare_s) : spare_s};
   }
 
+  /// The boat checks it, as only the boat knows its behaviours.
+  static Task mend_kind(const CustomTask& custom) { return custom; }
+
   Task mend_kind(const TrackLevel& track) {
     if (has_sites()) return instead("a level to track, but only the sites may be measured");
     const bool known =

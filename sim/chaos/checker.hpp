@@ -15,7 +15,7 @@ struct Violation {
   std::string what;
 };
 
-/// Judges one virtual mission from outside: by the letters that its actors take in and send out,
+/// Judges one virtual mission from outside: by the messages that its actors take in and send out,
 /// by true time, and by the simulator's hulls and disks. It never reads an actor's own state.
 class Checker {
  public:
@@ -23,8 +23,8 @@ class Checker {
       : mission_(mission), first_(first) {}
   virtual ~Checker() = default;
 
-  virtual void received(const std::string& /*address*/, const Letter& /*letter*/) {}
-  virtual void sent(const std::string& /*address*/, const Letter& /*letter*/) {}
+  virtual void received(const std::string& /*address*/, const Message& /*message*/) {}
+  virtual void sent(const std::string& /*address*/, const Message& /*message*/) {}
   /// Whether the world must run on before this can be judged.
   [[nodiscard]] virtual bool undecided() const { return false; }
   virtual void ended(const pb::Record& /*record*/) {}

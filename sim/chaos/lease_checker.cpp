@@ -12,9 +12,9 @@ class LeaseChecker final : public Checker {
  public:
   using Checker::Checker;
 
-  void received(const std::string& address, const Letter& letter) override {
-    if (!letter.envelope.has_order()) return;
-    const pb::Order& order = letter.envelope.order();
+  void received(const std::string& address, const Message& message) override {
+    if (!message.envelope.has_order()) return;
+    const pb::Order& order = message.envelope.order();
     Watched& boat = boats_[address];
     const auto sent = boat.true_sent_s.find(order.heartbeat_sent_s());
     if (order.incarnation() != boat.incarnation || sent == boat.true_sent_s.end() ||
@@ -27,15 +27,15 @@ class LeaseChecker final : public Checker {
     }
   }
 
-  void sent(const std::string& address, const Letter& letter) override {
-    if (letter.envelope.has_heartbeat()) check_work(address, letter.envelope.heartbeat());
-    if (const pb::Order& order = letter.envelope.order(); order.has_revision()) {
-      Watched& boat = boats_[letter.envelope.to()];
+  void sent(const std::string& address, const Message& message) override {
+    if (message.envelope.has_heartbeat()) check_work(address, message.envelope.heartbeat());
+    if (const pb::Order& order = message.envelope.order(); order.has_revision()) {
+      Watched& boat = boats_[message.envelope.to()];
       const std::pair issue(order.epoch(), order.revision());
       if (std::exchange(boat.issue, issue) != issue) boat.issued_s[order.revision()] = now_s();
     }
-    if (const auto* parcel = std::any_cast<PlanParcel>(&letter.parcel))
-      check_partition(parcel->job);
+    if (const auto* payload = std::any_cast<StartPlan>(&message.payload))
+      check_partition(payload->job);
   }
 
  private:

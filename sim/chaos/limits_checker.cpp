@@ -11,23 +11,23 @@ class LimitsChecker final : public Checker {
  public:
   using Checker::Checker;
 
-  void received(const std::string& /*address*/, const Letter& letter) override {
-    if (const auto* planned = std::any_cast<PlannedParcel>(&letter.parcel))
+  void received(const std::string& /*address*/, const Message& message) override {
+    if (const auto* planned = std::any_cast<PlanDone>(&message.payload))
       busy_.erase({kPlanWorker, planned->epoch});
-    if (const auto* stored = std::any_cast<CommittedParcel>(&letter.parcel))
+    if (const auto* stored = std::any_cast<CommitDone>(&message.payload))
       busy_.erase({kStoreWorker, stored->epoch});
   }
 
-  void sent(const std::string& /*address*/, const Letter& letter) override {
-    if (letter.peer.sender.connection == VirtualMission::kOutsider &&
-        !letter.envelope.has_refusal()) {
+  void sent(const std::string& /*address*/, const Message& message) override {
+    if (message.peer.sender.connection == VirtualMission::kOutsider &&
+        !message.envelope.has_refusal()) {
       fail(7, "a key was heeded beyond its own boats");
     }
-    if (letter.envelope.heartbeat().entries_size() > Journal::kEntriesPerHeartbeat)
+    if (message.envelope.heartbeat().entries_size() > Journal::kEntriesPerHeartbeat)
       fail(6, "a heartbeat is over its limit");
-    if (const auto* plan = std::any_cast<PlanParcel>(&letter.parcel))
+    if (const auto* plan = std::any_cast<StartPlan>(&message.payload))
       occupy(kPlanWorker, plan->epoch);
-    if (const auto* commit = std::any_cast<CommitParcel>(&letter.parcel)) {
+    if (const auto* commit = std::any_cast<StartCommit>(&message.payload)) {
       occupy(kStoreWorker, commit->changes->epoch());
       if (commit->changes->entries_size() > Ledger::kMaxPendingEntries)
         fail(6, "a commit is over its limit");

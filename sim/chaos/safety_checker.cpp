@@ -12,8 +12,8 @@ class SafetyChecker final : public Checker {
  public:
   using Checker::Checker;
 
-  void sent(const std::string& address, const Letter& letter) override {
-    if (letter.envelope.has_heartbeat()) reports_[address] = letter.envelope.heartbeat().report();
+  void sent(const std::string& address, const Message& message) override {
+    if (message.envelope.has_heartbeat()) reports_[address] = message.envelope.heartbeat().report();
   }
 
   [[nodiscard]] bool undecided() const override {

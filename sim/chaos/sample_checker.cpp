@@ -12,10 +12,10 @@ class SampleChecker final : public Checker {
  public:
   using Checker::Checker;
 
-  void sent(const std::string& address, const Letter& letter) override {
-    if (letter.envelope.has_heartbeat()) check_journalled(address, letter.envelope.heartbeat());
-    if (letter.envelope.has_order())
-      check_acknowledged(letter.envelope.to(), letter.envelope.order());
+  void sent(const std::string& address, const Message& message) override {
+    if (message.envelope.has_heartbeat()) check_journalled(address, message.envelope.heartbeat());
+    if (message.envelope.has_order())
+      check_acknowledged(message.envelope.to(), message.envelope.order());
   }
 
   void ended(const pb::Record& record) override {

@@ -14,22 +14,22 @@ class Tap final : public Machine {
       : address_(std::move(address)), machine_(std::move(machine)), checkers_(checkers) {}
 
   void wake(double now_s, Effects& effects) override {
-    const std::size_t before = effects.letters.size();
+    const std::size_t before = effects.messages.size();
     machine_->wake(now_s, effects);
     show_sent(effects, before);
   }
 
-  void receive(Letter& letter, double now_s, Effects& effects) override {
-    for (const auto& checker : checkers_) checker->received(address_, letter);
-    const std::size_t before = effects.letters.size();
-    machine_->receive(letter, now_s, effects);
+  void receive(Message& message, double now_s, Effects& effects) override {
+    for (const auto& checker : checkers_) checker->received(address_, message);
+    const std::size_t before = effects.messages.size();
+    machine_->receive(message, now_s, effects);
     show_sent(effects, before);
   }
 
  private:
   void show_sent(const Effects& effects, std::size_t first) const {
-    for (std::size_t i = first; i < effects.letters.size(); ++i) {
-      for (const auto& checker : checkers_) checker->sent(address_, effects.letters[i]);
+    for (std::size_t i = first; i < effects.messages.size(); ++i) {
+      for (const auto& checker : checkers_) checker->sent(address_, effects.messages[i]);
     }
   }
 
@@ -38,17 +38,17 @@ class Tap final : public Machine {
   const Checkers& checkers_;
 };
 
-/// Joins, drops and intruders act outside any one party's afflictions.
+/// Joins, drops and intruders act outside any one party's injector.
 std::uint64_t faults_felt(const VirtualMission& mission, const pb::Record& record) {
   std::uint64_t felt = mission.world().faults_felt;
   for (const pb::Fault& fault : mission.world().scenario->mission.faults()) {
-    const auto logged = [&](const char* kind) {
+    const auto logged = [&](pb::Event::Kind kind) {
       return std::ranges::any_of(record.events(), [&](const pb::Event& event) {
         return event.kind() == kind && aims_at(fault, event.boat());
       });
     };
-    if ((fault.kind() == pb::Fault::JOIN && logged("joined")) ||
-        (fault.kind() == pb::Fault::DROP && logged("dropped")) ||
+    if ((fault.kind() == pb::Fault::JOIN && logged(pb::Event::JOINED)) ||
+        (fault.kind() == pb::Fault::DROP && logged(pb::Event::DROPPED)) ||
         (fault.kind() == pb::Fault::INTRUDER && fault.at_s() < mission.world().time_s())) {
       felt |= std::uint64_t{1} << fault.kind();
     }

@@ -14,7 +14,7 @@ class Intruder final : public Machine {
   explicit Intruder(const Scenario& scenario) : scenario_(scenario) {}
 
   void wake(double now_s, Effects& effects) override;
-  void receive(Letter& /*letter*/, double /*now_s*/, Effects& /*effects*/) override {}
+  void receive(Message& /*message*/, double /*now_s*/, Effects& /*effects*/) override {}
 
  private:
   const Scenario& scenario_;

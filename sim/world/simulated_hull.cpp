@@ -10,13 +10,13 @@ namespace flotilla {
 
 using pb::Fault;
 
-SimulatedHull::SimulatedHull(const Setup& setup, std::shared_ptr<Afflictions> afflictions, Rng rng)
+SimulatedHull::SimulatedHull(const Setup& setup, std::shared_ptr<FaultInjector> injector, Rng rng)
     : setup_(setup),
-      afflictions_(std::move(afflictions)),
-      fleet_(afflictions_->world.scenario->mission.fleet()),
+      injector_(std::move(injector)),
+      fleet_(injector_->world.scenario->mission.fleet()),
       rng_(rng),
-      time_s_(afflictions_->world.time_s()),
-      swaps_(afflictions_->count_begun(Fault::BATTERY_SWAP, time_s_ - 1)) {}
+      time_s_(injector_->world.time_s()),
+      swaps_(injector_->count_begun(Fault::BATTERY_SWAP, time_s_ - 1)) {}
 
 double SimulatedHull::poll_period_s() const { return kNever; }  // Heartbeats are often enough.
 
@@ -24,16 +24,16 @@ double SimulatedHull::arrival_radius_m() const { return std::max(0.25, fleet_.gp
 
 VehicleState SimulatedHull::state() {
   catch_up();
-  const World& world = afflictions_->world;
+  const World& world = injector_->world;
   const double scale = world.clock().scale;
   watchdog_ends_s_ = time_s_ + Timing(world.scenario->mission.link(), scale).watchdog_s() * scale;
 
   // With no GPS the crew fetches the boat from wherever it takes home to be.
   const Point moored = setup_.position + (fleet_.gps_denied() ? gps_error_ : Point{});
-  if (const int swaps = afflictions_->count_begun(Fault::BATTERY_SWAP, time_s_);
+  if (const int swaps = injector_->count_begun(Fault::BATTERY_SWAP, time_s_);
       swaps > swaps_ && setup_.range_left_m < 0.8 * setup_.full_range_m &&
       distance_m(moored, setup_.home) < 6 * arrival_radius_m() &&
-      afflictions_->active(Fault::BATTERY_SWAP, time_s_)) {
+      injector_->active(Fault::BATTERY_SWAP, time_s_)) {
     swaps_ = swaps;
     setup_.range_left_m = setup_.full_range_m;
     if (fleet_.gps_denied()) gps_error_ = {};
@@ -53,14 +53,14 @@ VehicleState SimulatedHull::state() {
 
 void SimulatedHull::catch_up() {
   constexpr double kFaultStepS = 2;
-  const double now_s = afflictions_->world.time_s();
+  const double now_s = injector_->world.time_s();
   while (time_s_ < now_s) {
     const bool under_command = time_s_ < watchdog_ends_s_;
     double until_s = under_command ? std::min(now_s, watchdog_ends_s_) : now_s;
-    if (afflictions_->any()) {
-      const bool moving = under_command || afflictions_->active(Fault::CURRENT, time_s_);
+    if (injector_->any()) {
+      const bool moving = under_command || injector_->active(Fault::CURRENT, time_s_);
       until_s = std::min(
-          {until_s, afflictions_->next_change_s(time_s_), moving ? time_s_ + kFaultStepS : kNever});
+          {until_s, injector_->next_change_s(time_s_), moving ? time_s_ + kFaultStepS : kNever});
     }
     advance(until_s - time_s_, under_command);
     time_s_ = until_s;
@@ -90,7 +90,7 @@ void SimulatedHull::advance(double step_s, bool under_command) {
   if (!fleet_.gps_denied()) wander(step_s);
   if (is_flat()) return;  // It lies at anchor.
   const Point current = fault_vector(Fault::CURRENT);
-  const double speed_mps = afflictions_->active(Fault::MOTOR_STALL, time_s_) ? 0 : setup_.speed_mps;
+  const double speed_mps = injector_->active(Fault::MOTOR_STALL, time_s_) ? 0 : setup_.speed_mps;
   if (const double current_mps = length_m(current); current_mps > 0 && current_mps >= speed_mps) {
     return move(current * (step_s * (1 - speed_mps / current_mps)), speed_mps * step_s);
   }
@@ -116,7 +116,7 @@ void SimulatedHull::advance(double step_s, bool under_command) {
 }
 
 void SimulatedHull::move(Point displacement, double energy_m) {
-  energy_m *= 1 + afflictions_->size(Fault::BATTERY_DRAIN, time_s_);
+  energy_m *= 1 + injector_->size(Fault::BATTERY_DRAIN, time_s_);
   if (energy_m > setup_.range_left_m) {
     displacement = displacement * (setup_.range_left_m / energy_m);
     energy_m = setup_.range_left_m;
@@ -127,7 +127,7 @@ void SimulatedHull::move(Point displacement, double energy_m) {
 
   // Hops no longer than the clearance cannot cross land, however thin.
   constexpr double kTouchM = 0.05;
-  const WaterMap& water = setup_.area ? *setup_.area : afflictions_->world.scenario->water();
+  const WaterMap& water = setup_.area ? *setup_.area : injector_->world.scenario->water();
   for (double left_m = moved_m; left_m > 0;) {
     if (free_m_ < left_m) free_m_ = water.clearance_m(setup_.position);
     const double hop_m = std::min(left_m, std::max(free_m_, kTouchM));
@@ -145,7 +145,7 @@ void SimulatedHull::move(Point displacement, double energy_m) {
 }
 
 bool SimulatedHull::has_fix() const {
-  return fleet_.gps_denied() || !afflictions_->active(Fault::GPS_LOSS, time_s_);
+  return fleet_.gps_denied() || !injector_->active(Fault::GPS_LOSS, time_s_);
 }
 
 Point SimulatedHull::gps_offset() const {
@@ -154,7 +154,7 @@ Point SimulatedHull::gps_offset() const {
 
 /// The direction comes from the fault's start, so that every boat meets the same current.
 Point SimulatedHull::fault_vector(Fault::Kind kind) const {
-  const auto fault = afflictions_->active(kind, time_s_);
+  const auto fault = injector_->active(kind, time_s_);
   if (!fault) return {};
   return unit_vector(
              Rng(std::bit_cast<std::uint64_t>(fault->at_s())).uniform(0, 2 * std::numbers::pi)) *

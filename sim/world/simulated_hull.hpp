@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/vehicle.hpp"
-#include "sim/faults/afflictions.hpp"
+#include "sim/faults/fault_injector.hpp"
 
 namespace flotilla {
 
@@ -22,7 +22,7 @@ class SimulatedHull final : public Vehicle {
     std::shared_ptr<const WaterMap> area = {};  ///< Where it runs aground; null means the water.
   };
 
-  SimulatedHull(const Setup& setup, std::shared_ptr<Afflictions> afflictions, Rng rng);
+  SimulatedHull(const Setup& setup, std::shared_ptr<FaultInjector> injector, Rng rng);
 
   VehicleState state() override;
   void go_to(Point goal) override { goal_ = goal; }
@@ -50,7 +50,7 @@ class SimulatedHull final : public Vehicle {
   [[nodiscard]] Point fault_vector(pb::Fault::Kind kind) const;
 
   Setup setup_;
-  std::shared_ptr<Afflictions> afflictions_;
+  std::shared_ptr<FaultInjector> injector_;
   const pb::FleetSettings& fleet_;
   Rng rng_;
   double time_s_;

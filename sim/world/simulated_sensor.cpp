@@ -17,9 +17,9 @@ double noisy_value(const pb::Mission& mission, const Field& field, int parameter
 }
 
 std::optional<Result<Readings>> SimulatedSensor::poll() {
-  if (afflictions_->active(pb::Fault::SENSOR_SILENT)) return {};
-  if (afflictions_->active(pb::Fault::SENSOR_STUCK) && !last_.empty()) return last_;
-  const pb::Mission& mission = afflictions_->world.scenario->mission;
+  if (injector_->active(pb::Fault::SENSOR_SILENT)) return {};
+  if (injector_->active(pb::Fault::SENSOR_STUCK) && !last_.empty()) return last_;
+  const pb::Mission& mission = injector_->world.scenario->mission;
   for (int i = 0; i < mission.parameters_size(); ++i) {
     if ((parameters_ >> i & 1) != 0) last_[mission.parameters(i).name()] = read(i);
   }
@@ -28,14 +28,14 @@ std::optional<Result<Readings>> SimulatedSensor::poll() {
 
 double SimulatedSensor::read(int parameter) {
   constexpr double kSpikeChance = 0.3;
-  const World& world = afflictions_->world;
+  const World& world = injector_->world;
   const double sd = world.field.sd(parameter);
   double value = noisy_value(world.scenario->mission, world.field, parameter, request_, rng_);
-  if (const auto spike = afflictions_->active(pb::Fault::SENSOR_SPIKE);
+  if (const auto spike = injector_->active(pb::Fault::SENSOR_SPIKE);
       spike && rng_.chance(kSpikeChance)) {
     value += size_of(*spike) * sd;
   }
-  if (const auto drift = afflictions_->active(pb::Fault::SENSOR_DRIFT)) {
+  if (const auto drift = injector_->active(pb::Fault::SENSOR_DRIFT)) {
     value += size_of(*drift) * sd * (world.time_s() - drift->at_s()) / 3600;
   }
   return value;

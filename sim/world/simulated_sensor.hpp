@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/sensor.hpp"
-#include "sim/faults/afflictions.hpp"
+#include "sim/faults/fault_injector.hpp"
 
 namespace flotilla {
 
@@ -18,8 +18,8 @@ double noisy_value(const pb::Mission& mission, const Field& field, int parameter
 class SimulatedSensor final : public Sensor {
  public:
   /// Bit i of `parameters` is set if it measures parameter i.
-  SimulatedSensor(std::uint64_t parameters, std::shared_ptr<Afflictions> afflictions, Rng rng)
-      : parameters_(parameters), afflictions_(std::move(afflictions)), rng_(rng) {}
+  SimulatedSensor(std::uint64_t parameters, std::shared_ptr<FaultInjector> injector, Rng rng)
+      : parameters_(parameters), injector_(std::move(injector)), rng_(rng) {}
 
   void start(const ReadRequest& request) override { request_ = request; }
   std::optional<Result<Readings>> poll() override;
@@ -28,7 +28,7 @@ class SimulatedSensor final : public Sensor {
   double read(int parameter);
 
   std::uint64_t parameters_;
-  std::shared_ptr<Afflictions> afflictions_;
+  std::shared_ptr<FaultInjector> injector_;
   Rng rng_;
   ReadRequest request_;
   Readings last_;

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "actors/boat/networks_file.hpp"
 #include "core/level/training.hpp"
+#include "messages/networks_file.hpp"
 
 namespace flotilla::level {
 namespace {

@@ -98,16 +98,16 @@ TEST(LevelMission, StaleReadingsMakeABoatHoldAndThenGiveUp) {
   std::optional<pb::TeamReadings> last_heard;
   std::optional<double> frozen_s;
   std::vector<double> travelled_m;
-  const auto repeat_old_readings = [&](Letter& letter) {
-    if (!letter.envelope.has_team_readings()) return;
+  const auto repeat_old_readings = [&](Message& message) {
+    if (!message.envelope.has_team_readings()) return;
     const double now_s = mission.world().time_s();
-    const pb::TeamReadings& heard = letter.envelope.team_readings();
+    const pb::TeamReadings& heard = message.envelope.team_readings();
     if (!frozen_s && !heard.readings().empty() && heard.readings(0).step() == 30) {
       frozen_s = now_s;
       last_heard = heard;
     }
     if (!frozen_s || heard.team_id() != last_heard->team_id()) return;
-    *letter.envelope.mutable_team_readings() = *last_heard;
+    *message.envelope.mutable_team_readings() = *last_heard;
     if (now_s > *frozen_s + 30) travelled_m.push_back(mission.boats()[0].hull->travelled_m());
   };
   const pb::Record record =

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "drivers/serial/port.hpp"
-#include "sim/faults/afflictions.hpp"
+#include "sim/faults/fault_injector.hpp"
 
 namespace flotilla::test {
 
@@ -42,8 +42,8 @@ class SimulatedPond {
  public:
   explicit SimulatedPond(const Clock& clock) : world_(scenario(), clock, {}, false) {}
 
-  std::shared_ptr<Afflictions> afflictions() {
-    return std::make_shared<Afflictions>(world_, "boat");
+  std::shared_ptr<FaultInjector> injector() {
+    return std::make_shared<FaultInjector>(world_, "boat");
   }
 
  private:

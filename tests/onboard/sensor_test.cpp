@@ -24,17 +24,17 @@ std::optional<Result<Readings>> await(
 struct SimulatedRig {
   ManualClock clock;
   SimulatedPond pond{clock};
-  std::shared_ptr<Afflictions> afflictions = pond.afflictions();
-  SimulatedSensor sensor{1, afflictions, Rng(1)};
+  std::shared_ptr<FaultInjector> injector = pond.injector();
+  SimulatedSensor sensor{1, injector, Rng(1)};
 
   void start_at(Point place) { sensor.start({place}); }
-  double truth(Point place) const { return afflictions->world.field.value(0, place, 0); }
-  double tolerance() const { return 0.05 * afflictions->world.field.sd(0); }
+  double truth(Point place) const { return injector->world.field.value(0, place, 0); }
+  double tolerance() const { return 0.05 * injector->world.field.sd(0); }
   void silence(double seconds) {
     pb::Fault fault;
     fault.set_kind(pb::Fault::SENSOR_SILENT);
     fault.set_for_s(seconds);
-    afflictions->inject(fault);
+    injector->inject(fault);
   }
 };
 

@@ -50,15 +50,15 @@ class SimulatedRig final : public Rig {
   void lose_gps() override {
     pb::Fault fault;
     fault.set_kind(pb::Fault::GPS_LOSS);
-    afflictions_->inject(fault);
+    injector_->inject(fault);
   }
 
  private:
   void advance(double /*step_s*/) override { hull_.catch_up(); }
 
   SimulatedPond pond_{clock};
-  std::shared_ptr<Afflictions> afflictions_ = pond_.afflictions();
-  SimulatedHull hull_{{{}, {}, kSpeedMps, kRangeM, kRangeM}, afflictions_, Rng(1)};
+  std::shared_ptr<FaultInjector> injector_ = pond_.injector();
+  SimulatedHull hull_{{{}, {}, kSpeedMps, kRangeM, kRangeM}, injector_, Rng(1)};
 };
 
 class RoverRig : public Rig {
@@ -360,14 +360,14 @@ TEST(DeadReckoning, ABoatOnARoverFollowsAContour) {
   SimulatedPond pond(rig.clock);
   pb::JournalHeader header;
   header.set_boat("boat");
-  Boat boat({.scenario = pond.afflictions()->world.scenario,
+  Boat boat({.scenario = pond.injector()->world.scenario,
              .vehicle = {std::shared_ptr<void>(), &rig.rover},
              .full_range_m = kRangeM,
              .speed_mps = kSpeedMps,
              .sensors = {{"boat/probe", 1}}},
             Journal::open(std::make_shared<MemoryFile>(), header).value());
 
-  Letter order;
+  flotilla::Message order;
   order.envelope.mutable_order()->set_revision(1);
   order.envelope.mutable_order()->set_serial(1);
   order.envelope.mutable_order()->set_lease_s(1000);
@@ -376,9 +376,9 @@ TEST(DeadReckoning, ABoatOnARoverFollowsAContour) {
   boat.receive(order, rig.clock.now_s, effects);
   for (int tick = 0; tick < 7000; ++tick) {
     rig.run(0.1, false);
-    for (const Letter& sent : std::exchange(effects.letters, {})) {
+    for (const flotilla::Message& sent : std::exchange(effects.messages, {})) {
       if (!sent.envelope.has_read_request()) continue;
-      Letter reply;
+      flotilla::Message reply;
       reply.envelope.set_from("boat/probe");
       reply.envelope.mutable_read_reply()->set_id(sent.envelope.read_request().id());
       reply.envelope.mutable_read_reply()->add_values(length_m(rig.fake.position));

@@ -56,8 +56,8 @@ VirtualMission::Options with_store() {
 }
 
 VirtualMission::Options boat_that_ignores_its_lease() {
-  const auto stretch = [](Letter& letter) {
-    if (letter.envelope.has_order()) letter.envelope.mutable_order()->set_lease_s(1e5);
+  const auto stretch = [](Message& message) {
+    if (message.envelope.has_order()) message.envelope.mutable_order()->set_lease_s(1e5);
   };
   return {.wrap = meddle_with("boat-1", {.incoming = stretch})};
 }
@@ -75,10 +75,10 @@ TEST(PlantedFault, StoreThatAcknowledgesBeforeItCommits) {
 }
 
 TEST(PlantedFault, BoatThatSendsWhatItHasNotJournalled) {
-  const auto invent = [](std::vector<Letter>& letters) {
-    for (Letter& letter : letters) {
-      if (letter.envelope.has_heartbeat())
-        letter.envelope.mutable_heartbeat()->add_entries()->set_index(500);
+  const auto invent = [](std::vector<Message>& messages) {
+    for (Message& message : messages) {
+      if (message.envelope.has_heartbeat())
+        message.envelope.mutable_heartbeat()->add_entries()->set_index(500);
     }
   };
   expect_caught(small_mission(), {.wrap = meddle_with("boat-1", {.outgoing = invent})}, 1,
@@ -91,10 +91,10 @@ TEST(PlantedFault, BoatThatIgnoresItsLease) {
 }
 
 TEST(PlantedFault, CoordinatorThatHandsWaterOnEarly) {
-  const auto omit = [](std::vector<Letter>& letters) {
-    for (Letter& letter : letters) {
-      auto* parcel = std::any_cast<PlanParcel>(&letter.parcel);
-      if (parcel != nullptr && !parcel->job.boats.back().asking) parcel->job.boats.pop_back();
+  const auto omit = [](std::vector<Message>& messages) {
+    for (Message& message : messages) {
+      auto* payload = std::any_cast<StartPlan>(&message.payload);
+      if (payload != nullptr && !payload->job.boats.back().asking) payload->job.boats.pop_back();
     }
   };
   expect_caught(small_mission(), {.wrap = meddle_with(kCoordinator, {.outgoing = omit})}, 3,
@@ -102,14 +102,15 @@ TEST(PlantedFault, CoordinatorThatHandsWaterOnEarly) {
 }
 
 TEST(PlantedFault, BoatThatBelievesItIsHomeAnywhere) {
-  const auto stay = [](Letter& letter) {
-    if (!letter.envelope.order().task().has_retire()) return;
-    letter.envelope.mutable_order()->mutable_task()->mutable_hold()->set_duration_s(1e9);
+  const auto stay = [](Message& message) {
+    if (!message.envelope.order().task().has_retire()) return;
+    message.envelope.mutable_order()->mutable_task()->mutable_hold()->set_duration_s(1e9);
   };
-  const auto claim = [](std::vector<Letter>& letters) {
-    for (Letter& letter : letters) {
-      if (!letter.envelope.has_heartbeat() || letter.envelope.heartbeat().sent_s() < 310) continue;
-      pb::Report& report = *letter.envelope.mutable_heartbeat()->mutable_report();
+  const auto claim = [](std::vector<Message>& messages) {
+    for (Message& message : messages) {
+      if (!message.envelope.has_heartbeat() || message.envelope.heartbeat().sent_s() < 310)
+        continue;
+      pb::Report& report = *message.envelope.mutable_heartbeat()->mutable_report();
       report.set_phase(pb::Report::HOME);
       report.set_task_done(true);
     }
@@ -133,16 +134,16 @@ TEST(PlantedFault, StoreThatForgetsOnARestart) {
 }
 
 TEST(PlantedFault, CoordinatorThatFloodsItsWorker) {
-  const auto repeat = [](std::vector<Letter>& letters) {
-    if (!letters.empty() && letters.back().envelope.to() == kStoreWorker)
-      letters.push_back(letters.back());
+  const auto repeat = [](std::vector<Message>& messages) {
+    if (!messages.empty() && messages.back().envelope.to() == kStoreWorker)
+      messages.push_back(messages.back());
   };
   expect_caught(small_mission(), {.wrap = meddle_with(kCoordinator, {.outgoing = repeat})}, 6,
                 "piling up");
 }
 
 TEST(PlantedFault, CoordinatorThatTrustsAnyKey) {
-  const auto trust = [](Letter& letter) { letter.peer.sender.role = Sender::Role::kTrusted; };
+  const auto trust = [](Message& message) { message.peer.sender.role = Sender::Role::kTrusted; };
   expect_caught(small_mission({"faults=[{kind='intruder', target='boat-1', at_s=50, for_s=30}]"}),
                 {.wrap = meddle_with(kCoordinator, {.incoming = trust})}, 7, "heeded");
 }

@@ -2,6 +2,7 @@
 
 #include "actors/coordinator/final_models.hpp"
 #include "messages/convert.hpp"
+#include "messages/names.hpp"
 #include "messages/wire.hpp"
 #include "sim/chaos/trial.hpp"
 #include "tests/runtime/scenarios.hpp"
@@ -20,7 +21,7 @@ pb::Record fly(const std::vector<std::string>& settings,
 
 pb::Event first_event(const pb::Record& record, const std::string& kind, const std::string& boat) {
   for (const pb::Event& event : record.events()) {
-    if (event.kind() == kind && event.boat() == boat) return event;
+    if (name_of(event.kind()) == kind && event.boat() == boat) return event;
   }
   ADD_FAILURE() << "no '" << kind << "' event for " << boat;
   return {};
@@ -48,9 +49,9 @@ TEST(Fleet, ASilentBoatIsLostAfterItsLeaseAndMarginAndNoSooner) {
 
 TEST(Fleet, ANewcomerIsAtWorkWithinTwoHeartbeats) {
   double working_s = kNever;
-  const auto watch = [&](std::vector<Letter>& letters) {
-    for (const Letter& letter : letters) {
-      const pb::Heartbeat& beat = letter.envelope.heartbeat();
+  const auto watch = [&](std::vector<Message>& messages) {
+    for (const Message& message : messages) {
+      const pb::Heartbeat& beat = message.envelope.heartbeat();
       if (beat.report().phase() == pb::Report::WORKING)
         working_s = std::min(working_s, beat.sent_s());
     }
@@ -126,11 +127,11 @@ TEST(Fleet, ABoatCutOffForGoodGoesHomeAlone) {
 }
 
 TEST(Fleet, ABoatWillNotFollowAnOrderOntoLand) {
-  const auto ashore = [](Letter& letter) {
-    if (!letter.envelope.order().task().has_route() || letter.envelope.order().revision() > 4)
+  const auto ashore = [](Message& message) {
+    if (!message.envelope.order().task().has_route() || message.envelope.order().revision() > 4)
       return;
     auto& waypoints =
-        *letter.envelope.mutable_order()->mutable_task()->mutable_route()->mutable_waypoints();
+        *message.envelope.mutable_order()->mutable_task()->mutable_route()->mutable_waypoints();
     *waypoints[0].mutable_position() = to_message(Point{9000, 9000});
   };
   const pb::Record record = fly({}, {.wrap = meddle_with("boat-1", {.incoming = ashore})});
@@ -159,7 +160,7 @@ TEST(Host, RestartsAnActorThatThrows) {
       if (std::exchange(woken, true)) throw std::runtime_error("planted");
       effects.wake_at(now_s + 1);
     }
-    void receive(Letter& /*letter*/, double /*now_s*/, Effects& /*effects*/) override {}
+    void receive(Message& /*message*/, double /*now_s*/, Effects& /*effects*/) override {}
     bool woken = false;
   };
   std::atomic<int> starts = 0;
@@ -169,7 +170,7 @@ TEST(Host, RestartsAnActorThatThrows) {
                 if (++starts == 2) return failed("planted");
                 return std::make_unique<Fragile>();
               }},
-             [](const Letter&) {});
+             [](const Message&) {});
   EXPECT_TRUE(host.run_until([&] { return starts == 4; }));
   EXPECT_NEAR(host.clock().monotonic_s(), 2 + 0.1 + 0.2 + 0.4, 0.01);
 }

@@ -110,14 +110,14 @@ TEST(Wire, NoMangledHeartbeatUpsetsTheCoordinatorOrItsPlanner) {
     if (!decoded) return;
     auto coordinator =
         Coordinator::resume({scenario, std::make_shared<MemoryStore>(), &host.clock()}).value();
-    Letter letter{*decoded};
+    Message message{*decoded};
     Effects effects;
-    coordinator->receive(letter, 1, effects);
-    for (Letter& sent : effects.letters) {
+    coordinator->receive(message, 1, effects);
+    for (Message& sent : effects.messages) {
       if (sent.envelope.to() != kPlanWorker) continue;
       Effects answer;
       PlanWorker(planning_setup(*scenario)).receive(sent, 1, answer);
-      RC_ASSERT(std::any_cast<PlannedParcel&>(answer.letters.at(0).parcel).outcome.has_value());
+      RC_ASSERT(std::any_cast<PlanDone&>(answer.messages.at(0).payload).outcome.has_value());
       ++plans;
     }
   }));

@@ -27,22 +27,22 @@ inline Scenario small_mission(const std::vector<std::string>& settings = {}) {
   return prepare_scenario(mission, site).value();
 }
 
-/// Changes the letters that go into and come out of a machine.
+/// Changes the messages that go into and come out of a machine.
 struct Meddler {
-  std::function<void(Letter&)> incoming = {};
-  std::function<void(std::vector<Letter>&)> outgoing = {};
+  std::function<void(Message&)> incoming = {};
+  std::function<void(std::vector<Message>&)> outgoing = {};
 };
 
 inline MachineWrapper meddle_with(const std::string& target, const Meddler& meddler) {
   struct Meddled final : Machine {
     void wake(double now_s, Effects& effects) override {
       inner->wake(now_s, effects);
-      if (meddler.outgoing) meddler.outgoing(effects.letters);
+      if (meddler.outgoing) meddler.outgoing(effects.messages);
     }
-    void receive(Letter& letter, double now_s, Effects& effects) override {
-      if (meddler.incoming) meddler.incoming(letter);
-      inner->receive(letter, now_s, effects);
-      if (meddler.outgoing) meddler.outgoing(effects.letters);
+    void receive(Message& message, double now_s, Effects& effects) override {
+      if (meddler.incoming) meddler.incoming(message);
+      inner->receive(message, now_s, effects);
+      if (meddler.outgoing) meddler.outgoing(effects.messages);
     }
     std::unique_ptr<Machine> inner;
     Meddler meddler;

@@ -10,6 +10,7 @@
 #include "core/water/local_frame.hpp"
 #include "messages/convert.hpp"
 #include "messages/faults.hpp"
+#include "messages/names.hpp"
 #include "messages/validate.hpp"
 
 namespace flotilla::web {
@@ -177,7 +178,7 @@ Json boat_json(const pb::Status::Boat& boat, std::size_t route_points) {
     route.push_back(from_message(waypoint.position()));
   if (report.task_done()) route.clear();
   return {{"name", boat.name()},
-          {"state", boat.state()},
+          {"state", name_of(boat.state())},
           {"x", tenths(report.position().x())},
           {"y", tenths(report.position().y())},
           {"heading_rad", std::round(report.heading_rad() * 100) / 100},
@@ -226,7 +227,7 @@ std::string history_json(const pb::Record& record) {
   }
   for (const pb::Event& event : record.events()) {
     json["events"].push_back(
-        Json::array({event.time_s(), event.kind(), event.boat(), event.reason()}));
+        Json::array({event.time_s(), name_of(event.kind()), event.boat(), event.reason()}));
   }
   return text_of(json);
 }
@@ -252,7 +253,7 @@ std::string maps_json(std::span<const Frame> frames, std::span<const std::string
 }
 
 std::string fleet_json(const pb::Status& status) {
-  Json json = {{"stage", spelled(pb::Stage_Name(status.stage()))},
+  Json json = {{"stage", name_of(status.stage())},
                {"time_s", status.time_s()},
                {"time_scale", status.time_scale()},
                {"storage_failure", status.storage_failure()},

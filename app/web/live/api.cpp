@@ -3,7 +3,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "app/live/operator_words.hpp"
+#include "app/live/parse_command.hpp"
 #include "app/live/status_json.hpp"
 #include "app/web/data/page_json.hpp"
 #include "app/web/live/metrics.hpp"
@@ -46,7 +46,7 @@ Api::Api(const LiveMission& mission, std::shared_ptr<MissionDatabase> history_st
          std::shared_ptr<MissionDatabase> maps_store, FrameMaker maker)
     : run_(fmt::format("{:016x}", entropy())),
       page_(share(page_html(""))),
-      status_(mission.console),
+      status_(mission.rpc),
       history_(std::move(history_store)),
       maps_(mission.scenario, std::move(maps_store), std::move(maker)) {
   Setting setting = setting_of(*mission.scenario);

@@ -14,7 +14,7 @@ Instant fresh_until(int boats) { return std::chrono::steady_clock::now() + 200ms
 
 StatusFeed::Answer StatusFeed::ask(const pb::Command& command) {
   constexpr double kTimeoutS = 3;
-  pb::Status status = FLOTILLA_TRY(console_.command(command, kTimeoutS));
+  pb::Status status = FLOTILLA_TRY(rpc_.command(command, kTimeoutS));
   fresh_until_ = fresh_until(status.boats_size());
   std::string json = fleet_json(status);
   latest_ = std::make_shared<const Snapshot>(Snapshot{std::move(status), std::move(json)});

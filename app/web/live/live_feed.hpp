@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "actors/runtime/console.hpp"
+#include "actors/runtime/rpc_client.hpp"
 #include "drivers/storage/mission_database.hpp"
 
 namespace flotilla::web {
@@ -28,7 +28,7 @@ class StatusFeed {
   };
   using Answer = Result<std::shared_ptr<const Snapshot>>;
 
-  explicit StatusFeed(Console& console) : console_(console) {}
+  explicit StatusFeed(RpcClient& rpc) : rpc_(rpc) {}
 
   Answer latest();
   /// The status in the coordinator's reply becomes the latest.
@@ -37,7 +37,7 @@ class StatusFeed {
  private:
   Answer ask(const pb::Command& command);
 
-  Console& console_;
+  RpcClient& rpc_;
   std::mutex mutex_;
   Answer latest_;
   Instant fresh_until_;

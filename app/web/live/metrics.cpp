@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "messages/names.hpp"
 #include "messages/validate.hpp"
 
 namespace flotilla::web {
@@ -41,7 +42,8 @@ Series boats_by_state(const pb::Status& status) {
        {"waiting", "working", "held", "returning", "home", "stranded", "lost", "dropped"}) {
     boats[label("state", state)] = 0;
   }
-  for (const pb::Status::Boat& boat : status.boats()) ++boats[label("state", boat.state())];
+  for (const pb::Status::Boat& boat : status.boats())
+    ++boats[label("state", name_of(boat.state()))];
   return boats;
 }
 

@@ -6,27 +6,27 @@
 #include <mutex>
 #include <optional>
 
-#include "actors/runtime/switchboard.hpp"
+#include "actors/runtime/message_router.hpp"
 
 namespace flotilla {
 
 /// Lets ordinary threads put a question to an actor, here or over the uplink, and wait for the
 /// answer. Only for real time.
-class Console final : public Mailbox {
+class RpcClient final : public Mailbox {
  public:
-  static std::shared_ptr<Console> attach(Switchboard& switchboard);
+  static std::shared_ptr<RpcClient> attach(MessageRouter& router);
 
   /// Repeats the question until it is answered or refused. Nothing means that time ran out.
   std::optional<Result<pb::Envelope>> ask(pb::Envelope question, double timeout_s);
   /// A command that the coordinator turns down is an error.
   Result<pb::Status> command(pb::Command command, double timeout_s = 10);
 
-  void post(Letter letter) override;
+  void post(Message message) override;
 
-  explicit Console(Switchboard& switchboard) : switchboard_(switchboard) {}
+  explicit RpcClient(MessageRouter& router) : router_(router) {}
 
  private:
-  Switchboard& switchboard_;
+  MessageRouter& router_;
   std::mutex one_question_;
   std::mutex mutex_;
   std::condition_variable answered_;

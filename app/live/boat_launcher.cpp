@@ -1,4 +1,4 @@
-#include "app/live/harbour.hpp"
+#include "app/live/boat_launcher.hpp"
 
 #include "actors/boat/journal.hpp"
 #include "drivers/storage/files.hpp"
@@ -11,31 +11,32 @@ namespace fs = std::filesystem;
 
 constexpr const char* kJournalSuffix = ".journal";
 
-class JoinDesk final : public Machine {
+class JoinHandler final : public Machine {
  public:
-  JoinDesk(Harbour& harbour, const pb::Mission& mission) : harbour_(harbour), mission_(mission) {}
+  JoinHandler(BoatLauncher& launcher, const pb::Mission& mission)
+      : launcher_(launcher), mission_(mission) {}
 
   void wake(double /*now_s*/, Effects& /*effects*/) override {}
 
-  void receive(Letter& letter, double /*now_s*/, Effects& /*effects*/) override {
-    const pb::Fault& join = letter.envelope.fault();
+  void receive(Message& message, double /*now_s*/, Effects& /*effects*/) override {
+    const pb::Fault& join = message.envelope.fault();
     pb::BoatSettings settings = boat_settings(mission_, join.target());
     if (join.has_launch()) *settings.mutable_launch() = join.launch();
     if (const auto launched =
-            harbour_.launch(settings, std::any_cast<std::uint32_t>(letter.parcel));
+            launcher_.launch(settings, std::any_cast<std::uint32_t>(message.payload));
         !launched) {
       fmt::print(stderr, "flotilla: {}\n", launched.error().message);
     }
   }
 
  private:
-  Harbour& harbour_;
+  BoatLauncher& launcher_;
   const pb::Mission& mission_;
 };
 
 }  // namespace
 
-Result<std::vector<std::string>> Harbour::stored_boats(const fs::path& folder) {
+Result<std::vector<std::string>> BoatLauncher::stored_boats(const fs::path& folder) {
   std::set<std::string> names;
   std::error_code absent;
   for (const fs::path& file : fs::directory_iterator(folder, absent)) {
@@ -47,7 +48,7 @@ Result<std::vector<std::string>> Harbour::stored_boats(const fs::path& folder) {
   return std::vector(names.begin(), names.end());
 }
 
-Result<> Harbour::launch(const pb::BoatSettings& settings, std::uint32_t slot) {
+Result<> BoatLauncher::launch(const pb::BoatSettings& settings, std::uint32_t slot) {
   const std::string& name = settings.name();
   {
     const std::scoped_lock lock(mutex_);
@@ -69,28 +70,27 @@ Result<> Harbour::launch(const pb::BoatSettings& settings, std::uint32_t slot) {
   const SimulatedBoat boat =
       FLOTILLA_TRY(in_context(journal, launch_boat({settings, slot, open_log_file(journal), entropy,
                                                     own_sensors_, on_end, on_resume},
-                                                   world_, process_.switchboard())));
+                                                   world_, process_.router())));
   const std::scoped_lock lock(mutex_);
-  launched_[name] = boat.afflictions;
+  launched_[name] = boat.injector;
   return {};
 }
 
-void Harbour::accept_joins() {
-  process_.switchboard().spawn({kHarbour, [this]() -> Result<std::unique_ptr<Machine>> {
-                                  return std::make_unique<JoinDesk>(*this,
-                                                                    world_.scenario->mission);
-                                }});
+void BoatLauncher::accept_joins() {
+  process_.router().spawn({kBoatLauncher, [this]() -> Result<std::unique_ptr<Machine>> {
+                             return std::make_unique<JoinHandler>(*this, world_.scenario->mission);
+                           }});
 }
 
-std::optional<Result<>> Harbour::outcome() {
+std::optional<Result<>> BoatLauncher::outcome() {
   const std::scoped_lock lock(mutex_);
-  for (const auto& [name, afflictions] : launched_) {
-    if (!ended_.contains(name) && !(afflictions && afflictions->is_down_for_good())) return {};
+  for (const auto& [name, injector] : launched_) {
+    if (!ended_.contains(name) && !(injector && injector->is_down_for_good())) return {};
   }
   return first_refusal_;
 }
 
-bool Harbour::all_ended() {
+bool BoatLauncher::all_ended() {
   const std::scoped_lock lock(mutex_);
   return ended_.size() == launched_.size();
 }

@@ -1,4 +1,4 @@
-#include "actors/runtime/switchboard.hpp"
+#include "actors/runtime/message_router.hpp"
 
 #include <mutex>
 
@@ -6,23 +6,23 @@
 
 namespace flotilla {
 
-Switchboard::~Switchboard() {
+MessageRouter::~MessageRouter() {
   for (const auto& link : links_) link->close();
 }
 
-void Switchboard::spawn(ActorSpec spec) {
-  // Held throughout, so that no answer to the new actor's first letter misses its mailbox.
+void MessageRouter::spawn(ActorSpec spec) {
+  // Held throughout, so that no answer to the new actor's first message misses its mailbox.
   const std::unique_lock lock(mutex_);
   std::shared_ptr<Mailbox>& mailbox = mailboxes_[spec.address];
-  mailbox = host_.spawn(std::move(spec), [this](Letter letter) { send(std::move(letter)); });
+  mailbox = host_.spawn(std::move(spec), [this](Message message) { send(std::move(message)); });
 }
 
-void Switchboard::add_mailbox(const std::string& address, std::shared_ptr<Mailbox> mailbox) {
+void MessageRouter::add_mailbox(const std::string& address, std::shared_ptr<Mailbox> mailbox) {
   const std::unique_lock lock(mutex_);
   mailboxes_[address] = std::move(mailbox);
 }
 
-void Switchboard::add_listener(std::shared_ptr<Transport> transport, Filter admits) {
+void MessageRouter::add_listener(std::shared_ptr<Transport> transport, Filter admits) {
   const int link = static_cast<int>(links_.size());
   {
     const std::unique_lock lock(mutex_);
@@ -33,24 +33,24 @@ void Switchboard::add_listener(std::shared_ptr<Transport> transport, Filter admi
   });
 }
 
-void Switchboard::add_uplink(std::shared_ptr<Transport> transport) {
+void MessageRouter::add_uplink(std::shared_ptr<Transport> transport) {
   uplink_ = static_cast<int>(links_.size());
   add_listener(std::move(transport), [](const pb::Envelope&) { return true; });
 }
 
-void Switchboard::send(Letter letter) {
-  int link = letter.peer.link;
+void MessageRouter::send(Message message) {
+  int link = message.peer.link;
   if (link == Peer::kUnspecified) {
-    if (const auto mailbox = mailbox_of(letter.envelope.to()))
-      return mailbox->post(std::move(letter));
+    if (const auto mailbox = mailbox_of(message.envelope.to()))
+      return mailbox->post(std::move(message));
     link = uplink_;
   }
   if (link == Peer::kUnspecified) return;
   const std::shared_lock lock(mutex_);
-  links_[link]->send(letter.peer.sender.connection, letter.envelope.SerializeAsString());
+  links_[link]->send(message.peer.sender.connection, message.envelope.SerializeAsString());
 }
 
-void Switchboard::receive(const Peer& peer, const std::string& bytes, Filter admits) {
+void MessageRouter::receive(const Peer& peer, const std::string& bytes, Filter admits) {
   auto decoded = decode(bytes);
   if (!decoded) return;
   if (decoded->version() != kProtocolVersion && !decoded->has_refusal()) {
@@ -63,7 +63,7 @@ void Switchboard::receive(const Peer& peer, const std::string& bytes, Filter adm
   if (const auto mailbox = mailbox_of(decoded->to())) mailbox->post({std::move(*decoded), peer});
 }
 
-std::shared_ptr<Mailbox> Switchboard::mailbox_of(const std::string& address) {
+std::shared_ptr<Mailbox> MessageRouter::mailbox_of(const std::string& address) {
   const std::shared_lock lock(mutex_);
   const auto found = mailboxes_.find(address);
   return found == mailboxes_.end() ? nullptr : found->second;

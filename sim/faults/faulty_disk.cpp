@@ -1,41 +1,40 @@
-#include "sim/faults/afflicted_disk.hpp"
+#include "sim/faults/faulty_disk.hpp"
 
 namespace flotilla {
 namespace {
 
 constexpr const char* kDiskFull = "no space left on the simulated disk";
 
-class AfflictedStore final : public Store {
+class FaultyStore final : public Store {
  public:
-  AfflictedStore(std::shared_ptr<Store> store, std::shared_ptr<Afflictions> afflictions)
-      : store_(std::move(store)), afflictions_(std::move(afflictions)) {}
+  FaultyStore(std::shared_ptr<Store> store, std::shared_ptr<FaultInjector> injector)
+      : store_(std::move(store)), injector_(std::move(injector)) {}
 
   Result<pb::Record> resume() override {
-    if (afflictions_->active(pb::Fault::DISK_FULL)) return failed(kDiskFull);
+    if (injector_->active(pb::Fault::DISK_FULL)) return failed(kDiskFull);
     return store_->resume();
   }
   Result<> commit(const pb::Record& changes) override {
-    if (afflictions_->active(pb::Fault::DISK_FULL)) return failed(kDiskFull);
+    if (injector_->active(pb::Fault::DISK_FULL)) return failed(kDiskFull);
     return store_->commit(changes);
   }
   Result<pb::Record> read() override { return store_->read(); }
 
  private:
   std::shared_ptr<Store> store_;
-  std::shared_ptr<Afflictions> afflictions_;
+  std::shared_ptr<FaultInjector> injector_;
 };
 
 }  // namespace
 
-AfflictedFile::AfflictedFile(std::shared_ptr<LogFile> file,
-                             std::shared_ptr<Afflictions> afflictions)
+FaultyFile::FaultyFile(std::shared_ptr<LogFile> file, std::shared_ptr<FaultInjector> injector)
     : file_(std::move(file)),
-      afflictions_(std::move(afflictions)),
+      injector_(std::move(injector)),
       size_bytes_(file_->read().value_or("").size()),
       synced_bytes_(size_bytes_) {}
 
-Result<> AfflictedFile::write_at(std::size_t offset, std::string_view bytes) {
-  const bool full = afflictions_->active(pb::Fault::DISK_FULL).has_value();
+Result<> FaultyFile::write_at(std::size_t offset, std::string_view bytes) {
+  const bool full = injector_->active(pb::Fault::DISK_FULL).has_value();
   if (full) bytes = bytes.substr(0, 5);  // A full disk tears the write.
   FLOTILLA_TRY(file_->write_at(offset, bytes));
   size_bytes_ = offset + bytes.size();
@@ -44,12 +43,12 @@ Result<> AfflictedFile::write_at(std::size_t offset, std::string_view bytes) {
   return {};
 }
 
-Result<> AfflictedFile::sync() {
+Result<> FaultyFile::sync() {
   // Nothing is synced in the last moments before a power cut, so that it has writes to lose.
   constexpr double kFailingS = 30;
-  const double time_s = afflictions_->world.time_s();
-  if (afflictions_->count_begun(pb::Fault::POWER_CUT, time_s + kFailingS) >
-          afflictions_->count_begun(pb::Fault::POWER_CUT, time_s) &&
+  const double time_s = injector_->world.time_s();
+  if (injector_->count_begun(pb::Fault::POWER_CUT, time_s + kFailingS) >
+          injector_->count_begun(pb::Fault::POWER_CUT, time_s) &&
       synced_bytes_ < size_bytes_) {
     return failed("the simulated power is failing");
   }
@@ -58,7 +57,7 @@ Result<> AfflictedFile::sync() {
   return {};
 }
 
-void AfflictedFile::suffer(pb::Fault::Kind crash) {
+void FaultyFile::suffer(pb::Fault::Kind crash) {
   if (crash == pb::Fault::DISK_WIPE) {
     size_bytes_ = 0;
   } else if (crash == pb::Fault::POWER_CUT) {
@@ -67,9 +66,9 @@ void AfflictedFile::suffer(pb::Fault::Kind crash) {
   if (file_->write_at(size_bytes_, "")) synced_bytes_ = std::min(synced_bytes_, size_bytes_);
 }
 
-std::shared_ptr<Store> afflicted(std::shared_ptr<Store> store,
-                                 std::shared_ptr<Afflictions> afflictions) {
-  return std::make_shared<AfflictedStore>(std::move(store), std::move(afflictions));
+std::shared_ptr<Store> with_faults(std::shared_ptr<Store> store,
+                                   std::shared_ptr<FaultInjector> injector) {
+  return std::make_shared<FaultyStore>(std::move(store), std::move(injector));
 }
 
 }  // namespace flotilla

@@ -15,16 +15,16 @@
 namespace flotilla {
 
 /// A boat's file, and the devices that it names. None of them need be plugged in yet.
-struct Outfit {
+struct BoatConfig {
   pb::BoatFile file;
   std::unique_ptr<mavlink::Autopilot> autopilot;
   std::vector<std::shared_ptr<RealSensor>> sensors;
 };
 
-Result<Outfit> read_outfit(const std::filesystem::path& file, const Clock& clock);
+Result<BoatConfig> read_boat_config(const std::filesystem::path& file, const Clock& clock);
 
 /// What a boat's file and a mission settle between them.
-struct Posting {
+struct MissionBinding {
   std::shared_ptr<const Scenario> scenario;
   LonLat origin;
   double speed_mps = 0;
@@ -35,13 +35,14 @@ struct Posting {
 };
 
 /// Fails if this boat cannot work safely in that mission.
-Result<Posting> post_to(const Outfit& outfit, const pb::Briefing& briefing);
+Result<MissionBinding> bind_to_mission(const BoatConfig& config,
+                                       const pb::MissionSpec& mission_spec);
 
-/// The posting's home, or else the boat's own place; moved out of the shore margin.
-Result<Point> find_home(const Posting& posting, const mavlink::Autopilot& autopilot);
+/// The binding's home, or else the boat's own place; moved out of the shore margin.
+Result<Point> find_home(const MissionBinding& binding, const mavlink::Autopilot& autopilot);
 
 /// Asks for a mission without its simulated world.
-pb::BriefingRequest real_boat_request();
+pb::SpecRequest real_boat_request();
 
 /// How the main thread waits between looks at the devices.
 void pause_briefly();

@@ -1,4 +1,4 @@
-#include "app/onboard/outfit.hpp"
+#include "app/onboard/boat_config.hpp"
 
 #include <fmt/format.h>
 
@@ -54,7 +54,7 @@ Result<> check_sensors_differ(const pb::BoatFile& boat) {
   return {};
 }
 
-Result<Outfit> open_devices(pb::BoatFile boat, const Clock& clock) {
+Result<BoatConfig> open_devices(pb::BoatFile boat, const Clock& clock) {
   FLOTILLA_TRY(check_boat(boat));
   for (pb::SensorSettings& sensor : *boat.mutable_sensors()) {
     if (!sensor.has_name()) sensor.set_name(spelled(pb::SensorSettings::Kind_Name(sensor.kind())));
@@ -63,31 +63,31 @@ Result<Outfit> open_devices(pb::BoatFile boat, const Clock& clock) {
 
   const pb::AutopilotSettings& link = boat.autopilot();
   auto port = FLOTILLA_TRY(in_context("autopilot", open_port(link.port(), link.baud(), clock)));
-  Outfit outfit{boat, std::make_unique<mavlink::Autopilot>(link, std::move(port), clock)};
-  const Subscribe subscribe = [&](auto relay) { outfit.autopilot->on_readings(std::move(relay)); };
+  BoatConfig config{boat, std::make_unique<mavlink::Autopilot>(link, std::move(port), clock)};
+  const Subscribe subscribe = [&](auto relay) { config.autopilot->on_readings(std::move(relay)); };
   for (const pb::SensorSettings& settings : boat.sensors()) {
     auto sensor = FLOTILLA_TRY(in_context(fmt::format("sensor '{}'", settings.name()),
                                           open_sensor(settings, clock, subscribe)));
-    outfit.sensors.push_back(std::move(sensor));
+    config.sensors.push_back(std::move(sensor));
   }
-  return outfit;
+  return config;
 }
 
-Result<> match_sensors(const Outfit& outfit, Posting& posting) {
-  const pb::Mission& mission = posting.scenario->mission;
-  for (const auto& sensor : outfit.sensors) {
+Result<> match_sensors(const BoatConfig& config, MissionBinding& binding) {
+  const pb::Mission& mission = binding.scenario->mission;
+  for (const auto& sensor : config.sensors) {
     const std::string& name = sensor->settings().name();
     std::uint64_t mask = 0;
     for (const auto& value : sensor->settings().values())
       mask |= parameter_mask(mission, {value.parameter()}).value_or(0);
     if (mask == 0) continue;
-    posting.parameters[name] = mask;
+    binding.parameters[name] = mask;
     if (sensor->longest_s() > mission.link().sensor_timeout_s()) {
       return invalid("sensor '{}' may take {:g} s; raise the mission's link.sensor_timeout_s to it",
                      name, sensor->longest_s());
     }
   }
-  if (!posting.parameters.empty()) return {};
+  if (!binding.parameters.empty()) return {};
   std::vector<std::string> wanted;
   for (const auto& parameter : mission.parameters()) wanted.push_back(parameter.name());
   return invalid("the mission maps {}, and no sensor's `parameter` is among them",
@@ -108,7 +108,7 @@ Result<> check_dead_reckoning(const pb::Mission& mission, double range_m) {
 
 }  // namespace
 
-Result<Outfit> read_outfit(const std::filesystem::path& file, const Clock& clock) {
+Result<BoatConfig> read_boat_config(const std::filesystem::path& file, const Clock& clock) {
   pb::BoatFile boat;
   FLOTILLA_TRY(read_settings(file, boat));
   if (!boat.has_state())
@@ -117,15 +117,17 @@ Result<Outfit> read_outfit(const std::filesystem::path& file, const Clock& clock
   return in_context(file, open_devices(std::move(boat), clock));
 }
 
-Result<Posting> post_to(const Outfit& outfit, const pb::Briefing& briefing) {
-  if (briefing.time_scale() != 1)
-    return invalid("a real boat cannot join a mission at time scale {}", briefing.time_scale());
+Result<MissionBinding> bind_to_mission(const BoatConfig& config,
+                                       const pb::MissionSpec& mission_spec) {
+  if (mission_spec.time_scale() != 1)
+    return invalid("a real boat cannot join a mission at time scale {}", mission_spec.time_scale());
   const auto scenario = scenario_for_vehicle(
-      std::make_shared<const Scenario>(FLOTILLA_TRY(from_briefing(briefing))), outfit.file.name());
+      std::make_shared<const Scenario>(FLOTILLA_TRY(from_mission_spec(mission_spec))),
+      config.file.name());
   const WaterSpec& spec = scenario->water().spec();
   if (!spec.origin) return invalid("the mission's map has no georeference; GPS cannot steer by it");
   // A corner counts as reached from this far away, so a boat cuts it by as much.
-  const double least_margin_m = outfit.file.autopilot().arrival_radius_m() + 1;
+  const double least_margin_m = config.file.autopilot().arrival_radius_m() + 1;
   if (spec.shore_margin_m < least_margin_m) {
     return invalid(
         "the mission's map.shore_margin_m is {:g}; raise it to {:g} or more, or lower "
@@ -133,7 +135,7 @@ Result<Posting> post_to(const Outfit& outfit, const pb::Briefing& briefing) {
         spec.shore_margin_m, least_margin_m);
   }
 
-  const pb::BoatFile& own = outfit.file;
+  const pb::BoatFile& own = config.file;
   const pb::FleetSettings& fleet = scenario->mission.fleet();
   pb::BoatSettings boat;
   boat.set_range_m(fleet.range_m());
@@ -147,28 +149,28 @@ Result<Posting> post_to(const Outfit& outfit, const pb::Briefing& briefing) {
     FLOTILLA_TRY(check_dead_reckoning(scenario->mission, gauge.full_m()));
   }
 
-  Posting posting{scenario, *spec.origin, boat.speed_mps(), {boat.range_m(), own.battery()}};
+  MissionBinding binding{scenario, *spec.origin, boat.speed_mps(), {boat.range_m(), own.battery()}};
   if (boat.has_launch())
-    posting.home = FLOTILLA_TRY(in_context("home", locate(boat.launch(), scenario->water())));
-  FLOTILLA_TRY(match_sensors(outfit, posting));
-  return posting;
+    binding.home = FLOTILLA_TRY(in_context("home", locate(boat.launch(), scenario->water())));
+  FLOTILLA_TRY(match_sensors(config, binding));
+  return binding;
 }
 
-Result<Point> find_home(const Posting& posting, const mavlink::Autopilot& autopilot) {
+Result<Point> find_home(const MissionBinding& binding, const mavlink::Autopilot& autopilot) {
   FLOTILLA_TRY(autopilot.link());
   const LonLat fix = FLOTILLA_TRY(autopilot.telemetry().fix());
-  const WaterMap& water = posting.scenario->water();
-  const Point place = to_local(posting.origin, fix);
+  const WaterMap& water = binding.scenario->water();
+  const Point place = to_local(binding.origin, fix);
   if (!water.is_water(place) || water.clearance_m(place) < 0)
     return failed("the boat is not on the mission's open water; launch it, or correct the map");
-  const Point given = posting.home.value_or(place);
+  const Point given = binding.home.value_or(place);
   const Point home = water.nearest_navigable(given, water.part_of(given));
   if (!water.route(place, home)) return failed("no way by water leads to `home`; correct it");
   return home;
 }
 
-pb::BriefingRequest real_boat_request() {
-  pb::BriefingRequest request;
+pb::SpecRequest real_boat_request() {
+  pb::SpecRequest request;
   request.set_real(true);
   return request;
 }

@@ -10,23 +10,23 @@
 
 namespace flotilla {
 
-/// Delivers one process's letters: by mailbox to its own actors, and as bytes over its links.
+/// Delivers one process's messages: by mailbox to its own actors, and as bytes over its links.
 /// Add the links first, and stop the host before this goes.
-class Switchboard {
+class MessageRouter {
  public:
   using Filter = bool (*)(const pb::Envelope&);
 
-  explicit Switchboard(Host& host) : host_(host) {}
-  ~Switchboard();
+  explicit MessageRouter(Host& host) : host_(host) {}
+  ~MessageRouter();
 
   void spawn(ActorSpec spec);
   void add_mailbox(const std::string& address, std::shared_ptr<Mailbox> mailbox);
   /// Others reach this process's actors through a listener, with the envelopes that it admits.
   void add_listener(std::shared_ptr<Transport> transport, Filter admits);
-  /// The uplink takes letters for addresses that are not in this process.
+  /// The uplink takes messages for addresses that are not in this process.
   void add_uplink(std::shared_ptr<Transport> transport);
 
-  void send(Letter letter);
+  void send(Message message);
 
  private:
   void receive(const Peer& peer, const std::string& bytes, Filter admits);

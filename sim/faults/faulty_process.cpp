@@ -1,4 +1,4 @@
-#include "sim/faults/afflicted_process.hpp"
+#include "sim/faults/faulty_process.hpp"
 
 #include <array>
 
@@ -10,50 +10,50 @@ using pb::Fault;
 constexpr std::array kCrashes = {Fault::CRASH, Fault::POWER_CUT, Fault::DISK_WIPE,
                                  Fault::SENSOR_CRASH};
 /// Like a socket's buffer: past it, a paused or slow link drops what comes.
-constexpr std::size_t kMaxHeldLetters = 4096;
+constexpr std::size_t kMaxHeldMessages = 4096;
 constexpr double kRestartRetryS = 1;
 
-class AfflictedProcess final : public Machine {
+class FaultyProcess final : public Machine {
  public:
-  AfflictedProcess(ActorSpec spec, std::shared_ptr<Afflictions> afflictions, ProcessTraits traits)
+  FaultyProcess(ActorSpec spec, std::shared_ptr<FaultInjector> injector, ProcessTraits traits)
       : spec_(std::move(spec)),
-        afflictions_(std::move(afflictions)),
+        injector_(std::move(injector)),
         traits_(std::move(traits)),
-        world_(afflictions_->world),
+        world_(injector_->world),
         rng_(world_.rng("link", spec_.address)) {
     // Crashes from before this process began are history.
     for (std::size_t i = 0; i < kCrashes.size(); ++i) {
-      crashes_seen_[i] = afflictions_->count_begun(kCrashes[i], world_.time_s() - kRestartRetryS);
+      crashes_seen_[i] = injector_->count_begun(kCrashes[i], world_.time_s() - kRestartRetryS);
     }
   }
 
   void wake(double now_s, Effects& effects) override { run(now_s, effects); }
 
-  void receive(Letter& letter, double now_s, Effects& effects) override {
-    if (letter.envelope.has_order()) world_.follow(letter.envelope.order());
-    const bool trusted =
-        letter.peer.sender.role == Sender::Role::kTrusted && letter.peer.sender.connection.empty();
-    if (letter.envelope.has_fault() && trusted) {
-      afflictions_->inject(letter.envelope.fault());
-    } else if (!afflictions_->any() && traits_.latency_s == 0 && machine_) {
-      machine_->receive(letter, now_s, inner_);
+  void receive(Message& message, double now_s, Effects& effects) override {
+    if (message.envelope.has_order()) world_.follow(message.envelope.order());
+    const bool trusted = message.peer.sender.role == Sender::Role::kTrusted &&
+                         message.peer.sender.connection.empty();
+    if (message.envelope.has_fault() && trusted) {
+      injector_->inject(message.envelope.fault());
+    } else if (!injector_->any() && traits_.latency_s == 0 && machine_) {
+      machine_->receive(message, now_s, inner_);
     } else {
-      carry(std::move(letter), Fault::PARTITION_IN, now_s + traits_.latency_s, incoming_);
+      carry(std::move(message), Fault::PARTITION_IN, now_s + traits_.latency_s, incoming_);
     }
     run(now_s, effects);
   }
 
  private:
-  using Queue = std::multimap<double, Letter>;
+  using Queue = std::multimap<double, Message>;
 
-  /// Puts a letter through the faulty link.
-  void carry(Letter letter, Fault::Kind one_way, double due_s, Queue& queue) {
-    if (queue.size() >= kMaxHeldLetters && !letter.parcel.has_value()) return;
-    const pb::Envelope& carried = letter.envelope;
+  /// Puts a message through the faulty link.
+  void carry(Message message, Fault::Kind one_way, double due_s, Queue& queue) {
+    if (queue.size() >= kMaxHeldMessages && !message.payload.has_value()) return;
+    const pb::Envelope& carried = message.envelope;
     if (carried.has_heartbeat() || carried.has_order() || carried.has_team_readings()) {
       const double time_s = world_.time_s();
-      const auto size = [&](Fault::Kind kind) { return afflictions_->size(kind, time_s); };
-      if (afflictions_->active(Fault::PARTITION, time_s) || afflictions_->active(one_way, time_s) ||
+      const auto size = [&](Fault::Kind kind) { return injector_->size(kind, time_s); };
+      if (injector_->active(Fault::PARTITION, time_s) || injector_->active(one_way, time_s) ||
           rng_.chance(size(Fault::LOSS))) {
         return;
       }
@@ -61,23 +61,23 @@ class AfflictedProcess final : public Machine {
         return (size(Fault::DELAY) + rng_.uniform() * size(Fault::REORDER)) / world_.clock().scale;
       };
       if (rng_.chance(size(Fault::DUPLICATE)))
-        queue.emplace(due_s + delay_s() + rng_.uniform(), letter);
+        queue.emplace(due_s + delay_s() + rng_.uniform(), message);
       due_s += delay_s();
     }
-    queue.emplace(due_s, std::move(letter));
+    queue.emplace(due_s, std::move(message));
   }
 
   /// Returns whether the process should be up.
   bool suffer_crashes(double time_s) {
-    bool up = time_s >= afflictions_->joins_s();
-    for (std::size_t i = 0; i < kCrashes.size() && afflictions_->any(); ++i) {
+    bool up = time_s >= injector_->joins_s();
+    for (std::size_t i = 0; i < kCrashes.size() && injector_->any(); ++i) {
       if (kCrashes[i] == Fault::SENSOR_CRASH && !traits_.is_sensor) continue;
-      const int begun = afflictions_->count_begun(kCrashes[i], time_s);
+      const int begun = injector_->count_begun(kCrashes[i], time_s);
       if (std::exchange(crashes_seen_[i], begun) != begun) {
         machine_.reset();
         if (traits_.on_crash) traits_.on_crash(kCrashes[i]);
       }
-      up = up && !afflictions_->active(kCrashes[i], time_s);
+      up = up && !injector_->active(kCrashes[i], time_s);
     }
     return up;
   }
@@ -85,7 +85,7 @@ class AfflictedProcess final : public Machine {
   void restart(double now_s) {
     auto made = spec_.make();
     if (!made) {
-      if (!afflictions_->any() && restart_s_ == 0) {
+      if (!injector_->any() && restart_s_ == 0) {
         fmt::print(stderr, "{} cannot start, and will keep trying: {}\n", spec_.address,
                    made.error().message);
       }
@@ -99,8 +99,8 @@ class AfflictedProcess final : public Machine {
   void run(double now_s, Effects& effects) {
     const double time_s = world_.time_s();
     const bool up = suffer_crashes(time_s);
-    const bool paused = afflictions_->active(Fault::PAUSE, time_s) ||
-                        (traits_.is_sensor && afflictions_->active(Fault::SENSOR_PAUSE, time_s));
+    const bool paused = injector_->active(Fault::PAUSE, time_s) ||
+                        (traits_.is_sensor && injector_->active(Fault::SENSOR_PAUSE, time_s));
     if (up && !paused && !machine_ && now_s >= restart_s_) restart(now_s);
     if (!machine_) {
       incoming_.clear();
@@ -110,15 +110,14 @@ class AfflictedProcess final : public Machine {
     }
 
     while (!outgoing_.empty() && outgoing_.begin()->first <= now_s) {
-      effects.letters.push_back(std::move(outgoing_.extract(outgoing_.begin()).mapped()));
+      effects.messages.push_back(std::move(outgoing_.extract(outgoing_.begin()).mapped()));
     }
     if (!outgoing_.empty()) effects.wake_at(outgoing_.begin()->first);
-    if (afflictions_->any())
-      effects.wake_at(world_.clock().when(afflictions_->next_change_s(time_s)));
+    if (injector_->any()) effects.wake_at(world_.clock().when(injector_->next_change_s(time_s)));
   }
 
   void run_machine(double now_s, Effects& effects) {
-    const double own_s = afflictions_->monotonic_s();
+    const double own_s = injector_->monotonic_s();
     if (own_s >= inner_.wake_s) {
       inner_.wake_s = kNever;
       machine_->wake(own_s, inner_);
@@ -126,22 +125,22 @@ class AfflictedProcess final : public Machine {
     while (!incoming_.empty() && incoming_.begin()->first <= now_s) {
       machine_->receive(incoming_.extract(incoming_.begin()).mapped(), own_s, inner_);
     }
-    for (Letter& letter : inner_.letters) {
-      if (letter.envelope.has_order()) world_.follow(letter.envelope.order());
-      if (afflictions_->any()) {
-        carry(std::move(letter), Fault::PARTITION_OUT, now_s, outgoing_);
+    for (Message& message : inner_.messages) {
+      if (message.envelope.has_order()) world_.follow(message.envelope.order());
+      if (injector_->any()) {
+        carry(std::move(message), Fault::PARTITION_OUT, now_s, outgoing_);
       } else {
-        effects.letters.push_back(std::move(letter));
+        effects.messages.push_back(std::move(message));
       }
     }
-    inner_.letters.clear();
+    inner_.messages.clear();
     if (!incoming_.empty()) effects.wake_at(incoming_.begin()->first);
-    const double rate = 1 + afflictions_->size(Fault::CLOCK_DRIFT, world_.time_s());
-    effects.wake_at(afflictions_->any() ? now_s + (inner_.wake_s - own_s) / rate : inner_.wake_s);
+    const double rate = 1 + injector_->size(Fault::CLOCK_DRIFT, world_.time_s());
+    effects.wake_at(injector_->any() ? now_s + (inner_.wake_s - own_s) / rate : inner_.wake_s);
   }
 
   ActorSpec spec_;
-  std::shared_ptr<Afflictions> afflictions_;
+  std::shared_ptr<FaultInjector> injector_;
   ProcessTraits traits_;
   World& world_;
   Rng rng_;
@@ -155,11 +154,11 @@ class AfflictedProcess final : public Machine {
 
 }  // namespace
 
-ActorSpec afflicted(ActorSpec spec, std::shared_ptr<Afflictions> afflictions,
-                    ProcessTraits traits) {
-  spec.make = [spec, afflictions = std::move(afflictions),
+ActorSpec with_faults(ActorSpec spec, std::shared_ptr<FaultInjector> injector,
+                      ProcessTraits traits) {
+  spec.make = [spec, injector = std::move(injector),
                traits = std::move(traits)]() -> Result<std::unique_ptr<Machine>> {
-    return std::make_unique<AfflictedProcess>(spec, afflictions, traits);
+    return std::make_unique<FaultyProcess>(spec, injector, traits);
   };
   return spec;
 }

@@ -4,14 +4,14 @@
 
 #include "core/log_file.hpp"
 #include "messages/store.hpp"
-#include "sim/faults/afflictions.hpp"
+#include "sim/faults/fault_injector.hpp"
 
 namespace flotilla {
 
 /// A journal file on a disk that fills up, loses power or is wiped.
-class AfflictedFile final : public LogFile {
+class FaultyFile final : public LogFile {
  public:
-  AfflictedFile(std::shared_ptr<LogFile> file, std::shared_ptr<Afflictions> afflictions);
+  FaultyFile(std::shared_ptr<LogFile> file, std::shared_ptr<FaultInjector> injector);
 
   Result<std::string> read() override { return file_->read(); }
   Result<> write_at(std::size_t offset, std::string_view bytes) override;
@@ -24,13 +24,13 @@ class AfflictedFile final : public LogFile {
 
  private:
   std::shared_ptr<LogFile> file_;
-  std::shared_ptr<Afflictions> afflictions_;
+  std::shared_ptr<FaultInjector> injector_;
   std::size_t size_bytes_;
   std::size_t synced_bytes_;
 };
 
 /// A mission store on a disk that fills up.
-std::shared_ptr<Store> afflicted(std::shared_ptr<Store> store,
-                                 std::shared_ptr<Afflictions> afflictions);
+std::shared_ptr<Store> with_faults(std::shared_ptr<Store> store,
+                                   std::shared_ptr<FaultInjector> injector);
 
 }  // namespace flotilla

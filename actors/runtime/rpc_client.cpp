@@ -1,4 +1,4 @@
-#include "actors/runtime/console.hpp"
+#include "actors/runtime/rpc_client.hpp"
 
 #include <chrono>
 #include <random>
@@ -8,17 +8,17 @@
 namespace flotilla {
 namespace {
 
-constexpr const char* kAddress = "/console";
+constexpr const char* kAddress = "/rpc";
 
 }  // namespace
 
-std::shared_ptr<Console> Console::attach(Switchboard& switchboard) {
-  auto console = std::make_shared<Console>(switchboard);
-  switchboard.add_mailbox(kAddress, console);
-  return console;
+std::shared_ptr<RpcClient> RpcClient::attach(MessageRouter& router) {
+  auto rpc = std::make_shared<RpcClient>(router);
+  router.add_mailbox(kAddress, rpc);
+  return rpc;
 }
 
-std::optional<Result<pb::Envelope>> Console::ask(pb::Envelope question, double timeout_s) {
+std::optional<Result<pb::Envelope>> RpcClient::ask(pb::Envelope question, double timeout_s) {
   const std::scoped_lock turn(one_question_);
   question.set_from(kAddress);
   std::unique_lock lock(mutex_);
@@ -29,7 +29,7 @@ std::optional<Result<pb::Envelope>> Console::ask(pb::Envelope question, double t
   // answer may be on its way.
   for (double wait_s = 0.05; !answer_ && timeout_s > 0; wait_s = std::min(2 * wait_s, 2.0)) {
     lock.unlock();
-    switchboard_.send({question});
+    router_.send({question});
     lock.lock();
     answered_.wait_for(lock, std::chrono::duration<double>(std::min(wait_s, timeout_s)),
                        [this] { return answer_.has_value(); });
@@ -41,7 +41,7 @@ std::optional<Result<pb::Envelope>> Console::ask(pb::Envelope question, double t
   return answer;
 }
 
-Result<pb::Status> Console::command(pb::Command command, double timeout_s) {
+Result<pb::Status> RpcClient::command(pb::Command command, double timeout_s) {
   pb::Envelope question = envelope(kAddress, kCoordinator);
   command.set_id(entropy());
   *question.mutable_command() = std::move(command);
@@ -52,10 +52,10 @@ Result<pb::Status> Console::command(pb::Command command, double timeout_s) {
   return std::move(*reply.mutable_reply()->mutable_status());
 }
 
-void Console::post(Letter letter) {
+void RpcClient::post(Message message) {
   const std::scoped_lock lock(mutex_);
-  if (!letter.envelope.has_refusal() && letter.envelope.reply().id() != command_id_) return;
-  answer_ = std::move(letter.envelope);
+  if (!message.envelope.has_refusal() && message.envelope.reply().id() != command_id_) return;
+  answer_ = std::move(message.envelope);
   answered_.notify_one();
 }
 

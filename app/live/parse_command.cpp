@@ -1,4 +1,4 @@
-#include "app/live/operator_words.hpp"
+#include "app/live/parse_command.hpp"
 
 #include "app/shell/settings.hpp"
 #include "messages/validate.hpp"

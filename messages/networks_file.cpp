@@ -1,8 +1,8 @@
-#include "actors/boat/networks_file.hpp"
+#include "messages/networks_file.hpp"
 
 #include <algorithm>
 
-#include "actors/boat/checksum.hpp"
+#include "core/checksum.hpp"
 #include "messages/networks.pb.h"
 #include "messages/validate.hpp"
 

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "actors/runtime/host.hpp"
-#include "sim/faults/afflictions.hpp"
+#include "sim/faults/fault_injector.hpp"
 
 namespace flotilla {
 
@@ -15,12 +15,13 @@ using MachineWrapper =
 
 struct ProcessTraits {
   bool is_sensor = false;  ///< It suffers the sensor's crashes and pauses as well as its boat's.
-  double latency_s = 0;    ///< Added to each letter that comes in, to stand for time spent working.
+  double latency_s = 0;  ///< Added to each message that comes in, to stand for time spent working.
   std::function<void(pb::Fault::Kind)> on_crash = {};
   MachineWrapper wrap = {};
 };
 
 /// The same actor, but subject to process, clock and network faults, on either host.
-ActorSpec afflicted(ActorSpec spec, std::shared_ptr<Afflictions> afflictions, ProcessTraits traits);
+ActorSpec with_faults(ActorSpec spec, std::shared_ptr<FaultInjector> injector,
+                      ProcessTraits traits);
 
 }  // namespace flotilla

@@ -13,9 +13,9 @@
 namespace flotilla {
 
 /// The simulated boats of a live process, with their journals in one folder.
-class Harbour {
+class BoatLauncher {
  public:
-  Harbour(LiveProcess& process, World& world, std::filesystem::path folder, bool own_sensors)
+  BoatLauncher(LiveProcess& process, World& world, std::filesystem::path folder, bool own_sensors)
       : process_(process), world_(world), folder_(std::move(folder)), own_sensors_(own_sensors) {}
 
   /// The boats that have journals in the folder, in order of name.
@@ -36,7 +36,7 @@ class Harbour {
   std::filesystem::path folder_;
   bool own_sensors_;
   std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<Afflictions>> launched_;  ///< Null while it launches.
+  std::map<std::string, std::shared_ptr<FaultInjector>> launched_;  ///< Null while it launches.
   std::set<std::string> ended_;
   Result<> first_refusal_;
 };

@@ -1,4 +1,4 @@
-#include "actors/boat/checksum.hpp"
+#include "core/checksum.hpp"
 
 #include <boost/crc.hpp>
 

@@ -12,12 +12,12 @@ namespace flotilla {
 
 /// The faults of one boat or of the coordinator, whether scheduled, drawn or injected live.
 /// Its hull, sensors, disk and link all look here. It is also that party's faulty clock.
-class Afflictions final : public Clock {
+class FaultInjector final : public Clock {
  public:
   static constexpr std::size_t kMaxInjected = 10'000;
 
   /// It starts with the faults that the mission schedules for `target`.
-  Afflictions(World& world, const std::optional<std::string>& target);
+  FaultInjector(World& world, const std::optional<std::string>& target);
 
   World& world;
 

@@ -1,11 +1,11 @@
-#include "sim/faults/afflictions.hpp"
+#include "sim/faults/fault_injector.hpp"
 
 #include "actors/runtime/machine.hpp"
 #include "messages/faults.hpp"
 
 namespace flotilla {
 
-Afflictions::Afflictions(World& world, const std::optional<std::string>& target)
+FaultInjector::FaultInjector(World& world, const std::optional<std::string>& target)
     : world(world), read_s_(world.host.monotonic_s()) {
   for (const pb::Fault& fault : world.scenario->mission.faults()) {
     if (!target || !aims_at(fault, *target)) continue;
@@ -15,14 +15,14 @@ Afflictions::Afflictions(World& world, const std::optional<std::string>& target)
   }
 }
 
-void Afflictions::inject(pb::Fault fault) {
+void FaultInjector::inject(pb::Fault fault) {
   fault.set_at_s(world.time_s());
   const std::scoped_lock lock(mutex_);
   if (faults_.size() < kMaxInjected) faults_.push_back(std::move(fault));
   any_ = true;
 }
 
-std::optional<pb::Fault> Afflictions::active(pb::Fault::Kind kind, double time_s) const {
+std::optional<pb::Fault> FaultInjector::active(pb::Fault::Kind kind, double time_s) const {
   if (!any_) return {};
   const std::scoped_lock lock(mutex_);
   for (const pb::Fault& fault : faults_) {
@@ -33,12 +33,12 @@ std::optional<pb::Fault> Afflictions::active(pb::Fault::Kind kind, double time_s
   return {};
 }
 
-double Afflictions::size(pb::Fault::Kind kind, double time_s) const {
+double FaultInjector::size(pb::Fault::Kind kind, double time_s) const {
   const auto fault = active(kind, time_s);
   return fault ? size_of(*fault) : 0;
 }
 
-int Afflictions::count_begun(pb::Fault::Kind kind, double time_s) const {
+int FaultInjector::count_begun(pb::Fault::Kind kind, double time_s) const {
   if (!any_) return 0;
   const std::scoped_lock lock(mutex_);
   return static_cast<int>(std::ranges::count_if(faults_, [&](const pb::Fault& fault) {
@@ -46,7 +46,7 @@ int Afflictions::count_begun(pb::Fault::Kind kind, double time_s) const {
   }));
 }
 
-bool Afflictions::is_down_for_good() const {
+bool FaultInjector::is_down_for_good() const {
   const double time_s = world.time_s();
   const std::scoped_lock lock(mutex_);
   return std::ranges::any_of(faults_, [&](const pb::Fault& fault) {
@@ -57,7 +57,7 @@ bool Afflictions::is_down_for_good() const {
   });
 }
 
-double Afflictions::next_change_s(double time_s) const {
+double FaultInjector::next_change_s(double time_s) const {
   const std::scoped_lock lock(mutex_);
   double next_s = kNever;
   for (const pb::Fault& fault : faults_) {
@@ -68,7 +68,7 @@ double Afflictions::next_change_s(double time_s) const {
   return next_s;
 }
 
-double Afflictions::monotonic_s() const {
+double FaultInjector::monotonic_s() const {
   if (!any_) return world.host.monotonic_s();
   const MissionClock mission = world.clock();
   const std::scoped_lock lock(mutex_);
@@ -85,7 +85,7 @@ double Afflictions::monotonic_s() const {
   return now_s + drifted_s_;
 }
 
-double Afflictions::utc_s() const {
+double FaultInjector::utc_s() const {
   return world.host.utc_s() + size(pb::Fault::CLOCK_JUMP, world.time_s());
 }
 
