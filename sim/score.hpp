@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "actors/coordinator/final_models.hpp"
+#include "core/model/model.hpp"
 #include "sim/world/field.hpp"
 
 namespace flotilla {

@@ -1,8 +1,5 @@
 #include "actors/coordinator/mission_model.hpp"
 
-#include <vector>
-
-#include "actors/coordinator/final_models.hpp"
 #include "messages/convert.hpp"
 
 namespace flotilla {
@@ -23,18 +20,6 @@ CalibrationRule calibration_rule(const pb::Mission& mission) {
   CalibrationRule rule{settings.check_every(), settings.patience(), settings.least_gain()};
   if (settings.has_target_r2()) rule.target_r2 = settings.target_r2();
   return rule;
-}
-
-Result<LearningCurve> learning_curve(std::span<const Sample> samples, const Scenario& scenario,
-                                     const std::optional<Choice>& model) {
-  std::vector<Sample> training;
-  std::vector<Sample> calibration;
-  for (const Sample& sample : samples)
-    (sample.calibration ? calibration : training).push_back(sample);
-  LearningCurve curve(FLOTILLA_TRY(mission_fitter(scenario, model)),
-                      scenario.mission.parameters_size(), calibration_rule(scenario.mission));
-  curve.extend(training, calibration, true);
-  return curve;
 }
 
 }  // namespace flotilla

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <optional>
-#include <span>
 
 #include "messages/scenario.hpp"
-#include "planners/session/learning_curve.hpp"
+#include "planners/planning_session.hpp"
 
 namespace flotilla {
 
@@ -12,9 +11,5 @@ namespace flotilla {
 Result<Choice> model_choice(const pb::Mission& mission, const std::optional<Choice>& model = {});
 
 CalibrationRule calibration_rule(const pb::Mission& mission);
-
-/// Of all of `samples`, as those among them that are for calibration judge it.
-Result<LearningCurve> learning_curve(std::span<const Sample> samples, const Scenario& scenario,
-                                     const std::optional<Choice>& model = {});
 
 }  // namespace flotilla

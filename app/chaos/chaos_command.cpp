@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "app/analysis/final_models.hpp"
 #include "app/config/earlier_samples.hpp"
 #include "app/config/mission_flags.hpp"
 #include "app/config/prepare_scenario.hpp"

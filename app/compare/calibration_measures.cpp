@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "actors/coordinator/mission_model.hpp"
+#include "app/analysis/final_models.hpp"
 #include "app/compare/measures.hpp"
 #include "core/water/land/land.hpp"
 #include "messages/stations.hpp"

@@ -12,6 +12,7 @@
 #include "app/config/mission_flags.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "app/shell/settings.hpp"
+#include "core/model/fitter.hpp"
 #include "planners/registry.hpp"
 #include "sim/virtual_mission.hpp"
 

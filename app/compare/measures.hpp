@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "actors/coordinator/final_models.hpp"
+#include "app/analysis/final_models.hpp"
 #include "app/compare/trial.hpp"
 #include "core/registry.hpp"
 #include "sim/world/field.hpp"

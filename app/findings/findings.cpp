@@ -36,7 +36,7 @@ Path centres(const Mapped& map, const Cells& cells) {
 /// Joint draws of the map's error at `places`, each in units of its own deviation.
 std::vector<std::vector<double>> draw_errors(const Mapped& map, const Path& places, Rng& rng) {
   constexpr double kJitter = 1e-6;
-  const Sites sites{places, {&map.time_s, 1}};
+  const ModelInputs sites{places, {&map.time_s, 1}};
   const auto count = std::ssize(places);
   const std::vector<double> entries = map.model.covariance(sites, sites);
   Eigen::MatrixXd covariance = Eigen::MatrixXd::Map(entries.data(), count, count);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "app/map/survey.hpp"
+#include "core/model/fitter.hpp"
 #include "sim/score.hpp"
 
 namespace flotilla::mapping {

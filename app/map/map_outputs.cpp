@@ -229,8 +229,9 @@ std::string reading_text(const MapRequest& request, const Survey& survey) {
   return text;
 }
 
-Result<std::string> write_map_outputs(const MapRequest& request, const Survey& survey,
-                                      std::span<const MappedValue> values) {
+Result<std::string> write_map_outputs(const MapRequest& request, const MapResult& result) {
+  const auto& [survey, values] = result;
+  const auto lock = FLOTILLA_TRY(lock_folder(request.out));
   for (const MappedValue& value : values) {
     if (!value.bands) continue;
     std::array<Raster, 2> bands = *value.bands;

@@ -1,22 +1,10 @@
 #pragma once
 
-#include <array>
-#include <optional>
-#include <span>
 #include <string>
 
-#include "app/map/cross_validation.hpp"
+#include "app/map/make_maps.hpp"
 
 namespace flotilla::mapping {
-
-/// What came of one --value.
-struct MappedValue {
-  std::string name;
-  ModelSummary model;
-  std::optional<Validation> validation = {};
-  std::optional<std::array<Raster, 2>> bands = {};
-  Prediction at_points = {};  ///< For each usable row of --predict.
-};
 
 /// Refuses, before any work is done, a folder where the results would replace something else.
 Result<> check_output_folder(const MapRequest& request);
@@ -25,7 +13,6 @@ Result<> check_output_folder(const MapRequest& request);
 std::string reading_text(const MapRequest& request, const Survey& survey);
 
 /// Writes every output, and returns a summary for the terminal.
-Result<std::string> write_map_outputs(const MapRequest& request, const Survey& survey,
-                                      std::span<const MappedValue> values);
+Result<std::string> write_map_outputs(const MapRequest& request, const MapResult& result);
 
 }  // namespace flotilla::mapping

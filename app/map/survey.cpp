@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/map/doubts.hpp"
+#include "app/map/sample_warnings.hpp"
 #include "core/quantile.hpp"
 #include "core/water/geometry/region.hpp"
 #include "core/water/local_frame.hpp"
@@ -260,8 +260,8 @@ Result<Survey> read_survey(const MapRequest& request) {
     const LonLat centre = to_lon_lat(*survey.frame.origin, median_position(survey.samples));
     survey.samples.notes.push_back("the samples lie near " + place_text(centre));
   }
-  for (std::string& doubt : doubts_about(survey.samples, request.samples))
-    survey.samples.notes.push_back(std::move(doubt));
+  for (std::string& warning : sample_warnings(survey.samples, request.samples))
+    survey.samples.notes.push_back(std::move(warning));
   std::ranges::stable_sort(survey.samples.skipped, {}, &SkippedRow::line);
   FLOTILLA_TRY(choose_time_and_depth(request, survey));
   FLOTILLA_TRY(read_point_tables(request, survey));

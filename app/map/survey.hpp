@@ -27,7 +27,7 @@ struct Inputs {
   std::vector<double> covariates;
 
   void add(const SampleRows::Row& row);
-  [[nodiscard]] Sites sites() const { return {positions, times_s, covariates}; }
+  [[nodiscard]] ModelInputs sites() const { return {positions, times_s, covariates}; }
 };
 
 /// A table of places with their inputs: points to predict at, or a grid of covariates.

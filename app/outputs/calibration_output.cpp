@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "actors/coordinator/mission_model.hpp"
+#include "app/analysis/final_models.hpp"
 #include "app/outputs/csv.hpp"
 #include "app/outputs/mission_outputs.hpp"
 #include "drivers/storage/files.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "actors/coordinator/final_models.hpp"
+#include "app/analysis/final_models.hpp"
 
 namespace flotilla {
 

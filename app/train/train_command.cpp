@@ -1,7 +1,7 @@
 #include <numbers>
 #include <set>
 
-#include "actors/coordinator/final_models.hpp"
+#include "app/analysis/final_models.hpp"
 #include "app/config/mission_flags.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "core/level/training.hpp"

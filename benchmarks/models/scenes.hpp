@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/model/model.hpp"
+#include "core/model/fitter.hpp"
 #include "core/rng.hpp"
 #include "core/water/water_map.hpp"
 

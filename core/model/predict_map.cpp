@@ -123,12 +123,12 @@ class Mapper {
     const std::vector<Lattice> lattices = lattices_for(water, summary_);
     const Lattice& coarsest = lattices.back();
     for (std::vector<float>& layer : layers_) layer.resize(coarsest.ground.size());
-    std::vector<std::size_t> doubtful = near_water(coarsest);
-    correct(coarsest, doubtful);
+    std::vector<std::size_t> inexact = near_water(coarsest);
+    correct(coarsest, inexact);
     for (std::size_t level = lattices.size() - 1; level > 0; --level) {
       const Lattice& fine = lattices[level - 1];
       for (std::vector<float>& layer : layers_) layer = interpolated(layer, lattices[level], fine);
-      doubtful = correct(fine, new_points_around(doubtful, lattices[level], fine));
+      inexact = correct(fine, new_points_around(inexact, lattices[level], fine));
     }
     for (std::size_t layer = 0; layer < layers_.size(); ++layer) add_raster(lattices[0], layer);
   }
@@ -153,11 +153,11 @@ class Mapper {
     return points;
   }
 
-  static std::vector<std::size_t> new_points_around(const std::vector<std::size_t>& doubtful,
+  static std::vector<std::size_t> new_points_around(const std::vector<std::size_t>& inexact,
                                                     const Lattice& coarse, const Lattice& fine) {
     std::vector<std::size_t> points;
     std::vector<bool> taken(fine.ground.size());
-    for (const std::size_t centre : doubtful) {
+    for (const std::size_t centre : inexact) {
       const int x = 2 * static_cast<int>(centre % coarse.columns) - kPad;
       const int y = 2 * static_cast<int>(centre / coarse.columns) - kPad;
       for (int row = std::max(0, y - 2); row <= std::min(fine.rows - 1, y + 2); ++row) {
@@ -181,8 +181,9 @@ class Mapper {
       positions.push_back({first.x + step_m * (static_cast<int>(point % lattice.columns) - kPad),
                            first.y - step_m * (static_cast<int>(point / lattice.columns) - kPad)});
     }
-    const Sites sites{positions, time_s_ ? std::span(&*time_s_, 1) : std::span<const double>()};
-    return model_.predict(sites);
+    const ModelInputs inputs{positions,
+                             time_s_ ? std::span(&*time_s_, 1) : std::span<const double>()};
+    return model_.predict(inputs);
   }
 
   /// Puts the model's own values at `points`, and returns those where that mattered.
@@ -192,14 +193,14 @@ class Mapper {
       const auto rest = points.subspan(batch * kBatch);
       by_batch[batch] = correct_batch(lattice, rest.first(std::min(kBatch, rest.size())));
     });
-    std::vector<std::size_t> doubtful;
-    for (const auto& some : by_batch) doubtful.insert(doubtful.end(), some.begin(), some.end());
-    return doubtful;
+    std::vector<std::size_t> inexact;
+    for (const auto& some : by_batch) inexact.insert(inexact.end(), some.begin(), some.end());
+    return inexact;
   }
 
   std::vector<std::size_t> correct_batch(const Lattice& lattice,
                                          std::span<const std::size_t> batch) {
-    std::vector<std::size_t> doubtful;
+    std::vector<std::size_t> inexact;
     const Prediction exact = ask(lattice, batch);
     for (std::size_t i = 0; i < batch.size(); ++i) {
       const auto mean = static_cast<float>((exact.mean[i] - summary_.offset) / summary_.scale);
@@ -208,9 +209,9 @@ class Mapper {
       const float error = std::max(std::abs(std::exchange(layers_[0][batch[i]], mean) - mean),
                                    std::abs(std::sqrt(std::max(variance, 0.0F)) - sd));
       const double strictness = lattice.borders(kLand, batch[i]) ? kShoreStrictness : 1;
-      if (strictness * error * summary_.scale > summary_.negligible) doubtful.push_back(batch[i]);
+      if (strictness * error * summary_.scale > summary_.negligible) inexact.push_back(batch[i]);
     }
-    return doubtful;
+    return inexact;
   }
 
   void add_raster(const Lattice& finest, std::size_t layer) {

@@ -8,6 +8,8 @@
 
 namespace flotilla {
 
+class WaterMap;
+
 /// The mean and the standard deviation on the water's grid, with NaN on land, at `time_s` or else
 /// at the time of the latest reading. Where the model is smooth, cells are interpolated, to well
 /// within `ModelSummary::negligible`.

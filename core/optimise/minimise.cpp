@@ -10,7 +10,10 @@ namespace {
 
 using Values = std::vector<double>;
 
+/// The constant of the Armijo condition.
 constexpr double kSufficientDecrease = 1e-4;
+/// The least cosine between a step s and its change of gradient y that counts as s'y > 0.
+constexpr double kMinCurvatureCosine = 1e-8;
 
 double inner(std::span<const double> a, std::span<const double> b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
@@ -51,11 +54,12 @@ Values descent(const Minimum& at, const Values& gradient, const MinimiseOptions&
   return step;
 }
 
-void learn_curvature(Values& inverse_hessian, const Values& step, const Values& change) {
+void bfgs_update(Values& inverse_hessian, const Values& step, const Values& change) {
   const std::size_t size = step.size();
   const double curvature = inner(step, change);
-  if (curvature <= 1e-8 * std::sqrt(inner(step, step) * inner(change, change))) {
-    // The slope has not eased, so the steps were too timid.
+  if (curvature <= kMinCurvatureCosine * std::sqrt(inner(step, step) * inner(change, change))) {
+    // s'y <= 0 breaks the curvature condition, so the update is skipped. The function is flat or
+    // concave along this step, so the next one is made twice as long.
     for (double& entry : inverse_hessian) entry *= 2;
     return;
   }
@@ -96,7 +100,7 @@ bool take_step(const SmoothFunction& function, const MinimiseOptions& options,
       const double parabola_minimum = -slope * share / (2 * (value - best.value - slope * share));
       share *= std::clamp(parabola_minimum, 0.1, 0.5);
     } else {
-      learn_curvature(best.inverse_hessian, step, difference(new_gradient, gradient));
+      bfgs_update(best.inverse_hessian, step, difference(new_gradient, gradient));
       best.x = std::move(x);
       best.value = value;
       gradient = std::move(new_gradient);

@@ -88,7 +88,7 @@ const Model& ExpectedError::least_known() const {
 }
 
 std::vector<double> ExpectedError::covariance(const Courses& courses) const {
-  const Sites sites{targets_, times_s_};
+  const ModelInputs sites{targets_, times_s_};
   const Visits planned = visits(courses, terms_.front().parameter);
   if (planned.positions.empty()) return least_known().covariance(sites, sites);
   return least_known()

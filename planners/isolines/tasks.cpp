@@ -36,7 +36,7 @@ Raster coarse_mean(const PlanRequest& request, const Model& model) {
 double reward(const Stretch& task, Cost cost, const Model& model, double time_s) {
   if (cost == Cost::kDistance) return 0;
   if (cost == Cost::kLength) return path_length_m(task);
-  const Sites sites{task, {&time_s, 1}};
+  const ModelInputs sites{task, {&time_s, 1}};
   const std::vector<double> sd = model.predict(sites).sd;
   double sum = 0;
   if (cost == Cost::kVariance) {

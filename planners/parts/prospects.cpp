@@ -34,7 +34,7 @@ Prospects::Prospects(const PlanRequest& request, const Model& model, const Weigh
     : request_(request), step_m_(step_m) {
   const Path targets =
       request.water.spread_points(std::min<std::size_t>(240 + 8 * request.boats.size(), 1000));
-  const Sites sites{targets, {&request.time_s, 1}};
+  const ModelInputs sites{targets, {&request.time_s, 1}};
   const Prediction field = model.predict(sites);
   std::vector<double> weights(targets.size());
   std::vector<double> doubts(targets.size());

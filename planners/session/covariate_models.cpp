@@ -13,13 +13,15 @@ using LandPointer = std::shared_ptr<const Land>;
 /// The same sites with their covariates, which last as long as it does.
 class Surveyed {
  public:
-  Surveyed(const Land& land, const Sites& sites)
+  Surveyed(const Land& land, const ModelInputs& sites)
       : sites_(sites), covariates_(land.covariates_at(sites.positions)) {}
 
-  [[nodiscard]] Sites sites() const { return {sites_.positions, sites_.times_s, covariates_}; }
+  [[nodiscard]] ModelInputs sites() const {
+    return {sites_.positions, sites_.times_s, covariates_};
+  }
 
  private:
-  Sites sites_;
+  ModelInputs sites_;
   std::vector<double> covariates_;
 };
 
@@ -28,7 +30,7 @@ class LandForecast final : public VarianceForecast {
   LandForecast(std::unique_ptr<const VarianceForecast> inner, LandPointer land)
       : inner_(std::move(inner)), land_(std::move(land)) {}
 
-  [[nodiscard]] double mean_variance(const Sites& planned,
+  [[nodiscard]] double mean_variance(const ModelInputs& planned,
                                      std::span<Point> gradient) const override {
     return inner_->mean_variance(Surveyed(*land_, planned).sites(), gradient);
   }
@@ -45,20 +47,22 @@ class LandModel final : public Model {
 
   [[nodiscard]] const Model* inner() const { return inner_.get(); }
 
-  [[nodiscard]] Prediction predict(const Sites& sites) const override {
+  [[nodiscard]] Prediction predict(const ModelInputs& sites) const override {
     return inner_->predict(at(sites).sites());
   }
-  [[nodiscard]] std::vector<double> predict_mean(const Sites& sites) const override {
+  [[nodiscard]] std::vector<double> predict_mean(const ModelInputs& sites) const override {
     return inner_->predict_mean(at(sites).sites());
   }
-  [[nodiscard]] std::shared_ptr<const Model> conditioned_on(const Sites& planned) const override {
+  [[nodiscard]] std::shared_ptr<const Model> conditioned_on(
+      const ModelInputs& planned) const override {
     return std::make_shared<LandModel>(inner_->conditioned_on(at(planned).sites()), land_);
   }
-  [[nodiscard]] std::vector<double> covariance(const Sites& a, const Sites& b) const override {
+  [[nodiscard]] std::vector<double> covariance(const ModelInputs& a,
+                                               const ModelInputs& b) const override {
     return inner_->covariance(at(a).sites(), at(b).sites());
   }
   [[nodiscard]] std::unique_ptr<const VarianceForecast> forecast(
-      const Sites& targets, std::span<const double> weights) const override {
+      const ModelInputs& targets, std::span<const double> weights) const override {
     return std::make_unique<LandForecast>(inner_->forecast(at(targets).sites(), weights), land_);
   }
   [[nodiscard]] ModelSummary summary() const override {
@@ -71,7 +75,7 @@ class LandModel final : public Model {
   }
 
  private:
-  [[nodiscard]] Surveyed at(const Sites& sites) const { return {*land_, sites}; }
+  [[nodiscard]] Surveyed at(const ModelInputs& sites) const { return {*land_, sites}; }
 
   std::shared_ptr<const Model> inner_;
   LandPointer land_;
@@ -82,7 +86,8 @@ class LandFitter final : public ModelFitter {
   LandFitter(std::shared_ptr<const ModelFitter> inner, LandPointer land)
       : inner_(std::move(inner)), land_(std::move(land)) {}
 
-  [[nodiscard]] std::shared_ptr<const Model> fit(const Sites& sites, std::span<const double> values,
+  [[nodiscard]] std::shared_ptr<const Model> fit(const ModelInputs& sites,
+                                                 std::span<const double> values,
                                                  const Model* previous) const override {
     const auto* own = dynamic_cast<const LandModel*>(previous);
     return std::make_shared<LandModel>(inner_->fit(Surveyed(*land_, sites).sites(), values,

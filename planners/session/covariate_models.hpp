@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/model/model.hpp"
+#include "core/model/fitter.hpp"
 
 namespace flotilla {
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/model/fitter.hpp"
 #include "planners/planning_session.hpp"
 
 namespace flotilla {

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/model/fitter.hpp"
 #include "core/planner.hpp"
 
 namespace flotilla {

@@ -5,6 +5,7 @@
 #include <map>
 #include <numbers>
 
+#include "core/model/fitter.hpp"
 #include "planners/horizon/course.hpp"
 #include "tests/planners/fleet_loop.hpp"
 

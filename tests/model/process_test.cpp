@@ -10,7 +10,7 @@
 
 #include "core/model/gp/likelihood.hpp"
 #include "core/model/gp/warp.hpp"
-#include "core/model/shoreline.hpp"
+#include "core/model/inputs/shoreline.hpp"
 #include "core/optimise/minimise.hpp"
 #include "core/rng.hpp"
 #include "core/water/water_map.hpp"

@@ -22,7 +22,7 @@ struct Trial {
   Scene scene;
   std::size_t readings = 45;  ///< Above 100 they are taken under way.
   Fault fault = {};           ///< On the first boat, from 30% of the way through.
-  double quantum = 0;
+  double resolution = 0;
   int seeds = 20;
 };
 
@@ -57,7 +57,7 @@ Verdicts run(const Trial& trial, ReadingFlag expected = ReadingFlag::kGood) {
           kMissionS * static_cast<double>(i) / static_cast<double>(trial.readings);
       const double since_s = time_s - 0.3 * kMissionS;
       double sound = survey.values[i];
-      if (trial.quantum > 0) sound = std::round(sound / trial.quantum) * trial.quantum;
+      if (trial.resolution > 0) sound = std::round(sound / trial.resolution) * trial.resolution;
       const bool faulty = trial.fault && i % kBoats == 0 && since_s > 0;
       const double value =
           faulty ? trial.fault(sound, samples[i - kBoats].values[0], since_s, rng) : sound;
@@ -116,9 +116,10 @@ TEST_P(Screening, FlagsADriftingSensor) {
 }
 
 TEST_P(Screening, KeepsSmoothQuantisedAndConstantFields) {
-  for (const double quantum : {0.0, 0.02, 0.3, 2.0, 1000.0}) {
-    EXPECT_LT(run({.scene = smooth(), .readings = GetParam(), .quantum = quantum}).lost, 0.003)
-        << quantum;
+  for (const double resolution : {0.0, 0.02, 0.3, 2.0, 1000.0}) {
+    EXPECT_LT(run({.scene = smooth(), .readings = GetParam(), .resolution = resolution}).lost,
+              0.003)
+        << resolution;
   }
 }
 

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <sstream>
 
+#include "core/model/fitter.hpp"
 #include "core/optimise/nsga2.hpp"
 #include "planners/parts/acquisition.hpp"
 #include "planners/parts/fusion.hpp"

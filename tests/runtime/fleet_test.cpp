@@ -1,6 +1,6 @@
 #include <map>
 
-#include "actors/coordinator/final_models.hpp"
+#include "app/analysis/final_models.hpp"
 #include "messages/convert.hpp"
 #include "messages/names.hpp"
 #include "messages/wire.hpp"

@@ -100,19 +100,21 @@ TEST(Findings, ScoresOnlyThePlacesTrulyPastTheLevel) {
 /// Its error is one number everywhere, so the area's distribution is known exactly.
 class SharedError final : public Model {
  public:
-  [[nodiscard]] std::vector<double> covariance(const Sites& a, const Sites& b) const override {
+  [[nodiscard]] std::vector<double> covariance(const ModelInputs& a,
+                                               const ModelInputs& b) const override {
     std::vector<double> ones(a.positions.size() * b.positions.size(), 1);
     return ones;
   }
-  [[nodiscard]] Prediction predict(const Sites& /*sites*/) const override { return {}; }
-  [[nodiscard]] std::vector<double> predict_mean(const Sites& /*sites*/) const override {
+  [[nodiscard]] Prediction predict(const ModelInputs& /*sites*/) const override { return {}; }
+  [[nodiscard]] std::vector<double> predict_mean(const ModelInputs& /*sites*/) const override {
     return {};
   }
-  [[nodiscard]] std::shared_ptr<const Model> conditioned_on(const Sites& /*sites*/) const override {
+  [[nodiscard]] std::shared_ptr<const Model> conditioned_on(
+      const ModelInputs& /*sites*/) const override {
     return {};
   }
   [[nodiscard]] std::unique_ptr<const VarianceForecast> forecast(
-      const Sites& /*targets*/, std::span<const double> /*weights*/) const override {
+      const ModelInputs& /*targets*/, std::span<const double> /*weights*/) const override {
     return {};
   }
   [[nodiscard]] ModelSummary summary() const override { return {}; }

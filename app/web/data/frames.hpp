@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "app/analysis/final_models.hpp"
 #include "app/web/data/coarse_grid.hpp"
 #include "sim/score.hpp"
 

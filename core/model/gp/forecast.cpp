@@ -25,8 +25,8 @@ SlopedPrior sloped_prior(const Kernel& kernel, const Matrix& a, const Matrix& b)
 }
 
 /// Carries a derivative by the prior covariances of `a` and `b` back to `a`.
-Matrix by_first_sites(const Kernel& kernel, SlopedPrior prior, const Matrix& by_covariance,
-                      const Matrix& a, const Matrix& b) {
+Matrix by_first_points(const Kernel& kernel, SlopedPrior prior, const Matrix& by_covariance,
+                       const Matrix& a, const Matrix& b) {
   const Index features = a.rows();
   // The spare columns of ones sum each row, and fill out the last vector.
   Matrix others = Matrix::Ones(b.cols(), features / 4 * 4 + 4);
@@ -36,10 +36,10 @@ Matrix by_first_sites(const Kernel& kernel, SlopedPrior prior, const Matrix& by_
     const Term& term = kernel.terms[t];
     prior.slopes[t].array() *= by_covariance.array();
     const Matrix sums = product(in(prior.slopes[t]), in(others));
-    for (Index site = 0; site < a.cols(); ++site) {
+    for (Index point = 0; point < a.cols(); ++point) {
       for (Index f = 0; f < features; ++f) {
-        gradient(f, site) += 2 * term.variance * term.weights[f] *
-                             (a(f, site) * sums(site, features) - sums(site, f));
+        gradient(f, point) += 2 * term.variance * term.weights[f] *
+                              (a(f, point) * sums(point, features) - sums(point, f));
       }
     }
   }
@@ -51,7 +51,7 @@ Matrix by_first_sites(const Kernel& kernel, SlopedPrior prior, const Matrix& by_
 Forecast::Forecast(std::shared_ptr<const Process> process, const Matrix& targets, Row weights)
     : process_(std::move(process)),
       weights_(std::move(weights)),
-      fixed_sites_(side_by_side(targets, process_->inputs())),
+      fixed_points_(side_by_side(targets, process_->inputs())),
       explained_(process_->explained(targets)),
       explained_transposed_(explained_.transpose()),
       variance_now_(weights_.sum() * process_->kernel().variance() -
@@ -62,8 +62,8 @@ double Forecast::operator()(const Matrix& planned, Matrix* gradient) const {
   const Index stops = planned.cols();
   const Index targets = weights_.size();
   const Index readings = explained_.rows();
-  const Matrix sites = side_by_side(fixed_sites_, planned);
-  SlopedPrior prior = sloped_prior(kernel, planned, sites);
+  const Matrix points = side_by_side(fixed_points_, planned);
+  SlopedPrior prior = sloped_prior(kernel, planned, points);
 
   const Matrix explained = lower_product(
       process_->whitening(), prior.covariance.middleCols(targets, readings).transpose());
@@ -79,7 +79,7 @@ double Forecast::operator()(const Matrix& planned, Matrix* gradient) const {
 
   // The steps above in reverse. `gain` is the weight of each stop in each target's mean.
   const Matrix gain = product(in(whitening.transpose()), in(whitened));
-  Matrix by_covariance = Matrix::Zero(stops, sites.cols());
+  Matrix by_covariance = Matrix::Zero(stops, points.cols());
   auto by_targets = by_covariance.leftCols(targets);
   auto by_stops = by_covariance.rightCols(stops);
   by_targets = -2 * gain * weights_.asDiagonal();
@@ -89,7 +89,7 @@ double Forecast::operator()(const Matrix& planned, Matrix* gradient) const {
   multiply_add(-1, in(by_explained), in(process_->whitening()),
                out(by_covariance.middleCols(targets, readings)));
   by_stops.diagonal().setZero();  // A stop's own variance does not depend on where it is.
-  *gradient = by_first_sites(kernel, std::move(prior), by_covariance, planned, sites);
+  *gradient = by_first_points(kernel, std::move(prior), by_covariance, planned, points);
   return variance;
 }
 

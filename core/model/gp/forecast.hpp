@@ -18,8 +18,8 @@ class Forecast {
  private:
   std::shared_ptr<const Process> process_;
   Row weights_;
-  Matrix fixed_sites_;  ///< The targets, then the readings.
-  Matrix explained_;    ///< Of the targets.
+  Matrix fixed_points_;  ///< The targets, then the readings.
+  Matrix explained_;     ///< Of the targets.
   Matrix explained_transposed_;
   double variance_now_ = 0;
 };

@@ -7,7 +7,7 @@
 namespace flotilla::gp {
 namespace {
 
-constexpr Index kBatch = 40;  // Sites at a time, so that their covariances stay in the cache.
+constexpr Index kBatch = 40;  // Points at a time, so that their covariances stay in the cache.
 constexpr Index kChunk = 2048;
 
 }  // namespace
@@ -62,10 +62,10 @@ Process::Process(Kernel kernel, const Readings& readings)
   coefficients_ = product(in(whitened.transpose()), in(whitening_));
 }
 
-void Process::predict(const Matrix& sites, double* means, double* variances) const {
-  for (Index first = 0; first < sites.cols(); first += kBatch) {
-    const Index count = std::min(kBatch, sites.cols() - first);
-    const Matrix prior = kernel_.between(in(inputs_), in(sites.middleCols(first, count)));
+void Process::predict(const Matrix& points, double* means, double* variances) const {
+  for (Index first = 0; first < points.cols(); first += kBatch) {
+    const Index count = std::min(kBatch, points.cols() - first);
+    const Matrix prior = kernel_.between(in(inputs_), in(points.middleCols(first, count)));
     Row::Map(means + first, count) = product(in(coefficients_), in(prior));
     if (variances == nullptr) continue;
     const Matrix whitened = lower_product(whitening_, prior);
@@ -74,8 +74,8 @@ void Process::predict(const Matrix& sites, double* means, double* variances) con
   }
 }
 
-Matrix Process::explained(const Matrix& sites) const {
-  return lower_product(whitening_, kernel_.between(in(inputs_), in(sites)));
+Matrix Process::explained(const Matrix& points) const {
+  return lower_product(whitening_, kernel_.between(in(inputs_), in(points)));
 }
 
 Matrix Process::covariance(const Matrix& a, const Matrix& b) const {
@@ -85,21 +85,21 @@ Matrix Process::covariance(const Matrix& a, const Matrix& b) const {
   return result;
 }
 
-Process Process::conditioned_on(const Matrix& sites) const {
+Process Process::conditioned_on(const Matrix& points) const {
   const Index known = inputs_.cols();
-  const Index added = sites.cols();
-  Matrix unexplained = covariance(sites, sites);
+  const Index added = points.cols();
+  Matrix unexplained = covariance(points, points);
   unexplained.diagonal().array() += kernel_.noise_variance;
   const Matrix corner = whitener(std::move(unexplained));
-  const Matrix of_sites = explained(sites);
+  const Matrix of_points = explained(points);
 
   Process result = *this;
-  result.inputs_ = side_by_side(inputs_, sites);
+  result.inputs_ = side_by_side(inputs_, points);
   result.coefficients_ = side_by_side(coefficients_, Matrix::Zero(1, added));
   result.whitening_.setZero(known + added, known + added);
   result.whitening_.topLeftCorner(known, known) = whitening_;
   result.whitening_.bottomRightCorner(added, added) = corner;
-  multiply_add(-1, in(corner), in(product(in(of_sites.transpose()), in(whitening_))),
+  multiply_add(-1, in(corner), in(product(in(of_points.transpose()), in(whitening_))),
                out(result.whitening_.bottomLeftCorner(added, known)));
   return result;
 }

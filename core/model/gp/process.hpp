@@ -5,7 +5,7 @@
 #include "core/model/gp/matrix.hpp"
 
 /// Gaussian-process regression (Rasmussen and Williams, 2006, chapters 2 and 5). Inputs are
-/// matrices with one row a feature and one column a site.
+/// matrices with one row a feature and one column a point.
 namespace flotilla::gp {
 
 struct Term {
@@ -21,9 +21,9 @@ struct Kernel {
   double noise_variance = 0;
   double level_variance = 0;  ///< Of the unknown constant mean.
 
-  /// Of the field at one site.
+  /// Of the field at one point.
   [[nodiscard]] double variance() const;
-  /// One row for each site of `a`, one column for each of `b`.
+  /// One row for each point of `a`, one column for each of `b`.
   [[nodiscard]] Matrix between(const View<const double>& a, const View<const double>& b) const;
 };
 
@@ -51,13 +51,13 @@ class Process {
   [[nodiscard]] const Matrix& inputs() const { return inputs_; }
   [[nodiscard]] const Matrix& whitening() const { return whitening_; }
 
-  /// Writes one value a site to `means`, and to `variances` unless it is null.
-  void predict(const Matrix& sites, double* means, double* variances) const;
-  /// E such that the posterior covariance of sites a and b is the prior's less E(a)' E(b).
-  [[nodiscard]] Matrix explained(const Matrix& sites) const;
+  /// Writes one value a point to `means`, and to `variances` unless it is null.
+  void predict(const Matrix& points, double* means, double* variances) const;
+  /// E such that the posterior covariance of points a and b is the prior's less E(a)' E(b).
+  [[nodiscard]] Matrix explained(const Matrix& points) const;
   [[nodiscard]] Matrix covariance(const Matrix& a, const Matrix& b) const;
-  /// With readings at `sites` that come out just as predicted.
-  [[nodiscard]] Process conditioned_on(const Matrix& sites) const;
+  /// With readings at `points` that come out just as predicted.
+  [[nodiscard]] Process conditioned_on(const Matrix& points) const;
   /// The mean squared error of predicting each reading from all the others.
   [[nodiscard]] double leave_one_out_error() const;
 

@@ -31,12 +31,12 @@ double smooth_step(double x) {
   return x * x * (3 - 2 * x);
 }
 
-/// The mean, the variance (if `with_variances`) and a 1, for each of the chosen sites.
-Matrix predict_chosen(const Process& process, const Matrix& sites, std::vector<Index> chosen,
+/// The mean, the variance (if `with_variances`) and a 1, for each of the chosen points.
+Matrix predict_chosen(const Process& process, const Matrix& points, std::vector<Index> chosen,
                       bool with_variances) {
   chosen.resize((chosen.size() + 3) / 4 * 4, chosen.back());  // Whole vectors are quicker.
   Matrix result = Matrix::Ones(3, std::ssize(chosen));
-  process.predict(sites(Eigen::all, chosen), result.row(0).data(),
+  process.predict(points(Eigen::all, chosen), result.row(0).data(),
                   with_variances ? result.row(1).data() : nullptr);
   return result;
 }
@@ -47,8 +47,8 @@ struct Wall {
   double at = 0;
   double slope = 0;  ///< Turns the feature's units into length scales, and points outwards.
 
-  [[nodiscard]] double outside(const double* site, Index stride) const {
-    return slope * (site[axis * stride] - at);
+  [[nodiscard]] double outside(const double* point, Index stride) const {
+    return slope * (point[axis * stride] - at);
   }
 };
 
@@ -63,20 +63,20 @@ struct Tile {
   double radius = 1;
   std::vector<Wall> walls;
 
-  [[nodiscard]] double distance(const double* site, Index stride = 1) const {
+  [[nodiscard]] double distance(const double* point, Index stride = 1) const {
     double farthest = 0;
     for (const Wall& wall : walls) {
-      farthest = std::max(farthest, wall.outside(site, stride));
+      farthest = std::max(farthest, wall.outside(point, stride));
     }
     return farthest;
   }
 
   /// Falls smoothly to zero just outside. A small tile knows more, so it counts for more.
-  [[nodiscard]] double weight(const double* site, Index stride) const {
+  [[nodiscard]] double weight(const double* point, Index stride) const {
     double weight = 1 / (radius * radius);
     const double overlap = kOverlap * radius;
     for (const Wall& wall : walls) {
-      weight *= smooth_step((1 - wall.outside(site, stride) / overlap) / 2);
+      weight *= smooth_step((1 - wall.outside(point, stride) / overlap) / 2);
     }
     return weight;
   }
@@ -135,10 +135,10 @@ struct TiledProcess::Base {
                                         : std::max(note_overlap(left), note_overlap(left + 1));
   }
 
-  /// Calls `visit(tile, sites)` with those of `chosen` that may be in reach of each tile below
+  /// Calls `visit(tile, points)` with those of `chosen` that may be in reach of each tile below
   /// `node`.
   template <class Visit>
-  void deal(Index node, const Matrix& sites, std::vector<Index> chosen, const Visit& visit) const {
+  void deal(Index node, const Matrix& points, std::vector<Index> chosen, const Visit& visit) const {
     if (chosen.empty()) return;
     if (const auto tile = branches.at(node).tile) return visit(*tile, std::move(chosen));
     const ReadingTree::Node& fork = tree.nodes()[node];
@@ -147,10 +147,10 @@ struct TiledProcess::Base {
       const double overlap = branches.at(child).overlap;
       std::vector<Index> near;
       near.reserve(chosen.size());
-      std::ranges::copy_if(chosen, std::back_inserter(near), [&](Index site) {
-        return wall.outside(&sites(0, site), sites.cols()) < overlap;
+      std::ranges::copy_if(chosen, std::back_inserter(near), [&](Index point) {
+        return wall.outside(&points(0, point), points.cols()) < overlap;
       });
-      deal(child, sites, std::move(near), visit);
+      deal(child, points, std::move(near), visit);
     }
   }
 
@@ -187,17 +187,17 @@ class TiledProcess::Solution {
     return process_;
   }
 
-  /// For each site, 0 among the readings, rising to 1 where they are so far off that their clusters
-  /// look like points. Only after `get`.
-  [[nodiscard]] Row remoteness(const Matrix& sites) const {
+  /// For each point, 0 among the readings, rising to 1 where they are so far off that their
+  /// clusters look like points. Only after `get`.
+  [[nodiscard]] Row remoteness(const Matrix& points) const {
     constexpr Index kBatch = 16;
     const Matrix& clusters = process_->inputs();
-    Row result(sites.cols());
+    Row result(points.cols());
     Matrix squared;
-    for (Index first = 0; first < sites.cols(); first += kBatch) {
-      squared.resize(std::min(kBatch, sites.cols() - first), clusters.cols());
+    for (Index first = 0; first < points.cols(); first += kBatch) {
+      squared.resize(std::min(kBatch, points.cols() - first), clusters.cols());
       squared_distances(process_->kernel().terms[0].weights,
-                        in(sites.middleCols(first, squared.rows())), in(clusters), out(squared));
+                        in(points.middleCols(first, squared.rows())), in(clusters), out(squared));
       for (Index i = 0; i < squared.rows(); ++i) {
         const double radii =
             std::sqrt(squared.row(i).minCoeff()) / std::max(cluster_radius_, 1e-12);
@@ -246,30 +246,30 @@ TiledProcess TiledProcess::with(const Readings& more) const {
   return result;
 }
 
-void TiledProcess::predict(const Matrix& sites, double* means, double* variances) const {
-  const Index count = sites.cols();
+void TiledProcess::predict(const Matrix& points, double* means, double* variances) const {
+  const Index count = points.cols();
   const std::shared_ptr<const Process> coarse = overview();
-  const Row remoteness = overview_->remoteness(sites);
+  const Row remoteness = overview_->remoteness(points);
   std::vector<Index> local;
   std::vector<Index> remote;
-  for (Index site = 0; site < count; ++site) {
-    if (remoteness[site] < 1) local.push_back(site);
-    if (remoteness[site] > 0) remote.push_back(site);
+  for (Index point = 0; point < count; ++point) {
+    if (remoteness[point] < 1) local.push_back(point);
+    if (remoteness[point] > 0) remote.push_back(point);
   }
 
   Matrix sums = Matrix::Zero(3, count);  // Of the means, the variances and the weights.
-  base_->deal(0, sites, local, [&](std::size_t place, std::vector<Index> near) {
+  base_->deal(0, points, local, [&](std::size_t place, std::vector<Index> near) {
     const Tile& tile = base_->tiles[place];
-    const auto weight = [&](Index site) { return tile.weight(&sites(0, site), count); };
-    std::erase_if(near, [&](Index site) { return weight(site) == 0; });
+    const auto weight = [&](Index point) { return tile.weight(&points(0, point), count); };
+    std::erase_if(near, [&](Index point) { return weight(point) == 0; });
     if (near.empty()) return;
     const Matrix part =
-        predict_chosen(*tiles_[place]->get(*base_, tile), sites, near, variances != nullptr);
+        predict_chosen(*tiles_[place]->get(*base_, tile), points, near, variances != nullptr);
     for (Index i = 0; i < std::ssize(near); ++i) sums.col(near[i]) += weight(near[i]) * part.col(i);
   });
-  for (const Index site : local) sums.col(site) *= (1 - remoteness[site]) / sums(2, site);
+  for (const Index point : local) sums.col(point) *= (1 - remoteness[point]) / sums(2, point);
   if (!remote.empty()) {
-    const Matrix part = predict_chosen(*coarse, sites, remote, variances != nullptr);
+    const Matrix part = predict_chosen(*coarse, points, remote, variances != nullptr);
     for (Index i = 0; i < std::ssize(remote); ++i)
       sums.col(remote[i]) += remoteness[remote[i]] * part.col(i);
   }

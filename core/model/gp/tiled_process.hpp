@@ -23,7 +23,7 @@ class TiledProcess {
   [[nodiscard]] TiledProcess with(const Readings& more) const;
 
   /// As Process::predict. A tile is solved when it is first needed.
-  void predict(const Matrix& sites, double* means, double* variances) const;
+  void predict(const Matrix& points, double* means, double* variances) const;
   /// One coarse process for the whole area.
   [[nodiscard]] std::shared_ptr<const Process> overview() const;
 

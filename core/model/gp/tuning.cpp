@@ -11,20 +11,20 @@
 namespace flotilla::gp {
 namespace {
 
-constexpr int kScoutEvaluations = 8;
+constexpr int kEvaluationsPerStart = 8;
 constexpr int kMaxEvaluations = 40;
 constexpr double kToleranceNats = 0.01;
 constexpr double kPriorFreedom = 6;
 
-double& number(Kernel& kernel, const Slot& slot) {
-  if (slot.role == Slot::Role::kNoise) return kernel.noise_variance;
-  Term& term = kernel.terms[slot.term];
-  if (slot.role == Slot::Role::kLength) return term.weights[slot.feature];
-  return slot.role == Slot::Role::kShape ? term.shape : term.variance;
+double& number(Kernel& kernel, const KernelEntry& entry) {
+  if (entry.role == KernelEntry::Role::kNoise) return kernel.noise_variance;
+  Term& term = kernel.terms[entry.term];
+  if (entry.role == KernelEntry::Role::kLength) return term.weights[entry.feature];
+  return entry.role == KernelEntry::Role::kShape ? term.shape : term.variance;
 }
 
 /// The kernel holds a length as its inverse square.
-double power(const Slot& slot) { return slot.role == Slot::Role::kLength ? -2 : 1; }
+double power(const KernelEntry& entry) { return entry.role == KernelEntry::Role::kLength ? -2 : 1; }
 
 struct Group {
   double weight = 1;
@@ -32,13 +32,14 @@ struct Group {
   Likelihood likelihood;
 };
 
-/// `outline` stands for all the values in setting a warp.
-double negative_log_posterior(const KernelSpace& space, std::span<Group> groups, const Row& outline,
-                              std::span<const double> settings, std::span<double> gradient) {
+/// `subsample` stands for all the values in setting a warp.
+double negative_log_posterior(const KernelSpace& space, std::span<Group> groups,
+                              const Row& subsample, std::span<const double> settings,
+                              std::span<double> gradient) {
   constexpr double kBendStep = 1e-4;
   const Kernel kernel = space.at(settings);
-  const Warp warp = space.warped ? Warp(settings.back(), outline) : Warp();
-  const Warp bent = space.warped ? Warp(settings.back() + kBendStep, outline) : Warp();
+  const Warp warp = space.warped ? Warp(settings.back(), subsample) : Warp();
+  const Warp bent = space.warped ? Warp(settings.back() + kBendStep, subsample) : Warp();
   double value = 0;
   std::ranges::fill(gradient, 0);
   for (auto& [weight, values, likelihood] : groups) {
@@ -49,8 +50,8 @@ double negative_log_posterior(const KernelSpace& space, std::span<Group> groups,
     value -= weight * (likelihood(kernel, slopes) + log_jacobian);
     if (!std::isfinite(value)) return value;
     for (std::size_t i = 0; i < settings.size(); ++i) {
-      for (const Slot& slot : space.dials[i].slots) {
-        gradient[i] -= weight * power(slot) * number(slopes, slot);
+      for (const KernelEntry& entry : space.hyperparameters[i].entries) {
+        gradient[i] -= weight * power(entry) * number(slopes, entry);
       }
     }
     if (!space.warped) continue;
@@ -59,11 +60,12 @@ double negative_log_posterior(const KernelSpace& space, std::span<Group> groups,
     gradient.back() += weight * change / kBendStep;
   }
   for (std::size_t i = 0; i < settings.size(); ++i) {
-    const Dial& dial = space.dials[i];
-    const double precision = dial.prior_sd > 0 ? 1 / (dial.prior_sd * dial.prior_sd) : 0;
-    const double surprise = precision * settings[i] * settings[i] / kPriorFreedom;
-    value += kPriorFreedom / 2 * std::log1p(surprise);
-    gradient[i] += precision * settings[i] / (1 + surprise);
+    const Hyperparameter& hyperparameter = space.hyperparameters[i];
+    const double precision =
+        hyperparameter.prior_sd > 0 ? 1 / (hyperparameter.prior_sd * hyperparameter.prior_sd) : 0;
+    const double scaled_square = precision * settings[i] * settings[i] / kPriorFreedom;
+    value += kPriorFreedom / 2 * std::log1p(scaled_square);
+    gradient[i] += precision * settings[i] / (1 + scaled_square);
   }
   return value;
 }
@@ -74,12 +76,12 @@ Group group_of(const Readings& readings, const std::vector<Index>& chosen, doubl
 }
 
 /// A bounded number of the values, the least and the greatest among them.
-Row outline_of(const Row& values) {
+Row subsample_with_extremes(const Row& values) {
   constexpr Index kMost = 1024;
   if (values.size() <= kMost) return values;
-  Row outline = values(Eigen::seqN(0, kMost, values.size() / kMost));
-  outline.head<2>() << values.minCoeff(), values.maxCoeff();
-  return outline;
+  Row subsample = values(Eigen::seqN(0, kMost, values.size() / kMost));
+  subsample.head<2>() << values.minCoeff(), values.maxCoeff();
+  return subsample;
 }
 
 /// The readings nearest to `focus`, then ever fewer of those farther off: every scale is in it.
@@ -147,48 +149,50 @@ std::vector<Group> small_groups(const Readings& readings, std::span<const double
 Kernel KernelSpace::at(std::span<const double> settings) const {
   Kernel kernel = centre;
   for (std::size_t i = 0; i < settings.size(); ++i) {
-    for (const Slot& slot : dials[i].slots) {
-      number(kernel, slot) *= std::exp(power(slot) * settings[i]);
+    for (const KernelEntry& entry : hyperparameters[i].entries) {
+      number(kernel, entry) *= std::exp(power(entry) * settings[i]);
     }
   }
   return kernel;
 }
 
 Warp KernelSpace::warp_at(std::span<const double> settings, const Row& values) const {
-  return warped && settings.back() != 0 ? Warp(settings.back(), outline_of(values)) : Warp();
+  return warped && settings.back() != 0 ? Warp(settings.back(), subsample_with_extremes(values))
+                                        : Warp();
 }
 
-Minimum tune(const KernelSpace& space, const Readings& readings, Index whole_limit,
-             const Minimum* previous, bool widely) {
-  std::vector<Group> groups = readings.size() <= whole_limit
+Minimum tune(const KernelSpace& space, const Readings& readings, Index max_exact_readings,
+             const Minimum* previous, bool restart) {
+  std::vector<Group> groups = readings.size() <= max_exact_readings
                                   ? std::vector{Group{1, readings.values, Likelihood(readings)}}
                                   : small_groups(readings, space.centre.terms[0].weights);
-  const Row outline = outline_of(readings.values);
+  const Row subsample = subsample_with_extremes(readings.values);
   const auto cost_of = [&](std::span<Group> part) -> SmoothFunction {
-    return [&space, &outline, part](std::span<const double> settings, std::span<double> gradient) {
-      return negative_log_posterior(space, part, outline, settings, gradient);
-    };
+    return
+        [&space, &subsample, part](std::span<const double> settings, std::span<double> gradient) {
+          return negative_log_posterior(space, part, subsample, settings, gradient);
+        };
   };
   const SmoothFunction cost = cost_of(groups);
   const SmoothFunction rough_cost =
       cost_of(std::span(groups).first(std::min<std::size_t>(2, groups.size())));
   MinimiseOptions options{.max_evaluations = kMaxEvaluations, .tolerance = kToleranceNats};
-  for (const Dial& dial : space.dials) {
-    options.lower.push_back(dial.min);
-    options.upper.push_back(dial.max);
+  for (const Hyperparameter& hyperparameter : space.hyperparameters) {
+    options.lower.push_back(hyperparameter.min);
+    options.upper.push_back(hyperparameter.max);
   }
   std::optional<Minimum> best;
   if (previous != nullptr) best = minimise(cost, *previous, options);
-  if (best && std::isfinite(best->value) && !widely) return *best;
+  if (best && std::isfinite(best->value) && !restart) return *best;
 
   // A few steps from each start show which is worth following to the end.
-  MinimiseOptions scouting = options;
-  scouting.max_evaluations = kScoutEvaluations;
+  MinimiseOptions brief = options;
+  brief.max_evaluations = kEvaluationsPerStart;
   std::optional<Minimum> lead;
   for (std::vector<double> start : space.starts) {
-    start.resize(space.dials.size());
-    Minimum scout = minimise(rough_cost, {.x = std::move(start)}, scouting);
-    if (!lead || scout.value < lead->value) lead = std::move(scout);
+    start.resize(space.hyperparameters.size());
+    Minimum trial = minimise(rough_cost, {.x = std::move(start)}, brief);
+    if (!lead || trial.value < lead->value) lead = std::move(trial);
   }
   lead = minimise(cost, std::move(*lead), options);
   return best && best->value <= lead->value ? *best : *lead;
@@ -203,15 +207,15 @@ double neighbour_error(const Kernel& kernel, const Readings& readings) {
   double total = 0;
   double tried = 0;
   for (Index left_out = 0; left_out < readings.size(); left_out += stride, ++tried) {
-    const Matrix site = readings.inputs.col(left_out);
-    squared_distances(kernel.terms[0].weights, in(site), in(readings.inputs), out(squared));
+    const Matrix point = readings.inputs.col(left_out);
+    squared_distances(kernel.terms[0].weights, in(point), in(readings.inputs), out(squared));
     squared[left_out] = HUGE_VAL;
     std::ranges::partial_sort_copy(
         std::views::iota(Index{0}, readings.size()), nearest,
         [&](Index a, Index b) { return std::pair(squared[a], a) < std::pair(squared[b], b); });
     double mean = 0;
     Process(kernel, {readings.inputs(Eigen::all, nearest), readings.values(nearest)})
-        .predict(site, &mean, nullptr);
+        .predict(point, &mean, nullptr);
     total += std::pow(mean - readings.values[left_out], 2);
   }
   return total / tried;

@@ -10,7 +10,7 @@
 namespace flotilla::gp {
 
 /// Names one number in a kernel.
-struct Slot {
+struct KernelEntry {
   enum class Role : std::uint8_t { kVariance, kShape, kLength, kNoise };
   Role role = Role::kNoise;
   std::size_t term = 0;
@@ -18,8 +18,8 @@ struct Slot {
 };
 
 /// A hyperparameter: the logarithm of a factor on some of a kernel's numbers.
-struct Dial {
-  std::vector<Slot> slots;
+struct Hyperparameter {
+  std::vector<KernelEntry> entries;
   double prior_sd = 0;  ///< The scale of a Student's t prior about zero; 0 for a flat one.
   double min = -10;
   double max = 10;
@@ -27,20 +27,23 @@ struct Dial {
 
 /// The kernels among which a fit chooses.
 struct KernelSpace {
-  Kernel centre;  ///< With every dial at zero.
-  std::vector<Dial> dials;
-  std::vector<std::vector<double>> starts;  ///< Settings to search from; missing dials are zero.
-  bool warped = false;  ///< The last dial has no slots, and is the bend of a warp on the values.
+  Kernel centre;  ///< With every hyperparameter at zero.
+  std::vector<Hyperparameter> hyperparameters;
+  std::vector<std::vector<double>>
+      starts;  ///< Settings to search from; missing hyperparameters are zero.
+  bool warped =
+      false;  ///< The last hyperparameter has no entries, and is the bend of a warp on the values.
 
   [[nodiscard]] Kernel at(std::span<const double> settings) const;
   [[nodiscard]] Warp warp_at(std::span<const double> settings, const Row& values) const;
 };
 
-/// The most probable dial settings. Past `whole_limit` readings it uses a few small groups of them,
-/// taken as independent (a composite likelihood: Varin, Reid and Firth, 2011), at a fixed cost.
-/// The search goes on from `previous` if there is one, and from the space's starts if `widely`.
-Minimum tune(const KernelSpace& space, const Readings& readings, Index whole_limit,
-             const Minimum* previous, bool widely);
+/// The most probable hyperparameter settings. Past `max_exact_readings` readings it uses a few
+/// small groups of them, taken as independent (a composite likelihood: Varin, Reid and Firth,
+/// 2011), at a fixed cost. The search goes on from `previous` if there is one, and from the space's
+/// starts if `restart`.
+Minimum tune(const KernelSpace& space, const Readings& readings, Index max_exact_readings,
+             const Minimum* previous, bool restart);
 
 /// The mean squared error of predicting a reading from its nearest few, over a few hundred of them.
 double neighbour_error(const Kernel& kernel, const Readings& readings);

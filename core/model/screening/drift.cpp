@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t kMaxStretches = 40;
 constexpr std::size_t kLeastRamp = 4;
-/// In a larger fleet, one sensor hardly moves the norms by which it is judged.
+/// In a larger fleet, one sensor hardly moves the scales by which it is judged.
 constexpr std::size_t kSmallFleet = 12;
 constexpr double kLeastSurprise = 4;
 
@@ -40,7 +40,7 @@ Track in_stretches(const Track& track) {
 struct Comparison : Reading {
   double excess = 0;
   double usual_gap = 0;
-  double witness_m = 0;  ///< To the nearest reading of another sensor.
+  double neighbour_m = 0;  ///< To the nearest reading of another sensor.
 };
 
 /// An excess of `rate * (t - start_s)` on the stretches from `first` to `last`.
@@ -126,7 +126,7 @@ bool is_drift(std::span<const Comparison> stretches, const Ramp& ramp) {
   // On a straight course they cannot be told apart, unless another sensor has been by its far end.
   const double length_m = distance_m(run.front().position, run.back().position);
   return std::ranges::count_if(run.last(run.size() / 2), [&](const Comparison& stretch) {
-           return stretch.witness_m <= length_m / 8 && stretch.excess / ramp.at(stretch) > 0.7;
+           return stretch.neighbour_m <= length_m / 8 && stretch.excess / ramp.at(stretch) > 0.7;
          }) >= 2;
 }
 
@@ -137,36 +137,38 @@ class Fleet {
     for (const Track& track : tracks) {
       for (const Reading& stretch : stretches_.emplace_back(in_stretches(track))) {
         positions.push_back(stretch.position);
-        witnesses_.emplace_back(stretches_.size() - 1, stretch.value);
+        neighbours_.emplace_back(stretches_.size() - 1, stretch.value);
       }
     }
     tree_ = water::SegmentTree::of_points(positions);
-    if (tracks.size() > kSmallFleet) shared_norms_.emplace(stretches_);
+    if (tracks.size() > kSmallFleet) shared_scales_.emplace(stretches_);
   }
 
   [[nodiscard]] std::vector<Comparison> compare(std::size_t track) const {
-    const Norms norms = shared_norms_ ? *shared_norms_ : Norms(stretches_, &stretches_[track]);
-    if (norms.count < kLeastRamp) return {};
+    const RobustScales scales =
+        shared_scales_ ? *shared_scales_ : RobustScales(stretches_, &stretches_[track]);
+    if (scales.count < kLeastRamp) return {};
     std::vector<Comparison> comparisons;
     for (const Reading& stretch : stretches_[track]) {
-      const auto witness = tree_.nearest_if(
+      const auto neighbour = tree_.nearest_if(
           stretch.position, HUGE_VAL,
-          [&](const water::Foot& foot) { return witnesses_[foot.id].first != track; });
-      if (!witness) return {};
+          [&](const water::Foot& foot) { return neighbours_[foot.id].first != track; });
+      if (!neighbour) return {};
       const double trust =
-          std::exp(-std::pow(2 * witness->distance_m / std::max(norms.radius_m, 1e-9), 2));
-      const double expected = std::lerp(norms.median, witnesses_[witness->id].second, trust);
+          std::exp(-std::pow(2 * neighbour->distance_m / std::max(scales.radius_m, 1e-9), 2));
+      const double expected = std::lerp(scales.median, neighbours_[neighbour->id].second, trust);
       comparisons.push_back({stretch, stretch.value - expected,
-                             norms.usual_gap(witness->distance_m), witness->distance_m});
+                             scales.usual_gap(neighbour->distance_m), neighbour->distance_m});
     }
     return comparisons;
   }
 
  private:
   std::vector<Track> stretches_;
-  std::vector<std::pair<std::size_t, double>> witnesses_;  ///< The track and value of each stretch.
+  std::vector<std::pair<std::size_t, double>>
+      neighbours_;  ///< The track and value of each stretch.
   water::SegmentTree tree_;
-  std::optional<Norms> shared_norms_;
+  std::optional<RobustScales> shared_scales_;
 };
 
 /// Adds the drift that leads to the greatest excess, then looks before and after it. The last of

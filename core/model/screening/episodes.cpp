@@ -66,18 +66,18 @@ std::vector<Episode> episodes_of(const std::vector<Misfit>& misfits) {
 }
 
 /// By a nearby misfit of another sensor, or one of its own of another height.
-bool is_borne_out(const Episode& episode, const std::vector<Episode>& episodes,
-                  const Norms& norms) {
+bool is_corroborated(const Episode& episode, const std::vector<Episode>& episodes,
+                     const RobustScales& scales) {
   const double reach_m =
-      std::max(1.5 * episode.leg_m(), 3 * norms.radius_m / std::sqrt(norms.count));
+      std::max(1.5 * episode.leg_m(), 3 * scales.radius_m / std::sqrt(scales.count));
   for (const Episode& other : episodes) {
     if (&other == &episode) continue;
-    for (const Misfit& witness : other.misfits) {
-      const double share = witness.excess / episode.last().excess;
-      if (share < 0.05 || (witness.track == &episode.track() && std::abs(share - 1) < 0.15))
+    for (const Misfit& neighbour : other.misfits) {
+      const double share = neighbour.excess / episode.last().excess;
+      if (share < 0.05 || (neighbour.track == &episode.track() && std::abs(share - 1) < 0.15))
         continue;
       const auto is_near = [&](const Misfit& own) {
-        return distance_m(witness.reading().position, own.reading().position) < reach_m;
+        return distance_m(neighbour.reading().position, own.reading().position) < reach_m;
       };
       if (std::ranges::any_of(episode.misfits, is_near)) return true;
     }
@@ -100,8 +100,8 @@ bool is_repeat(const Reading& before, const Reading& reading) {
 }
 
 /// Every such episode has a leap or a repeat, so most sound surveys are spared the search.
-bool is_suspect(std::span<const Track> tracks, const Norms& norms) {
-  const double leap = std::max(norms.spread, 3 * norms.step);
+bool is_suspect(std::span<const Track> tracks, const RobustScales& scales) {
+  const double leap = std::max(scales.spread, 3 * scales.step);
   return std::ranges::any_of(tracks, [&](const Track& track) {
     return std::ranges::adjacent_find(track, [&](const Reading& a, const Reading& b) {
              return std::abs(a.value - b.value) > leap || is_repeat(a, b);
@@ -111,18 +111,18 @@ bool is_suspect(std::span<const Track> tracks, const Norms& norms) {
 
 }  // namespace
 
-FaultyEpisodes find_episodes(std::span<const Track> tracks, const Norms& norms) {
+FaultyEpisodes find_episodes(std::span<const Track> tracks, const RobustScales& scales) {
   FaultyEpisodes faulty;
-  if (norms.count < kLeastReadings || norms.count > kMostReadings || norms.spread == 0 ||
-      norms.radius_m == 0 || !is_suspect(tracks, norms)) {
+  if (scales.count < kLeastReadings || scales.count > kMostReadings || scales.spread == 0 ||
+      scales.radius_m == 0 || !is_suspect(tracks, scales)) {
     return faulty;
   }
-  std::vector<Misfit> misfits = find_misfits(tracks, norms);
+  std::vector<Misfit> misfits = find_misfits(tracks, scales);
   std::erase_if(misfits,
                 [](const Misfit& misfit) { return std::abs(misfit.excess) < 3.5 * misfit.sd; });
   for (const Misfit& misfit : misfits) {
     if (misfit.place > 0 && is_repeat((*misfit.track)[misfit.place - 1], misfit.reading()) &&
-        std::abs(misfit.excess) > 3 * norms.quantum) {
+        std::abs(misfit.excess) > 3 * scales.resolution) {
       faulty.stuck.push_back(misfit.reading().sample);
     }
   }
@@ -130,13 +130,13 @@ FaultyEpisodes find_episodes(std::span<const Track> tracks, const Norms& norms) 
   for (const Episode& episode : episodes) {
     const double height = std::abs(episode.last().excess);
     const double sd = episode.last().sd;
-    if (height < norms.spread || height < 8 * sd) continue;
+    if (height < scales.spread || height < 8 * sd) continue;
     const bool ramp = episode.rises_then_falls();
     const bool twinned = ramp && has_twin(episode, episodes);
-    if (!twinned && is_borne_out(episode, episodes, norms)) continue;
+    if (!twinned && is_corroborated(episode, episodes, scales)) continue;
     const bool drift = twinned || (ramp && episode.misfits.size() > 2);
     // In a rough field one reading may well be far from the rest.
-    if (!drift && !(episode.is_flat() && height > 14 * sd && sd < 0.3 * norms.spread)) continue;
+    if (!drift && !(episode.is_flat() && height > 14 * sd && sd < 0.3 * scales.spread)) continue;
     for (const Misfit& misfit : episode.misfits) {
       (drift ? faulty.drifted : faulty.spikes).push_back(misfit.reading().sample);
     }

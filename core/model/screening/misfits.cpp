@@ -109,20 +109,20 @@ std::vector<gp::Kernel> kernels_for(double radius_m) {
 
 }  // namespace
 
-std::vector<Misfit> find_misfits(std::span<const Track> tracks, const Norms& norms) {
+std::vector<Misfit> find_misfits(std::span<const Track> tracks, const RobustScales& scales) {
   std::vector<Misfit> all;
-  gp::Readings readings{Matrix(2, norms.count), Row(norms.count)};
+  gp::Readings readings{Matrix(2, scales.count), Row(scales.count)};
   for (const Track& track : tracks) {
     for (std::size_t place = 0; place < track.size(); ++place) {
       readings.inputs.col(std::ssize(all)) << track[place].position.x, track[place].position.y;
-      readings.values[std::ssize(all)] = (track[place].value - norms.median) / norms.spread;
+      readings.values[std::ssize(all)] = (track[place].value - scales.median) / scales.spread;
       all.push_back({&track, place});
     }
   }
 
   std::vector<Misfit> misfits;
   double best = -HUGE_VAL;
-  for (const gp::Kernel& kernel : kernels_for(norms.radius_m)) {
+  for (const gp::Kernel& kernel : kernels_for(scales.radius_m)) {
     const Field whole(kernel, readings);
     Field rest = whole;
     for (int runs = 0; runs <= kMostRuns && 3 * rest.withdrawn().size() < all.size(); ++runs) {
@@ -133,8 +133,8 @@ std::vector<Misfit> find_misfits(std::span<const Track> tracks, const Norms& nor
         const auto [excesses, variances] = whole.excesses(chosen);
         misfits.resize(chosen.size());
         for (Index i = 0; i < excesses.size(); ++i) {
-          misfits[i] = {all[chosen[i]].track, all[chosen[i]].place, norms.spread * excesses[i],
-                        norms.spread * std::sqrt(rest.amplitude() * variances[i])};
+          misfits[i] = {all[chosen[i]].track, all[chosen[i]].place, scales.spread * excesses[i],
+                        scales.spread * std::sqrt(rest.amplitude() * variances[i])};
         }
       }
       const auto [first, count] = rest.worst_run(all);

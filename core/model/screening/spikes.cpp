@@ -1,4 +1,4 @@
-// A spike stands far out from its track, further than the field's own surprises do, and nothing
+// A spike stands far out from its track, further than the field's own outliers do, and nothing
 // near it leans the same way. A hot spot has shoulders.
 
 #include <algorithm>
@@ -11,10 +11,10 @@ namespace flotilla::screening {
 namespace {
 
 // In usual gaps between neighbouring readings.
-constexpr double kLeaning = 3.5;
-constexpr double kClearLeaning = 15;
-constexpr double kLeastSpike = 7;
-constexpr double kCertainSuspect = 50;
+constexpr double kMinOutlierZ = 3.5;
+constexpr double kCorroboratingZ = 15;
+constexpr double kMinSpikeZ = 7;
+constexpr double kCertainSpikeZ = 50;
 
 /// A reading that stands out from those before and after it, or from the whole field.
 struct Outlier {
@@ -26,32 +26,32 @@ struct Outlier {
 
   [[nodiscard]] const Reading& reading() const { return (*track)[place]; }
   [[nodiscard]] double rise() const { return reading().value - background; }
-  [[nodiscard]] double surprise() const { return std::abs(rise()) / usual_gap; }
+  [[nodiscard]] double z_score() const { return std::abs(rise()) / usual_gap; }
   [[nodiscard]] bool is_like(const Reading& other) const {
     return std::abs(other.value - reading().value) < 0.4 * std::abs(rise());
   }
   /// Whether the track stays at this height for longer than spikes would, or slopes up to it.
-  [[nodiscard]] bool is_a_hill() const {
+  [[nodiscard]] bool is_sustained() const {
     constexpr std::size_t kLongRun = 5;
     std::size_t first = place;
     while (first > 0 && place - first < kLongRun && is_like((*track)[first - 1])) --first;
     std::size_t end = place + 1;
     while (end < track->size() && end - first < kLongRun && is_like((*track)[end])) ++end;
-    return end - first >= kLongRun || (first > 0 && is_borne_out_by((*track)[first - 1])) ||
-           (end < track->size() && is_borne_out_by((*track)[end]));
+    return end - first >= kLongRun || (first > 0 && is_corroborated_by((*track)[first - 1])) ||
+           (end < track->size() && is_corroborated_by((*track)[end]));
   }
-  [[nodiscard]] bool is_borne_out_by(const Reading& other) const {
+  [[nodiscard]] bool is_corroborated_by(const Reading& other) const {
     const double share = (other.value - background) / rise();
     return share > 0.002 &&
-           share * surprise() > std::clamp(surprise() / 4, kLeaning, kClearLeaning);
+           share * z_score() > std::clamp(z_score() / 4, kMinOutlierZ, kCorroboratingZ);
   }
 };
 
-Outlier compare_with_track(const Track& track, std::size_t place, const Norms& norms) {
+Outlier compare_with_track(const Track& track, std::size_t place, const RobustScales& scales) {
   constexpr std::size_t kSide = 3;
   const Reading& reading = track[place];
-  double nearest_m = track.size() > 1 ? HUGE_VAL : norms.radius_m;
-  double longest_leg_m = track.size() > 1 ? 0 : norms.radius_m / std::sqrt(norms.count) * 3;
+  double nearest_m = track.size() > 1 ? HUGE_VAL : scales.radius_m;
+  double longest_leg_m = track.size() > 1 ? 0 : scales.radius_m / std::sqrt(scales.count) * 3;
   double lowest = HUGE_VAL;
   double highest = -HUGE_VAL;
   for (std::size_t i = place - std::min(place, kSide);
@@ -66,27 +66,28 @@ Outlier compare_with_track(const Track& track, std::size_t place, const Norms& n
   }
   // The most ordinary value round about, which holds even when most of the neighbours are spikes.
   const bool alone = track.size() <= kSide;
-  const double background = alone ? norms.median : std::clamp(norms.median, lowest, highest);
-  const double gap = norms.usual_gap(alone ? std::max(nearest_m, norms.radius_m) : nearest_m);
+  const double background = alone ? scales.median : std::clamp(scales.median, lowest, highest);
+  const double gap = scales.usual_gap(alone ? std::max(nearest_m, scales.radius_m) : nearest_m);
   return {&track, place, background, gap, 1.5 * longest_leg_m};
 }
 
-/// The surprise above which readings are suspect: where a clear gap parts them from the rest.
+/// The z-score above which readings are suspect: where a clear gap parts them from the rest.
 double suspect_level(const std::vector<Outlier>& outliers, double largest_other) {
-  std::vector<double> surprises(outliers.size());
-  std::ranges::transform(outliers, surprises.begin(), &Outlier::surprise);
-  std::ranges::sort(surprises);
-  for (const double surprise : surprises) {
-    if (surprise > kCertainSuspect || surprise > std::max(kLeastSpike, 2 * largest_other))
-      return surprise;
-    largest_other = std::max(largest_other, surprise);
+  std::vector<double> z_scores(outliers.size());
+  std::ranges::transform(outliers, z_scores.begin(), &Outlier::z_score);
+  std::ranges::sort(z_scores);
+  for (const double z_score : z_scores) {
+    if (z_score > kCertainSpikeZ || z_score > std::max(kMinSpikeZ, 2 * largest_other))
+      return z_score;
+    largest_other = std::max(largest_other, z_score);
   }
   return HUGE_VAL;
 }
 
-class Jury {
+class OutlierTest {
  public:
-  Jury(const std::vector<Outlier>& outliers, double level) : outliers_(outliers), level_(level) {
+  OutlierTest(const std::vector<Outlier>& outliers, double level)
+      : outliers_(outliers), level_(level) {
     std::vector<Point> positions;
     positions.reserve(outliers.size());
     for (const Outlier& outlier : outliers) positions.push_back(outlier.reading().position);
@@ -94,44 +95,47 @@ class Jury {
   }
 
   /// With `spiking`, readings of the same height from the same sensor do not speak for it.
-  [[nodiscard]] bool bears_out(const Outlier& suspect, bool spiking) const {
-    const auto speaks_for = [&](const Reading& other, bool same_sensor) {
-      return suspect.is_borne_out_by(other) && !(same_sensor && spiking && suspect.is_like(other));
+  [[nodiscard]] bool has_corroboration(const Outlier& suspect, bool spiking) const {
+    const auto corroborates = [&](const Reading& other, bool same_sensor) {
+      return suspect.is_corroborated_by(other) &&
+             !(same_sensor && spiking && suspect.is_like(other));
     };
     const Track& track = *suspect.track;
-    if (suspect.place > 0 && speaks_for(track[suspect.place - 1], true)) return true;
-    if (suspect.place + 1 < track.size() && speaks_for(track[suspect.place + 1], true)) return true;
+    if (suspect.place > 0 && corroborates(track[suspect.place - 1], true)) return true;
+    if (suspect.place + 1 < track.size() && corroborates(track[suspect.place + 1], true))
+      return true;
 
-    int hearings_left = 64;  // Bounds the work where readings are piled on one spot.
-    const auto witness =
+    int checks_left = 64;  // Bounds the work where readings are piled on one spot.
+    const auto neighbour =
         tree_.nearest_if(suspect.reading().position, suspect.reach_m, [&](const water::Foot& foot) {
           const Outlier& other = outliers_[foot.id];
 
-          return --hearings_left <= 0 ||
-                 (&other != &suspect && speaks_for(other.reading(), other.track == &track));
+          return --checks_left <= 0 ||
+                 (&other != &suspect && corroborates(other.reading(), other.track == &track));
         });
-    return witness && hearings_left > 0;
+    return neighbour && checks_left > 0;
   }
 
   /// Adds the spikes among one track's outliers. Those that only their like bear out are one
   /// flat-topped hot spot if they come together, and a spiking sensor if they come apart.
   void judge(std::span<const Outlier> of_track, std::vector<std::size_t>& spikes) const {
-    std::vector<const Outlier*> accused;
+    std::vector<const Outlier*> suspects;
     for (const Outlier& outlier : of_track) {
-      if (outlier.surprise() >= level_ && !outlier.is_a_hill() && !bears_out(outlier, true)) {
-        accused.push_back(&outlier);
+      if (outlier.z_score() >= level_ && !outlier.is_sustained() &&
+          !has_corroboration(outlier, true)) {
+        suspects.push_back(&outlier);
       }
     }
-    if (accused.empty()) return;
-    const auto by_the_first = [first = accused.front()](const Outlier* outlier) {
+    if (suspects.empty()) return;
+    const auto by_the_first = [first = suspects.front()](const Outlier* outlier) {
       return distance_m(outlier->reading().position, first->reading().position) <
              first->reach_m / 3;
     };
-    const bool together = accused.back()->place - accused.front()->place < accused.size() ||
-                          std::ranges::all_of(accused, by_the_first);
-    const auto lone = [&](const Outlier* outlier) { return !bears_out(*outlier, false); };
-    const bool spiking = !together && (accused.size() > 2 || std::ranges::any_of(accused, lone));
-    for (const Outlier* outlier : accused) {
+    const bool together = suspects.back()->place - suspects.front()->place < suspects.size() ||
+                          std::ranges::all_of(suspects, by_the_first);
+    const auto lone = [&](const Outlier* outlier) { return !has_corroboration(*outlier, false); };
+    const bool spiking = !together && (suspects.size() > 2 || std::ranges::any_of(suspects, lone));
+    for (const Outlier* outlier : suspects) {
       if (spiking || lone(outlier)) spikes.push_back(outlier->reading().sample);
     }
   }
@@ -144,34 +148,34 @@ class Jury {
 
 }  // namespace
 
-std::vector<std::size_t> find_spikes(std::span<const Track> tracks, const Norms& norms) {
-  if (norms.count < 6 || norms.usual_gap(norms.radius_m) == 0) return {};
+std::vector<std::size_t> find_spikes(std::span<const Track> tracks, const RobustScales& scales) {
+  if (scales.count < 6 || scales.usual_gap(scales.radius_m) == 0) return {};
   std::vector<Outlier> outliers;
   double largest_other = 0;
   for (const Track& track : tracks) {
     for (std::size_t place = 0; place < track.size(); ++place) {
-      const Outlier outlier = compare_with_track(track, place, norms);
-      const double unusual = std::abs(track[place].value - norms.median);
+      const Outlier outlier = compare_with_track(track, place, scales);
+      const double unusual = std::abs(track[place].value - scales.median);
       // An ordinary reading among extraordinary ones is not the one in doubt.
-      if (outlier.usual_gap == 0 ||
-          std::abs(outlier.background - norms.median) > std::max(unusual, kLeaning * norms.spread))
+      if (outlier.usual_gap == 0 || std::abs(outlier.background - scales.median) >
+                                        std::max(unusual, kMinOutlierZ * scales.spread))
         continue;
-      if (outlier.surprise() > kLeaning || unusual > kLeaning * norms.spread) {
+      if (outlier.z_score() > kMinOutlierZ || unusual > kMinOutlierZ * scales.spread) {
         outliers.push_back(outlier);
       } else {
-        largest_other = std::max(largest_other, outlier.surprise());
+        largest_other = std::max(largest_other, outlier.z_score());
       }
     }
   }
   const double level = suspect_level(outliers, largest_other);
   if (level == HUGE_VAL) return {};
 
-  const Jury jury(outliers, level);
+  const OutlierTest test(outliers, level);
   std::vector<std::size_t> spikes;
   for (auto first = outliers.begin(); first != outliers.end();) {
     const auto last = std::find_if(
         first, outliers.end(), [&](const Outlier& other) { return other.track != first->track; });
-    jury.judge({first, last}, spikes);
+    test.judge({first, last}, spikes);
     first = last;
   }
   return spikes;

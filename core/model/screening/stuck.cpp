@@ -37,20 +37,20 @@ std::vector<Run> runs_of(std::span<const Track> tracks) {
 }
 
 /// Whether it was reached by a usual step, and left by a leap back to the truth.
-bool ends_in_a_leap(const Run& run, const Norms& norms) {
+bool ends_in_a_leap(const Run& run, const RobustScales& scales) {
   if (run.first == 0 || run.first + run.repeats + 1 == run.track->size()) return false;
   const auto change = [&](const Reading& from, const Reading& to) {
     return std::abs(to.value - from.value) /
-           norms.usual_gap(distance_m(from.position, to.position));
+           scales.usual_gap(distance_m(from.position, to.position));
   };
   return change((*run.track)[run.first - 1], run.at(0)) < 2 &&
          change(run.at(run.repeats), run.at(run.repeats + 1)) > 4;
 }
 
 /// Finds other readings made at about the same places as a run's.
-class Witnesses {
+class Neighbours {
  public:
-  explicit Witnesses(const std::vector<Run>& runs) {
+  explicit Neighbours(const std::vector<Run>& runs) {
     std::vector<Point> positions;
     for (const Run& run : runs) {
       for (std::size_t i = 0; i <= run.repeats; ++i) {
@@ -61,20 +61,20 @@ class Witnesses {
     tree_ = water::SegmentTree::of_points(positions);
   }
 
-  [[nodiscard]] bool contradict(const Run& run, const Norms& norms) const {
+  [[nodiscard]] bool contradict(const Run& run, const RobustScales& scales) const {
     constexpr std::size_t kChecks = 32;
     int against = 0;
-    int heard = 0;
+    int compared = 0;
     for (std::size_t i = run.repeats / 4; i <= run.repeats; i += 1 + run.repeats / kChecks) {
-      const auto witness =
-          tree_.nearest_if(run.at(i).position, norms.radius_m / 10,
+      const auto neighbour =
+          tree_.nearest_if(run.at(i).position, scales.radius_m / 10,
                            [&](const water::Foot& foot) { return runs_[foot.id] != &run; });
-      if (!witness) continue;
-      ++heard;
-      const double gap = std::abs(runs_[witness->id]->value() - run.value());
-      if (gap > 3 * norms.usual_gap(witness->distance_m)) ++against;
+      if (!neighbour) continue;
+      ++compared;
+      const double gap = std::abs(runs_[neighbour->id]->value() - run.value());
+      if (gap > 3 * scales.usual_gap(neighbour->distance_m)) ++against;
     }
-    return against >= 3 && 2 * against > heard;
+    return against >= 3 && 2 * against > compared;
   }
 
  private:
@@ -84,9 +84,9 @@ class Witnesses {
 
 }  // namespace
 
-std::vector<std::size_t> find_stuck(std::span<const Track> tracks, const Norms& norms) {
+std::vector<std::size_t> find_stuck(std::span<const Track> tracks, const RobustScales& scales) {
   const std::vector<Run> runs = runs_of(tracks);
-  if (runs.size() == norms.count || runs.size() < 4) return {};
+  if (runs.size() == scales.count || runs.size() < 4) return {};
   std::map<double, int> runs_with_value;
   std::vector<double> lengths;
   for (const Run& run : runs) {
@@ -100,11 +100,12 @@ std::vector<std::size_t> find_stuck(std::span<const Track> tracks, const Norms& 
   const auto total = static_cast<double>(runs.size());
   const auto repeated =
       static_cast<double>(std::ranges::count_if(lengths, [](double length) { return length > 1; }));
-  const double repeat_chance = std::max((repeated - 0.75) / total, norms.quantum / norms.step / 2);
+  const double repeat_chance =
+      std::max((repeated - 0.75) / total, scales.resolution / scales.step / 2);
   const double usual_length = quantile(std::move(lengths), 0.75);
 
   std::vector<std::size_t> stuck;
-  std::optional<Witnesses> witnesses;
+  std::optional<Neighbours> neighbours;
   for (const Run& run : runs) {
     if (run.repeats < 2) continue;
     const bool may_be_a_limit = run.value() == 0 || runs_with_value[run.value()] > 1;
@@ -112,8 +113,8 @@ std::vector<std::size_t> find_stuck(std::span<const Track> tracks, const Norms& 
     bool is_stuck = !may_be_a_limit && (moved || run.repeats > 4) && repeat_chance < 0.2 &&
                     total * std::pow(repeat_chance, run.repeats) < 0.05;
     if (!is_stuck && static_cast<double>(run.repeats) >= 5 * usual_length) {
-      if (!witnesses) witnesses.emplace(runs);
-      is_stuck = ends_in_a_leap(run, norms) || witnesses->contradict(run, norms);
+      if (!neighbours) neighbours.emplace(runs);
+      is_stuck = ends_in_a_leap(run, scales) || neighbours->contradict(run, scales);
     }
     // The first of the run was a true reading.
     for (std::size_t i = 1; is_stuck && i <= run.repeats; ++i) stuck.push_back(run.at(i).sample);

@@ -12,7 +12,7 @@
 namespace flotilla {
 namespace screening {
 
-Norms::Norms(std::span<const Track> tracks, const Track* except) {
+RobustScales::RobustScales(std::span<const Track> tracks, const Track* except) {
   std::vector<double> values;
   std::vector<double> changes;
   std::vector<double> east_m;
@@ -31,7 +31,7 @@ Norms::Norms(std::span<const Track> tracks, const Track* except) {
   median = quantile(values, 0.5);
   for (double& value : values) value = std::abs(value - median);
   spread = 1.48 * quantile(std::move(values), 0.5);
-  quantum = changes.empty() ? 0 : std::ranges::min(changes);
+  resolution = changes.empty() ? 0 : std::ranges::min(changes);
   // A low quantile, since every spike spoils two changes.
   step = 2.2 * quantile(std::move(changes), 0.35);
 
@@ -42,7 +42,7 @@ Norms::Norms(std::span<const Track> tracks, const Track* except) {
   radius_m = quantile(std::move(distances_m), 0.5);
 }
 
-double Norms::usual_gap(double apart_m) const {
+double RobustScales::usual_gap(double apart_m) const {
   const double reach = apart_m > 0 ? apart_m / std::max(radius_m, 1e-9) : 0;
   const double few_readings = 1 + 4 / std::max(1.0, static_cast<double>(count));
   return few_readings * std::max(step, spread * std::max(std::min(1.0, 2 * reach), reach / 2));
@@ -68,19 +68,19 @@ std::vector<ReadingFlag> screen_readings(std::span<const Sample> samples, std::s
     tracks[entry->second].push_back({sample.position, sample.time_s, value, i});
   }
 
-  screening::Norms norms(tracks);
+  screening::RobustScales scales(tracks);
   const auto set_aside = [&](const std::vector<std::size_t>& faulty, ReadingFlag flag) {
     if (faulty.empty()) return;
     for (const std::size_t sample : faulty) flags[sample] = flag;
     for (screening::Track& track : tracks) {
       std::erase_if(track, [&](const auto& reading) { return flags[reading.sample] == flag; });
     }
-    norms = screening::Norms(tracks);
+    scales = screening::RobustScales(tracks);
   };
-  set_aside(screening::find_stuck(tracks, norms), ReadingFlag::kStuck);
-  set_aside(screening::find_spikes(tracks, norms), ReadingFlag::kSpike);
+  set_aside(screening::find_stuck(tracks, scales), ReadingFlag::kStuck);
+  set_aside(screening::find_spikes(tracks, scales), ReadingFlag::kSpike);
   set_aside(screening::find_drift(tracks), ReadingFlag::kDrift);
-  const screening::FaultyEpisodes episodes = screening::find_episodes(tracks, norms);
+  const screening::FaultyEpisodes episodes = screening::find_episodes(tracks, scales);
   for (const std::size_t sample : episodes.spikes) flags[sample] = ReadingFlag::kSpike;
   for (const std::size_t sample : episodes.drifted) flags[sample] = ReadingFlag::kDrift;
   for (const std::size_t sample : episodes.stuck) flags[sample] = ReadingFlag::kStuck;

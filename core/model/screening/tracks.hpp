@@ -19,24 +19,24 @@ struct Reading {
 using Track = std::vector<Reading>;
 
 /// How readings usually vary, by measures that a minority of bad ones do not move.
-struct Norms {
+struct RobustScales {
   std::size_t count = 0;
   double median = 0;
-  double spread = 0;    ///< The standard deviation, if they were normal.
-  double step = 0;      ///< The same for the change from one reading to the next.
-  double quantum = 0;   ///< The least such change, other than none.
-  double radius_m = 0;  ///< The median distance from the middle of the survey.
+  double spread = 0;      ///< The standard deviation, if they were normal.
+  double step = 0;        ///< The same for the change from one reading to the next.
+  double resolution = 0;  ///< The least such change, other than none.
+  double radius_m = 0;    ///< The median distance from the middle of the survey.
 
   /// Leaves out the track at `except`.
-  explicit Norms(std::span<const Track> tracks, const Track* except = nullptr);
+  explicit RobustScales(std::span<const Track> tracks, const Track* except = nullptr);
 
   /// How far apart two sound readings at that distance usually are.
   [[nodiscard]] double usual_gap(double apart_m) const;
 };
 
 // Each gives the samples whose readings show that fault.
-std::vector<std::size_t> find_stuck(std::span<const Track> tracks, const Norms& norms);
-std::vector<std::size_t> find_spikes(std::span<const Track> tracks, const Norms& norms);
+std::vector<std::size_t> find_stuck(std::span<const Track> tracks, const RobustScales& scales);
+std::vector<std::size_t> find_spikes(std::span<const Track> tracks, const RobustScales& scales);
 std::vector<std::size_t> find_drift(std::span<const Track> tracks);
 
 struct FaultyEpisodes {
@@ -46,6 +46,6 @@ struct FaultyEpisodes {
 };
 
 /// The smaller and shorter faults of a sparse survey, found against the field as a whole.
-FaultyEpisodes find_episodes(std::span<const Track> tracks, const Norms& norms);
+FaultyEpisodes find_episodes(std::span<const Track> tracks, const RobustScales& scales);
 
 }  // namespace flotilla::screening

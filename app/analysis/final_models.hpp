@@ -2,13 +2,15 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "core/model/model.hpp"
+#include "core/model/fitter.hpp"
 #include "core/sample.hpp"
 #include "messages/record.pb.h"
 #include "messages/scenario.hpp"
+#include "planners/session/learning_curve.hpp"
 
 namespace flotilla {
 
@@ -21,12 +23,14 @@ struct ScreenedSamples {
 
 ScreenedSamples screen_samples(const pb::Record& record, const Scenario& scenario);
 
-using Models = std::vector<std::shared_ptr<const Model>>;
-
 /// The kind of model that the mission maps with, unless another is given. It looks up the mission's
 /// covariates by position.
 Result<std::shared_ptr<const ModelFitter>> mission_fitter(const Scenario& scenario,
                                                           const std::optional<Choice>& model = {});
+
+/// Of all of `samples`, as those among them that are for calibration judge it.
+Result<LearningCurve> learning_curve(std::span<const Sample> samples, const Scenario& scenario,
+                                     const std::optional<Choice>& model = {});
 
 /// One a parameter, by `mission_fitter`. With calibration samples, the one that they judge best.
 Result<Models> fit_models(std::span<const Sample> samples, const Scenario& scenario,

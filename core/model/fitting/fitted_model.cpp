@@ -1,4 +1,4 @@
-#include "core/model/fitted_model.hpp"
+#include "core/model/fitting/fitted_model.hpp"
 
 #include <cmath>
 #include <utility>
@@ -17,7 +17,7 @@ class PositionForecast final : public VarianceForecast {
   PositionForecast(Features features, gp::Forecast forecast, double step_m)
       : features_(std::move(features)), forecast_(std::move(forecast)), step_m_(step_m) {}
 
-  [[nodiscard]] double mean_variance(const Sites& planned,
+  [[nodiscard]] double mean_variance(const ModelInputs& planned,
                                      std::span<Point> gradient) const override {
     const Matrix inputs = features_.of(planned);
     if (gradient.empty()) return forecast_(inputs, nullptr);
@@ -69,9 +69,9 @@ std::vector<double> FittedModel::in_own_units(const Row& warped) const {
 }
 
 Row FittedModel::sd_factors(const Matrix& inputs, const Row& warped) const {
-  Row factors = Row::Constant(inputs.cols(), fit_.caution.everywhere);
+  Row factors = Row::Constant(inputs.cols(), fit_.inflation.everywhere);
   for (const std::size_t row : fit_.features.rows().offshore) {
-    factors += fit_.caution.at_shore * inputs.row(row).unaryExpr(&Shoreline::closeness);
+    factors += fit_.inflation.at_shore * inputs.row(row).unaryExpr(&Shoreline::closeness);
   }
   const Row slopes = warped.unaryExpr([&](double mean) { return fit_.warp.inverse_slope(mean); });
   return fit_.summary.scale * factors.cwiseSqrt().cwiseProduct(slopes);
@@ -83,8 +83,8 @@ Row FittedModel::joint_sd_factors(const Matrix& inputs) const {
   return sd_factors(inputs, means);
 }
 
-Prediction FittedModel::predict(const Sites& sites) const {
-  const Matrix inputs = fit_.features.of(sites);
+Prediction FittedModel::predict(const ModelInputs& points) const {
+  const Matrix inputs = fit_.features.of(points);
   Row variances(inputs.cols());
   const Row means = warped_means(inputs, variances.data());
   Prediction prediction{in_own_units(means), std::vector<double>(inputs.cols())};
@@ -99,18 +99,18 @@ Prediction FittedModel::predict(const Sites& sites) const {
   return prediction;
 }
 
-std::vector<double> FittedModel::predict_mean(const Sites& sites) const {
-  return in_own_units(warped_means(fit_.features.of(sites), nullptr));
+std::vector<double> FittedModel::predict_mean(const ModelInputs& points) const {
+  return in_own_units(warped_means(fit_.features.of(points), nullptr));
 }
 
-std::shared_ptr<const Model> FittedModel::conditioned_on(const Sites& planned) const {
+std::shared_ptr<const Model> FittedModel::conditioned_on(const ModelInputs& planned) const {
   Fit next = fit_;
   next.process = std::make_shared<gp::Process>(
       fit_.joint_process()->conditioned_on(fit_.features.of(planned)));
   return std::make_shared<FittedModel>(std::move(next));
 }
 
-std::vector<double> FittedModel::covariance(const Sites& a, const Sites& b) const {
+std::vector<double> FittedModel::covariance(const ModelInputs& a, const ModelInputs& b) const {
   const Matrix first = fit_.features.of(a);
   const Matrix second = fit_.features.of(b);
   std::vector<double> entries(first.cols() * second.cols());
@@ -121,7 +121,7 @@ std::vector<double> FittedModel::covariance(const Sites& a, const Sites& b) cons
 }
 
 std::unique_ptr<const VarianceForecast> FittedModel::forecast(
-    const Sites& targets, std::span<const double> weights) const {
+    const ModelInputs& targets, std::span<const double> weights) const {
   const Matrix inputs = fit_.features.of(targets);
   Row shares = Row::Ones(inputs.cols());
   if (!weights.empty()) shares = Row::Map(weights.data(), inputs.cols());

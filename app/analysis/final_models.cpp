@@ -1,4 +1,4 @@
-#include "actors/coordinator/final_models.hpp"
+#include "app/analysis/final_models.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -53,6 +53,18 @@ Result<std::shared_ptr<const ModelFitter>> mission_fitter(const Scenario& scenar
                                                           const std::optional<Choice>& model) {
   return make_land_fitter(FLOTILLA_TRY(model_choice(scenario.mission, model)), scenario.site.water,
                           scenario.site.land);
+}
+
+Result<LearningCurve> learning_curve(std::span<const Sample> samples, const Scenario& scenario,
+                                     const std::optional<Choice>& model) {
+  std::vector<Sample> training;
+  std::vector<Sample> calibration;
+  for (const Sample& sample : samples)
+    (sample.calibration ? calibration : training).push_back(sample);
+  LearningCurve curve(FLOTILLA_TRY(mission_fitter(scenario, model)),
+                      scenario.mission.parameters_size(), calibration_rule(scenario.mission));
+  curve.extend(training, calibration, true);
+  return curve;
 }
 
 Result<Models> fit_models(std::span<const Sample> samples, const Scenario& scenario,

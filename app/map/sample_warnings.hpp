@@ -8,6 +8,6 @@
 namespace flotilla::mapping {
 
 /// Warnings about rows that are used, but look like a mistake that would spoil the map.
-std::vector<std::string> doubts_about(const SampleRows& samples, const SampleFile& file);
+std::vector<std::string> sample_warnings(const SampleRows& samples, const SampleFile& file);
 
 }  // namespace flotilla::mapping

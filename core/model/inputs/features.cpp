@@ -1,4 +1,4 @@
-#include "core/model/features.hpp"
+#include "core/model/inputs/features.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,13 +7,13 @@
 namespace flotilla {
 namespace {
 
-std::size_t covariates_each(const Sites& sites) {
-  return sites.positions.empty() ? 0 : sites.covariates.size() / sites.positions.size();
+std::size_t covariates_each(const ModelInputs& points) {
+  return points.positions.empty() ? 0 : points.covariates.size() / points.positions.size();
 }
 
-double time_of(const Sites& sites, std::size_t site, double otherwise_s) {
-  if (sites.times_s.empty()) return otherwise_s;
-  return sites.times_s[sites.times_s.size() == 1 ? 0 : site];
+double time_of(const ModelInputs& points, std::size_t point, double otherwise_s) {
+  if (points.times_s.empty()) return otherwise_s;
+  return points.times_s[points.times_s.size() == 1 ? 0 : point];
 }
 
 }  // namespace
@@ -28,7 +28,8 @@ Standardisation standardisation(const gp::Row& values) {
   return {values[0], largest / static_cast<double>(values.size()), false};
 }
 
-Features::Features(FeatureChoice choice, const Sites& readings, std::span<const std::size_t> chosen)
+Features::Features(FeatureChoice choice, const ModelInputs& readings,
+                   std::span<const std::size_t> chosen)
     : choice_(std::move(choice)) {
   const auto allot = [&](FeatureRows::Rows& rows, std::size_t count) {
     while (rows.size() < count) rows.push_back(rows_.size++);
@@ -54,32 +55,33 @@ Features::Features(FeatureChoice choice, const Sites& readings, std::span<const 
   }
 }
 
-std::vector<std::size_t> Features::complete(const FeatureChoice& choice, const Sites& sites,
+std::vector<std::size_t> Features::complete(const FeatureChoice& choice, const ModelInputs& points,
                                             std::size_t first) {
-  const std::size_t covariates = covariates_each(sites);
+  const std::size_t covariates = covariates_each(points);
   std::vector<std::size_t> chosen;
-  for (std::size_t site = first; site < sites.positions.size(); ++site) {
-    const Point position = sites.positions[site];
+  for (std::size_t point = first; point < points.positions.size(); ++point) {
+    const Point position = points.positions[point];
     if (choice.position && !std::isfinite(dot(position, position))) continue;
-    if (choice.time && !std::isfinite(time_of(sites, site, 0))) continue;
-    if (std::ranges::all_of(sites.covariates.subspan(site * covariates, covariates),
+    if (choice.time && !std::isfinite(time_of(points, point, 0))) continue;
+    if (std::ranges::all_of(points.covariates.subspan(point * covariates, covariates),
                             [](double value) { return std::isfinite(value); })) {
-      chosen.push_back(site);
+      chosen.push_back(point);
     }
   }
   return chosen;
 }
 
-void Features::note_times(const Sites& readings, std::span<const std::size_t> chosen) {
-  for (const std::size_t site : chosen) latest_s_ = std::max(latest_s_, time_of(readings, site, 0));
-  for (const std::size_t site : chosen) {
-    earliest_s_ = std::min(earliest_s_, time_of(readings, site, 0));
+void Features::note_times(const ModelInputs& readings, std::span<const std::size_t> chosen) {
+  for (const std::size_t point : chosen)
+    latest_s_ = std::max(latest_s_, time_of(readings, point, 0));
+  for (const std::size_t point : chosen) {
+    earliest_s_ = std::min(earliest_s_, time_of(readings, point, 0));
   }
 }
 
-void Features::write(const Sites& sites, std::size_t site, gp::Matrix& inputs,
+void Features::write(const ModelInputs& points, std::size_t point, gp::Matrix& inputs,
                      gp::Index column) const {
-  const Point position = sites.positions[site];
+  const Point position = points.positions[point];
   auto input = inputs.col(column);
   if (choice_.position) input.head<2>() << position.x, position.y;
   if (choice_.shoreline) {
@@ -87,24 +89,24 @@ void Features::write(const Sites& sites, std::size_t site, gp::Matrix& inputs,
     input.segment(2, detours.size()) = detours.at(position).head(detours.size()).transpose();
     input[rows_.offshore[0]] = choice_.shoreline->offshore(position);
   }
-  if (choice_.time) input[rows_.time[0]] = time_of(sites, site, latest_s_);
+  if (choice_.time) input[rows_.time[0]] = time_of(points, point, latest_s_);
   const std::size_t covariates = rows_.covariates.size();
-  if (covariates == 0 || covariates_each(sites) != covariates) return;
+  if (covariates == 0 || covariates_each(points) != covariates) return;
   for (std::size_t i = 0; i < covariates; ++i) {
     input[rows_.covariates[i]] =
-        (sites.covariates[site * covariates + i] - covariate_means_[i]) * covariate_scales_[i];
+        (points.covariates[point * covariates + i] - covariate_means_[i]) * covariate_scales_[i];
   }
 }
 
-gp::Matrix Features::of(const Sites& sites) const {
-  gp::Matrix inputs = gp::Matrix::Zero(rows_.size, sites.positions.size());
-  for (gp::Index site = 0; site < inputs.cols(); ++site) write(sites, site, inputs, site);
+gp::Matrix Features::of(const ModelInputs& points) const {
+  gp::Matrix inputs = gp::Matrix::Zero(rows_.size, points.positions.size());
+  for (gp::Index point = 0; point < inputs.cols(); ++point) write(points, point, inputs, point);
   return inputs;
 }
 
-gp::Matrix Features::of(const Sites& sites, std::span<const std::size_t> chosen) const {
+gp::Matrix Features::of(const ModelInputs& points, std::span<const std::size_t> chosen) const {
   gp::Matrix inputs = gp::Matrix::Zero(rows_.size, chosen.size());
-  for (gp::Index i = 0; i < inputs.cols(); ++i) write(sites, chosen[i], inputs, i);
+  for (gp::Index i = 0; i < inputs.cols(); ++i) write(points, chosen[i], inputs, i);
   return inputs;
 }
 

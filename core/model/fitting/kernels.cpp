@@ -1,4 +1,4 @@
-#include "core/model/kernels.hpp"
+#include "core/model/fitting/kernels.hpp"
 
 #include <cmath>
 #include <utility>
@@ -6,7 +6,7 @@
 namespace flotilla {
 namespace {
 
-using Role = gp::Slot::Role;
+using Role = gp::KernelEntry::Role;
 using Rows = FeatureRows::Rows;
 using Terms = std::vector<std::size_t>;
 
@@ -31,11 +31,12 @@ void set_length(gp::KernelSpace& space, const Terms& terms, const Rows& rows, do
   }
 }
 
-void add_length_dial(gp::KernelSpace& space, const Terms& terms, const Rows& rows, gp::Dial dial) {
+void add_length_hyperparameter(gp::KernelSpace& space, const Terms& terms, const Rows& rows,
+                               gp::Hyperparameter hyperparameter) {
   for (const std::size_t term : terms) {
-    for (const std::size_t row : rows) dial.slots.push_back({Role::kLength, term, row});
+    for (const std::size_t row : rows) hyperparameter.entries.push_back({Role::kLength, term, row});
   }
-  if (!dial.slots.empty()) space.dials.push_back(std::move(dial));
+  if (!hyperparameter.entries.empty()) space.hyperparameters.push_back(std::move(hyperparameter));
 }
 
 /// Standardised covariates are about this far apart, whatever their number.
@@ -43,23 +44,24 @@ double covariate_distance(const FeatureRows& rows) {
   return std::sqrt(2.0 * static_cast<double>(rows.covariates.size()));
 }
 
-/// Sets every length in metres, with its dial, and adds the term for the shore.
+/// Sets every length in metres, with its hyperparameter, and adds the term for the shore.
 void add_place(gp::KernelSpace& space, const FeatureRows& rows, double size_m) {
   const Rows place = joined(rows.position, rows.detours);
 
   set_length(space, {kSmooth}, place, (rows.covariates.empty() ? 0.4 : 1) * size_m);
-  add_length_dial(space, {kSmooth}, place, {{}, rows.covariates.empty() ? 0.5 : 1, -7, 3});
-  add_length_dial(space, {kSmooth}, rows.detours, {{}, 1.5, -2, 6});
+  add_length_hyperparameter(space, {kSmooth}, place,
+                            {{}, rows.covariates.empty() ? 0.5 : 1, -7, 3});
+  add_length_hyperparameter(space, {kSmooth}, rows.detours, {{}, 1.5, -2, 6});
   set_length(space, {kRough}, place, 0.3 * size_m);
-  add_length_dial(space, {kRough}, place, {{}, 1, -8, 3});
+  add_length_hyperparameter(space, {kRough}, place, {{}, 1, -8, 3});
   if (!rows.offshore.empty()) {
     const std::size_t shore = add_term(space, rows, gp::Family::kMatern52, 0.1);
-    space.dials[0].slots.push_back({Role::kVariance, shore});
-    space.dials.push_back({{{Role::kVariance, shore}}, 1});
-    space.dials.push_back({{{Role::kVariance, kRough}}, 1});
+    space.hyperparameters[0].entries.push_back({Role::kVariance, shore});
+    space.hyperparameters.push_back({{{Role::kVariance, shore}}, 1});
+    space.hyperparameters.push_back({{{Role::kVariance, kRough}}, 1});
     // Held long: from close readings along a track it would shrink, and say nothing of far shores.
     set_length(space, {shore}, place, 4 * size_m);
-    add_length_dial(space, {shore}, place, {{}, 0.1, -6, 3});
+    add_length_hyperparameter(space, {shore}, place, {{}, 0.1, -6, 3});
     set_length(space, {shore}, rows.offshore, 1.6);
     set_length(space, {kRough}, rows.offshore, 0.6);
   }
@@ -75,10 +77,11 @@ gp::KernelSpace thesis_kernels(gp::Family family, const FeatureRows& rows, Kerne
   set_length(space, {0}, rows.time, scales.duration_s);
   set_length(space, {0}, rows.covariates, covariate_distance(rows));
   if (fixed) return space;
-  add_length_dial(space, {0}, rows.position, {{}, 0, -std::log(30.0), std::log(10.0)});
-  add_length_dial(space, {0}, rows.time, {{}, 0, -6, 6});
-  add_length_dial(space, {0}, rows.covariates, {{}, 0, -3, 5});
-  if (family == gp::Family::kRationalQuadratic) space.dials.push_back({{{Role::kShape}}, 0, -4, 5});
+  add_length_hyperparameter(space, {0}, rows.position, {{}, 0, -std::log(30.0), std::log(10.0)});
+  add_length_hyperparameter(space, {0}, rows.time, {{}, 0, -6, 6});
+  add_length_hyperparameter(space, {0}, rows.covariates, {{}, 0, -3, 5});
+  if (family == gp::Family::kRationalQuadratic)
+    space.hyperparameters.push_back({{{Role::kShape}}, 0, -4, 5});
   return space;
 }
 
@@ -89,11 +92,12 @@ gp::KernelSpace default_kernels(const FeatureRows& rows, KernelScales scales) {
   gp::KernelSpace space{.centre = {.noise_variance = noise_variance, .level_variance = 1}};
   add_term(space, rows, gp::Family::kRationalQuadratic, 1);
   add_term(space, rows, gp::Family::kMatern12, plain ? 0.02 : 0.3);
-  // The first dial moves all but the smooth term together: a field is smooth or it is not.
-  space.dials = {{{{Role::kVariance, kRough}}, plain ? 4.0 : 1.0, -12, 8},
-                 {{{Role::kNoise}}, 1.5, std::log(1e-6 / noise_variance), 10},
-                 {{{Role::kVariance, kSmooth}}, 1},
-                 {{{Role::kShape, kSmooth}}, 1, -4, 5}};
+  // The first hyperparameter moves all but the smooth term together: a field is smooth or it is
+  // not.
+  space.hyperparameters = {{{{Role::kVariance, kRough}}, plain ? 4.0 : 1.0, -12, 8},
+                           {{{Role::kNoise}}, 1.5, std::log(1e-6 / noise_variance), 10},
+                           {{{Role::kVariance, kSmooth}}, 1},
+                           {{{Role::kShape, kSmooth}}, 1, -4, 5}};
   space.starts = {{plain ? 3.0 : 0.0}, {-4}};
   if (plain) space.starts.push_back({-2, 7.5});  // A noisy sensor, or a fault that was not flagged.
   if (!rows.position.empty()) add_place(space, rows, scales.length_m);
@@ -101,12 +105,12 @@ gp::KernelSpace default_kernels(const FeatureRows& rows, KernelScales scales) {
   Terms all;
   while (all.size() < space.centre.terms.size()) all.push_back(all.size());
   set_length(space, all, rows.time, scales.duration_s);
-  add_length_dial(space, all, rows.time, {{}, 1.5, -7, 7});
+  add_length_hyperparameter(space, all, rows.time, {{}, 1.5, -7, 7});
   set_length(space, all, rows.covariates, 1.25 * covariate_distance(rows));
-  add_length_dial(space, all, rows.covariates, {{}, 0.5, -3, 5});
+  add_length_hyperparameter(space, all, rows.covariates, {{}, 0.5, -3, 5});
   for (const std::size_t row : rows.covariates)
-    add_length_dial(space, all, {row}, {{}, 0.1, -4, 6});
-  space.dials.push_back({{}, 2, -3, 3});
+    add_length_hyperparameter(space, all, {row}, {{}, 0.1, -4, 6});
+  space.hyperparameters.push_back({{}, 2, -3, 3});
   space.warped = true;
   return space;
 }

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/model/detours.hpp"
+#include "core/model/inputs/detours.hpp"
 
 namespace flotilla {
 

@@ -4,17 +4,17 @@
 #include <memory>
 #include <optional>
 
-#include "core/model/features.hpp"
 #include "core/model/gp/tiled_process.hpp"
 #include "core/model/gp/warp.hpp"
+#include "core/model/inputs/features.hpp"
 #include "core/model/model.hpp"
 #include "core/optimise/minimise.hpp"
 
 namespace flotilla {
 
-/// A factor on the variance, for what a fit to few readings cannot know: that its own settings
-/// are in doubt, and that a rough field holds surprises, most of all along the shore.
-struct Caution {
+/// A factor on the variance, for what a fit to few readings cannot know: that its hyperparameters
+/// are uncertain, and that a rough field has heavy tails, most of all along the shore.
+struct VarianceInflation {
   double everywhere = 1;
   double at_shore = 0;
 };
@@ -33,7 +33,7 @@ struct Fit {
   Features features;
   ModelSummary summary;
   gp::Warp warp;  ///< Of the standardised values.
-  Caution caution;
+  VarianceInflation inflation;
   FitHistory history;
   /// Exact, unless there are tiles. Then it is null, or their overview with planned readings added.
   std::shared_ptr<const gp::Process> process;
@@ -51,12 +51,14 @@ class FittedModel final : public Model {
 
   [[nodiscard]] const Fit& fit() const { return fit_; }
 
-  [[nodiscard]] Prediction predict(const Sites& sites) const override;
-  [[nodiscard]] std::vector<double> predict_mean(const Sites& sites) const override;
-  [[nodiscard]] std::shared_ptr<const Model> conditioned_on(const Sites& planned) const override;
-  [[nodiscard]] std::vector<double> covariance(const Sites& a, const Sites& b) const override;
+  [[nodiscard]] Prediction predict(const ModelInputs& points) const override;
+  [[nodiscard]] std::vector<double> predict_mean(const ModelInputs& points) const override;
+  [[nodiscard]] std::shared_ptr<const Model> conditioned_on(
+      const ModelInputs& planned) const override;
+  [[nodiscard]] std::vector<double> covariance(const ModelInputs& a,
+                                               const ModelInputs& b) const override;
   [[nodiscard]] std::unique_ptr<const VarianceForecast> forecast(
-      const Sites& targets, std::span<const double> weights) const override;
+      const ModelInputs& targets, std::span<const double> weights) const override;
   [[nodiscard]] ModelSummary summary() const override { return fit_.summary; }
 
  private:

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/model/features.hpp"
 #include "core/model/gp/tuning.hpp"
+#include "core/model/inputs/features.hpp"
 
 /// The kernels of the two models, for standardised values.
 namespace flotilla {

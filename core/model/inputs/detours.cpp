@@ -1,4 +1,4 @@
-#include "core/model/detours.hpp"
+#include "core/model/inputs/detours.hpp"
 
 #include <Eigen/Eigenvalues>
 #include <algorithm>
@@ -7,7 +7,7 @@
 #include <limits>
 #include <utility>
 
-#include "core/model/bilinear.hpp"
+#include "core/model/inputs/bilinear.hpp"
 #include "core/water/water_map.hpp"
 
 namespace flotilla {

@@ -1,11 +1,11 @@
-#include "core/model/shoreline.hpp"
+#include "core/model/inputs/shoreline.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
 
-#include "core/model/bilinear.hpp"
+#include "core/model/inputs/bilinear.hpp"
 #include "core/water/water_map.hpp"
 
 namespace flotilla {

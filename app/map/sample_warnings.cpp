@@ -1,4 +1,4 @@
-#include "app/map/doubts.hpp"
+#include "app/map/sample_warnings.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -50,14 +50,14 @@ std::string shared_places(const SampleRows& samples) {
 
 }  // namespace
 
-std::vector<std::string> doubts_about(const SampleRows& samples, const SampleFile& file) {
-  std::vector<std::string> doubts;
-  doubts.reserve(samples.value_names.size() + 1);
+std::vector<std::string> sample_warnings(const SampleRows& samples, const SampleFile& file) {
+  std::vector<std::string> warnings;
+  warnings.reserve(samples.value_names.size() + 1);
   for (std::size_t parameter = 0; parameter < samples.value_names.size(); ++parameter)
-    doubts.push_back(wild_readings(samples, parameter));
-  if (file.time.empty() && file.covariates.empty()) doubts.push_back(shared_places(samples));
-  std::erase(doubts, "");
-  return doubts;
+    warnings.push_back(wild_readings(samples, parameter));
+  if (file.time.empty() && file.covariates.empty()) warnings.push_back(shared_places(samples));
+  std::erase(warnings, "");
+  return warnings;
 }
 
 }  // namespace flotilla::mapping

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "core/model/gp/matrix.hpp"
+#include "core/model/inputs/shoreline.hpp"
 #include "core/model/model.hpp"
-#include "core/model/shoreline.hpp"
 
 namespace flotilla {
 
@@ -28,27 +29,29 @@ struct FeatureRows {
   std::size_t size = 0;
 };
 
-/// Turns sites into the inputs of a Gaussian process.
+/// Turns points into the inputs of a Gaussian process.
 class Features {
  public:
   /// Covariates are standardised, and the span of time is taken, over the `chosen` of `readings`.
-  Features(FeatureChoice choice, const Sites& readings, std::span<const std::size_t> chosen);
+  Features(FeatureChoice choice, const ModelInputs& readings, std::span<const std::size_t> chosen);
 
   [[nodiscard]] const FeatureRows& rows() const { return rows_; }
-  [[nodiscard]] double duration_s() const { return latest_s_ - earliest_s_; }
+  /// The span of the readings' times, or a minute if that is more.
+  [[nodiscard]] double duration_s() const { return std::max(latest_s_ - earliest_s_, 60.0); }
 
-  /// Those of `sites`, from `first` on, at which every input that `choice` uses is finite.
-  static std::vector<std::size_t> complete(const FeatureChoice& choice, const Sites& sites,
+  /// Those of `points`, from `first` on, at which every input that `choice` uses is finite.
+  static std::vector<std::size_t> complete(const FeatureChoice& choice, const ModelInputs& points,
                                            std::size_t first);
   /// Takes in the times of further readings.
-  void note_times(const Sites& readings, std::span<const std::size_t> chosen);
+  void note_times(const ModelInputs& readings, std::span<const std::size_t> chosen);
 
   /// Covariates that are not given take their means.
-  [[nodiscard]] gp::Matrix of(const Sites& sites) const;
-  [[nodiscard]] gp::Matrix of(const Sites& sites, std::span<const std::size_t> chosen) const;
+  [[nodiscard]] gp::Matrix of(const ModelInputs& points) const;
+  [[nodiscard]] gp::Matrix of(const ModelInputs& points, std::span<const std::size_t> chosen) const;
 
  private:
-  void write(const Sites& sites, std::size_t site, gp::Matrix& inputs, gp::Index column) const;
+  void write(const ModelInputs& points, std::size_t point, gp::Matrix& inputs,
+             gp::Index column) const;
 
   FeatureChoice choice_;
   FeatureRows rows_;

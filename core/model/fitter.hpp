@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/model/model.hpp"
+#include "core/options.hpp"
+#include "core/result.hpp"
+
+namespace flotilla {
+
+class WaterMap;
+
+/// A kind of model, with its options settled.
+class ModelFitter {
+ public:
+  virtual ~ModelFitter() = default;
+
+  /// Never fails: NaN values are left out, and no readings at all give the prior.
+  /// `previous`, from this fitter on a prefix of the same readings, makes the fit cheaper. It is
+  /// ignored if any of its values has since changed.
+  [[nodiscard]] virtual std::shared_ptr<const Model> fit(const ModelInputs& inputs,
+                                                         std::span<const double> values,
+                                                         const Model* previous) const = 0;
+};
+
+/// The options of the model of that name.
+std::vector<OptionSpec> model_options(const std::string& name);
+
+/// Knows the names "default" and "thesis". `water` sets the scale, and what lies between places.
+Result<std::shared_ptr<const ModelFitter>> make_model_fitter(
+    const Choice& choice, const std::shared_ptr<const WaterMap>& water);
+
+}  // namespace flotilla

@@ -1,0 +1,158 @@
+#include "core/model/fitting/process_fitter.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+namespace flotilla {
+namespace {
+
+// One more reading among many changes little, so tuning waits until they have grown by a share.
+constexpr std::size_t kSmallSurvey = 100;
+constexpr std::size_t kMediumSurvey = 500;
+constexpr double kMediumSurveyGrowth = 0.08;
+constexpr double kLargeSurveyGrowth = 0.25;
+// The same, for a search from several starts.
+constexpr double kSmallSurveyRestartGrowth = 0.2;
+constexpr double kRestartGrowth = 1;
+
+/// A term with less of the field's variance than this leaves no detail that a map must resolve.
+constexpr double kMinTermVariance = 0.01;
+// What a map may differ from its model by: shares of the field's deviation and the model's error.
+constexpr double kToleranceOfScale = 1e-3;
+constexpr double kToleranceOfError = 0.1;
+
+std::uint64_t checksum(std::span<const double> values) {
+  std::uint64_t sum = 0;
+  std::uint64_t place = 1;
+  for (const double value : values) {
+    const auto bits = std::bit_cast<std::uint64_t>(value);
+    sum += (bits ^ (bits >> 32)) * (place += 2);
+  }
+  return sum;
+}
+
+bool begins_with(std::span<const double> values, const FitHistory& history) {
+  return history.rows <= values.size() && checksum(values.first(history.rows)) == history.checksum;
+}
+
+gp::Row gather(std::span<const double> values, const std::vector<std::size_t>& rows) {
+  return gp::Row::Map(values.data(), std::ssize(values))(rows);
+}
+
+double shortest_length_m(const gp::Kernel& kernel) {
+  double weight = kernel.terms[0].weights[0];
+  for (const gp::Term& term : kernel.terms) {
+    if (term.variance > kMinTermVariance) weight = std::max(weight, term.weights[0]);
+  }
+  return 1 / std::sqrt(weight);
+}
+
+}  // namespace
+
+std::vector<OptionSpec> ProcessFitter::common_option_specs() {
+  using Type = OptionSpec::Type;
+  return {{"time", Type::kFlag, "false", "The field changes: use a space-time kernel"},
+          {"position", Type::kFlag, "true", "Use position; false leaves covariates and time alone"},
+          {"exact_limit", Type::kInteger, "640", "The most readings solved exactly", 1, 10000}};
+}
+
+std::shared_ptr<const Model> ProcessFitter::fit(const ModelInputs& inputs,
+                                                std::span<const double> values,
+                                                const Model* previous) const {
+  const auto* model = dynamic_cast<const FittedModel*>(previous);
+  const bool follows = model != nullptr && begins_with(values, model->fit().history);
+  std::optional<Fit> fit = follows ? extend(model->fit(), inputs, values) : std::nullopt;
+  if (!fit) fit = refit(inputs, values, follows ? model->fit().history : FitHistory{});
+  fit->history.rows = values.size();
+  fit->history.checksum = checksum(values);
+  return std::make_shared<FittedModel>(std::move(*fit));
+}
+
+std::vector<std::size_t> ProcessFitter::usable_rows(const ModelInputs& inputs,
+                                                    std::span<const double> values,
+                                                    std::size_t first) const {
+  std::vector<std::size_t> rows = Features::complete(feature_choice(), inputs, first);
+  std::erase_if(rows, [&](std::size_t row) { return !std::isfinite(values[row]); });
+  return rows;
+}
+
+std::optional<Fit> ProcessFitter::extend(const Fit& before, const ModelInputs& inputs,
+                                         std::span<const double> values) const {
+  if (!before.tiles) return std::nullopt;
+  const std::vector<std::size_t> rows = usable_rows(inputs, values, before.history.rows);
+  if (!before.tiles->has_room_for(std::ssize(rows))) return std::nullopt;
+  Fit fit = before;
+  fit.features.note_times(inputs, rows);
+  fit.summary.readings += rows.size();
+  fit.process = nullptr;
+  fit.tiles = before.tiles->with(
+      {fit.features.of(inputs, rows),
+       fit.warp((gather(values, rows).array() - fit.summary.offset) / fit.summary.scale)});
+  return fit;
+}
+
+Fit ProcessFitter::refit(const ModelInputs& inputs, std::span<const double> values,
+                         FitHistory history) const {
+  const std::vector<std::size_t> rows = usable_rows(inputs, values, 0);
+  Fit fit{.features = Features(feature_choice(), inputs, rows), .history = std::move(history)};
+  gp::Readings readings{fit.features.of(inputs, rows), gather(values, rows)};
+  const Standardisation standard = standardisation(readings.values);
+  readings.values = (readings.values.array() - standard.offset) / standard.scale;
+  fit.summary = {.readings = rows.size(), .offset = standard.offset, .scale = standard.scale};
+  train({std::move(readings), standard.varies}, fit);
+  return fit;
+}
+
+void ProcessFitter::retune(const gp::KernelSpace& space, const TrainingSet& training,
+                           const TuningSchedule& schedule, FitHistory& history) {
+  if (!training.varies || history.tuning.x.size() != space.hyperparameters.size()) {
+    history = {.tuning = {.x = std::vector<double>(space.hyperparameters.size())}};
+  }
+  const std::size_t count = training.readings.size();
+  if (!training.varies || count <= 2 || space.hyperparameters.empty()) return;
+  const auto changed_by = [&](std::size_t since, double share) {
+    return std::abs(static_cast<double>(count) - static_cast<double>(since)) >= share * since;
+  };
+  const bool is_small = count <= kSmallSurvey;
+  const double growth = count <= kMediumSurvey ? kMediumSurveyGrowth : kLargeSurveyGrowth;
+  if (!changed_by(history.tuned_at, is_small ? schedule.small_survey_growth : growth)) return;
+  const bool restart =
+      changed_by(history.searched_at, is_small ? kSmallSurveyRestartGrowth : kRestartGrowth);
+  history.tuning = gp::tune(space, training.readings, schedule.max_exact_readings,
+                            history.tuned_at > 0 ? &history.tuning : nullptr, restart);
+  history.least_noise_variance.reset();
+  history.tuned_at = count;
+  if (restart) history.searched_at = count;
+}
+
+void ProcessFitter::solve(const gp::Kernel& kernel, const gp::Readings& readings, double size_m,
+                          Fit& fit) const {
+  if (readings.size() <= options_.integer("exact_limit")) {
+    fit.process = std::make_shared<gp::Process>(kernel, readings);
+  } else {
+    fit.tiles.emplace(kernel, readings);
+  }
+  ModelSummary& summary = fit.summary;
+  const bool spatial = feature_choice().position;
+  summary.length_scale_m = spatial ? 1 / std::sqrt(kernel.terms[0].weights[0]) : size_m;
+  summary.shortest_length_m = spatial ? shortest_length_m(kernel) : size_m;
+  summary.noise_sd = summary.scale * std::sqrt(kernel.noise_variance);
+  summary.negligible = kToleranceOfScale * summary.scale;
+}
+
+double ProcessFitter::unexplained_share(const Fit& fit) {
+  const auto process = fit.joint_process();
+  const auto readings = static_cast<double>(fit.summary.readings);
+  // The overview of a tiled model has far fewer points than there are readings, so it errs more.
+  return std::min(1.0, process->leave_one_out_error()) *
+         (fit.process ? 1 : std::sqrt(process->inputs().cols() / readings));
+}
+
+void ProcessFitter::widen_tolerance(double unexplained_share, ModelSummary& summary) {
+  summary.negligible = std::max(summary.negligible,
+                                kToleranceOfError * summary.scale * std::sqrt(unexplained_share));
+}
+
+}  // namespace flotilla

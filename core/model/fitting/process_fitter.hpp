@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/model/fitter.hpp"
+#include "core/model/fitting/fitted_model.hpp"
+#include "core/model/gp/tuning.hpp"
+
+namespace flotilla {
+
+/// The usable readings, standardised.
+struct TrainingSet {
+  gp::Readings readings;
+  bool varies = false;  ///< False if all the values are the same.
+};
+
+/// When hyperparameters are tuned, and on what.
+struct TuningSchedule {
+  /// Up to this many readings the exact likelihood is used, and past it a composite one.
+  gp::Index max_exact_readings = 0;
+  /// In a small survey, the share by which the readings must grow between tunings.
+  double small_survey_growth = 0;
+};
+
+/// What the Gaussian-process models share: choosing the usable readings, standardising them, and
+/// adding to the previous fit where that is cheaper than fitting afresh.
+class ProcessFitter : public ModelFitter {
+ public:
+  [[nodiscard]] std::shared_ptr<const Model> fit(const ModelInputs& inputs,
+                                                 std::span<const double> values,
+                                                 const Model* previous) const final;
+
+ protected:
+  explicit ProcessFitter(Options options) : options_(std::move(options)) {}
+
+  /// The options that every such model has.
+  static std::vector<OptionSpec> common_option_specs();
+  [[nodiscard]] const Options& options() const { return options_; }
+
+  [[nodiscard]] virtual const FeatureChoice& feature_choice() const = 0;
+  /// Completes `fit`, which comes with its features, its standardisation and the last history.
+  virtual void train(TrainingSet training, Fit& fit) const = 0;
+
+  /// Updates `history.tuning`, if the readings have changed enough since it was found.
+  static void retune(const gp::KernelSpace& space, const TrainingSet& training,
+                     const TuningSchedule& schedule, FitHistory& history);
+  /// Sets the posterior, exact or tiled, and the kernel's part of the summary. `size_m` stands for
+  /// the length scales of a model that ignores position.
+  void solve(const gp::Kernel& kernel, const gp::Readings& readings, double size_m, Fit& fit) const;
+  /// The share of the readings' variance that the fit cannot predict, by leave-one-out.
+  static double unexplained_share(const Fit& fit);
+  /// Raises `summary.negligible` to a tenth of the model's own error.
+  static void widen_tolerance(double unexplained_share, ModelSummary& summary);
+
+ private:
+  [[nodiscard]] std::vector<std::size_t> usable_rows(const ModelInputs& inputs,
+                                                     std::span<const double> values,
+                                                     std::size_t first) const;
+  /// Adds to a tiled model the readings that follow those it has, if it has room.
+  [[nodiscard]] std::optional<Fit> extend(const Fit& before, const ModelInputs& inputs,
+                                          std::span<const double> values) const;
+  [[nodiscard]] Fit refit(const ModelInputs& inputs, std::span<const double> values,
+                          FitHistory history) const;
+
+  Options options_;
+};
+
+}  // namespace flotilla
