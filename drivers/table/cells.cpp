@@ -150,6 +150,13 @@ std::optional<double> number_in(std::string_view cell, char decimal_mark) {
 
 bool is_number(std::string_view cell) { return number_in(cell, '.') || number_in(cell, ','); }
 
+std::pair<Censoring, std::string_view> split_censoring(std::string_view cell) {
+  Cursor cursor(cell);
+  if (cursor.skip({"<=", "<", "≤"})) return {Censoring::kBelow, trimmed(cursor.rest())};
+  if (cursor.skip({">=", ">", "≥"})) return {Censoring::kAbove, trimmed(cursor.rest())};
+  return {Censoring::kNone, cell};
+}
+
 std::optional<Angle> angle_in(std::string_view cell) {
   const std::string text = lower_case(cell);
   Cursor cursor(text);

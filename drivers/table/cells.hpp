@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 namespace flotilla::table {
 
@@ -12,6 +14,12 @@ bool is_missing(std::string_view cell);
 /// or an apostrophe may stand between thousands.
 std::optional<double> number_in(std::string_view cell, char decimal_mark);
 bool is_number(std::string_view cell);
+
+/// Which side of a stated limit the true value lies on, as in "<5" and ">2419.6".
+enum class Censoring : std::uint8_t { kNone, kBelow, kAbove };
+
+/// The cell's side, and the rest of the cell.
+std::pair<Censoring, std::string_view> split_censoring(std::string_view cell);
 
 /// Degrees, with minutes and seconds or not, and with a sign or a compass letter: 52°20'34.8"N.
 struct Angle {

@@ -159,14 +159,17 @@ Result<std::vector<NamedColumn>> find_columns(const Table& table,
   return columns;
 }
 
-Result<std::vector<double>> read_numbers(const Table& table, std::size_t column,
-                                         char decimal_mark) {
+Result<std::vector<double>> read_numbers(const Table& table, std::size_t column, char decimal_mark,
+                                         bool with_limits) {
+  const auto text = [&](std::size_t row) {
+    return with_limits ? split_censoring(table.cell(row, column)).second : table.cell(row, column);
+  };
   std::vector<double> numbers(table.size());
   std::vector<std::size_t> doubtful;
   Marks marks;
   for (std::size_t row = 0; row < table.size(); ++row) {
-    const std::optional<double> with_point = number_in(table.cell(row, column), '.');
-    const std::optional<double> with_comma = number_in(table.cell(row, column), ',');
+    const std::optional<double> with_point = number_in(text(row), '.');
+    const std::optional<double> with_comma = number_in(text(row), ',');
     marks.learn(with_point, with_comma);
     numbers[row] = with_point.value_or(with_comma.value_or(NAN));
     if (with_point && with_comma && *with_point != *with_comma) doubtful.push_back(row);
@@ -175,7 +178,7 @@ Result<std::vector<double>> read_numbers(const Table& table, std::size_t column,
   const bool commas_elsewhere =
       !doubtful.empty() && decimal_mark == 0 && uses_decimal_commas(table);
   for (const std::size_t row : doubtful) {
-    const std::string_view cell = table.cell(row, column);
+    const std::string_view cell = text(row);
     const char written = cell[cell.find_first_of(".,")];
     if (decimal_mark == 0 && (marks.point || (written == ',') != commas_elsewhere)) {
       return invalid("line {}: {} in {} could be {} or {}; give --decimal point or --decimal comma",

@@ -36,7 +36,9 @@ std::string listing(const Table& table);
 
 /// A column's numbers, NaN where a cell holds none. The column's other cells tell whether 1,234
 /// has a decimal mark or a thousands mark; where they do not, `decimal_mark` must.
-Result<std::vector<double>> read_numbers(const Table& table, std::size_t column, char decimal_mark);
+/// With `with_limits`, a censored cell such as "<5" gives its limit.
+Result<std::vector<double>> read_numbers(const Table& table, std::size_t column, char decimal_mark,
+                                         bool with_limits = false);
 
 /// Why that cell gave no value.
 std::string why_unread(const Table& table, std::size_t row, std::size_t column,

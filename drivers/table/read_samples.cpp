@@ -30,7 +30,9 @@ Result<std::vector<NumberColumn>> read_columns(const Table& table, const SampleF
                                                std::vector<std::string>& names) {
   std::vector<NumberColumn> columns;
   for (const auto& [index, name] : FLOTILLA_TRY(table::find_columns(table, given, flag))) {
-    columns.push_back({index, FLOTILLA_TRY(table::read_numbers(table, index, file.decimal_mark))});
+    columns.push_back(
+        {index, FLOTILLA_TRY(table::read_numbers(table, index, file.decimal_mark,
+                                                 file.reads_censored && flag == "--value"))});
     std::ranges::replace_if(
         columns.back().numbers, [&](double value) { return is_nodata(value, file.nodata); }, NAN);
     names.push_back(name);
@@ -107,6 +109,10 @@ struct Columns {
       std::string why = why_flagged(index, column.index);
       row.sample.values.push_back(why.empty() ? take(column, "a usable number", why) : NAN);
       if (!why.empty()) gaps.push_back({row.line, why, true});
+      const table::Censoring side = table::split_censoring(table.cell(index, column.index)).first;
+      if (!why.empty() || side == table::Censoring::kNone) continue;
+      row.censored.resize(values.size());
+      row.censored[row.sample.values.size() - 1] = side;
     }
     if (fault.empty() && !gaps.empty() && gaps.size() == values.size()) fault = gaps[0].reason;
     if (!fault.empty()) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/sample.hpp"
+#include "drivers/table/cells.hpp"
 #include "drivers/table/positions.hpp"
 
 namespace flotilla {
@@ -30,6 +31,9 @@ struct SampleFile {
   double track_offset_s = 0;
 
   std::vector<std::string> where = {};  ///< Conditions that a row must meet, such as "depth<1".
+
+  /// Whether a value such as "<5" is read as its limit, with `Row::censoring` set, or skipped.
+  bool reads_censored = false;
 };
 
 struct SkippedRow {
@@ -46,6 +50,12 @@ struct SampleRows {
     /// The position is WGS84 longitude and latitude, unless `is_local`; the time is since 1970.
     Sample sample;
     std::vector<double> covariates;
+    std::vector<table::Censoring> censored = {};  ///< One a value, or empty if none is censored.
+
+    /// Unless this is `kNone`, the value is a limit that the true one lies below or above.
+    [[nodiscard]] table::Censoring censoring(std::size_t value) const {
+      return censored.empty() ? table::Censoring::kNone : censored[value];
+    }
   };
 
   std::vector<std::string> value_names;

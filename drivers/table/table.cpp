@@ -16,7 +16,8 @@ namespace {
 using table::Records;
 
 bool is_reading(std::string_view cell) {
-  return table::is_number(cell) || table::angle_in(cell) || table::stamp_in(cell);
+  return table::is_number(table::split_censoring(cell).second) || table::angle_in(cell) ||
+         table::stamp_in(cell);
 }
 
 /// What the rows of data look like.

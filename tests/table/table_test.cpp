@@ -27,7 +27,8 @@ class Samples : public ::testing::Test {
     const Result<SampleRows> table = read_sample_rows(file);
     if (!table) return table.error().message;
     std::string text;
-    for (const auto& [index, line, sample, covariates] : table->rows) {
+    for (const SampleRows::Row& row : table->rows) {
+      const Sample& sample = row.sample;
       text += fmt::format("{:.6g} {:.6g} {:g}; ", sample.position.x, sample.position.y,
                           sample.values[0]);
     }
@@ -97,6 +98,16 @@ TEST_F(Samples, EachSkippedRowHasItsLineAndReason) {
             "line 7: 'temp' holds '-9999', which is not a usable number; "
             "line 9: its position (1, 95) is not on Earth; "
             "line 10: it has 3 cells where 4 are expected; line 11: it is a summary, 'Mean'; ");
+}
+
+TEST_F(Samples, ACensoredValueGivesItsLimitAndSide) {
+  file.reads_censored = true;
+  EXPECT_EQ(read("lon;lat;temp\n1;2;< 0,5\n1;2;3\n1;2;≥40\n1;2;<LOD\n"),
+            "1 2 0.5; 1 2 3; 1 2 40; line 5: 'temp' holds '<LOD', which is not a usable number; ");
+  const SampleRows read = read_sample_rows(file).value();
+  EXPECT_EQ(read.rows[0].censoring(0), table::Censoring::kBelow);
+  EXPECT_EQ(read.rows[1].censoring(0), table::Censoring::kNone);
+  EXPECT_EQ(read.rows[2].censoring(0), table::Censoring::kAbove);
 }
 
 TEST_F(Samples, ThousandsAreToldFromDecimalsOrAskedAbout) {
