@@ -12,9 +12,8 @@ namespace {
 
 Result<double> checked(const Arguments& arguments, const std::string& flag, OptionSpec::Type type,
                        double min, double max) {
-  const OptionSpec spec{.type = type, .min = min, .max = max};
-  FLOTILLA_TRY(in_context(flag, check_value(spec, arguments.text(flag))));
-  return parse_number(arguments.text(flag));
+  return in_context(flag,
+                    parse_bounded({.type = type, .min = min, .max = max}, arguments.text(flag)));
 }
 
 void declare(const Command& command, CLI::App& program) {

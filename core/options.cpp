@@ -1,17 +1,25 @@
 #include "core/options.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/text.hpp"
 
 namespace flotilla {
 namespace {
 
+/// A name further than this from every known one is no misspelling, so the list is shown instead.
+constexpr double kMaxEditsPerLetter = 0.5;
+constexpr std::size_t kMaxListed = 40;
+constexpr std::size_t kMaxListedBesideSuggestion = 12;
+
+/// Levenshtein's.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -27,21 +35,51 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
+Result<double> parse_number(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(number)) {
+    return invalid("'{}' is not a number", text);
+  }
+  return number;
+}
+
+Result<double> parse_bounded(const OptionSpec& spec, std::string_view text) {
+  const double number = FLOTILLA_TRY(parse_number(text));
+  if (spec.type == OptionSpec::Type::kInteger && number != std::floor(number))
+    return invalid("{} is not a whole number", text);
+  FLOTILLA_TRY(check_bounds(spec, number, text));
+  return number;
+}
+
+Result<bool> parse_flag(std::string_view text) {
+  if (text != "true" && text != "false") return invalid("'{}' is neither true nor false", text);
+  return text == "true";
+}
+
 Result<> check_value(const OptionSpec& spec, const std::string& value) {
-  if (spec.type == OptionSpec::Type::kText) {
-    if (spec.choices.empty() || std::ranges::count(spec.choices, value) > 0) return {};
-    return unknown_name("value", value, spec.choices);
+  switch (spec.type) {
+    case OptionSpec::Type::kNumber:
+    case OptionSpec::Type::kInteger:
+      FLOTILLA_TRY(parse_bounded(spec, value));
+      break;
+    case OptionSpec::Type::kFlag:
+      FLOTILLA_TRY(parse_flag(value));
+      break;
+    case OptionSpec::Type::kText:
+      if (!spec.choices.empty() && std::ranges::count(spec.choices, value) == 0)
+        return unknown_name("value", value, spec.choices);
   }
-  if (spec.type == OptionSpec::Type::kFlag) {
-    if (value == "true" || value == "false") return {};
-    return invalid("'{}' is neither true nor false", value);
-  }
-  const double number = FLOTILLA_TRY(parse_number(value));
-  if (spec.type == OptionSpec::Type::kInteger && number != std::floor(number)) {
-    return invalid("{} is not a whole number", value);
-  }
-  if (number < spec.min) return invalid("{} is too small; use at least {}", value, spec.min);
-  if (number > spec.max) return invalid("{} is too large; use at most {}", value, spec.max);
+  return {};
+}
+
+Result<> check_bounds(const OptionSpec& spec, double number, std::string_view as_typed) {
+  const auto quoted = [&] {
+    return as_typed.empty() ? fmt::format("{}", number) : std::string(as_typed);
+  };
+  if (!std::isfinite(number)) return invalid("{} is not a finite number", quoted());
+  if (number < spec.min) return invalid("{} is too small; use at least {}", quoted(), spec.min);
+  if (number > spec.max) return invalid("{} is too large; use at most {}", quoted(), spec.max);
   return {};
 }
 
@@ -56,7 +94,7 @@ Result<Options> Options::check(std::string_view section, std::span<const OptionS
   for (const auto& [name, value] : given) {
     const std::string key = fmt::format("{}.{}", section, name);
     const auto spec = std::ranges::find(specs, name, &OptionSpec::name);
-    if (spec == specs.end()) return unknown_name("key", key, keys);
+    if (spec == specs.end()) return unknown_key(key, keys);
     FLOTILLA_TRY(in_context(key, check_value(*spec, value)));
     options.values_[name] = value;
   }
@@ -65,15 +103,6 @@ Result<Options> Options::check(std::string_view section, std::span<const OptionS
 
 double Options::number(const std::string& name) const { return parse_number(text(name)).value(); }
 
-Result<double> parse_number(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc{} || end != text.end() || !std::isfinite(number)) {
-    return invalid("'{}' is not a number", text);
-  }
-  return number;
-}
-
 tl::unexpected<Error> unknown_name(std::string_view what, std::string_view given,
                                    std::span<const std::string> known) {
   if (known.empty()) return invalid("unknown {} '{}'; there are none", what, given);
@@ -81,14 +110,22 @@ tl::unexpected<Error> unknown_name(std::string_view what, std::string_view given
     return edit_distance(lower, lower_case(name));
   };
   const auto nearest = std::ranges::min_element(known, {}, edits_to);
-  constexpr std::size_t kMostListed = 40;
-  constexpr std::size_t kMostListedBesideAGuess = 12;
-  const bool alike = 2 * edits_to(*nearest) <= std::max(given.size(), nearest->size());
+  const auto length = static_cast<double>(std::max(given.size(), nearest->size()));
+  const bool alike = static_cast<double>(edits_to(*nearest)) <= kMaxEditsPerLetter * length;
   const auto listing = [&] { return fmt::format(" (known: {})", fmt::join(known, ", ")); };
-  if (!alike && known.size() <= kMostListed)
+  if (!alike && known.size() <= kMaxListed)
     return invalid("unknown {} '{}'{}", what, given, listing());
   return invalid("unknown {} '{}'; did you mean '{}'?{}", what, given, *nearest,
-                 known.size() <= kMostListedBesideAGuess ? listing() : "");
+                 known.size() <= kMaxListedBesideSuggestion ? listing() : "");
+}
+
+tl::unexpected<Error> unknown_key(std::string_view key, std::span<const std::string> known) {
+  const auto last_part = [](std::string_view dotted) {
+    return dotted.substr(dotted.rfind('.') + 1);
+  };
+  const auto elsewhere = std::ranges::find(known, last_part(key), last_part);
+  if (elsewhere == known.end()) return unknown_name("key", key, known);
+  return invalid("unknown key '{}'; did you mean '{}'?", key, *elsewhere);
 }
 
 }  // namespace flotilla

@@ -19,7 +19,7 @@ struct Choice {
   OptionValues options = {};
 };
 
-/// One option that a planner or model accepts.
+/// What one setting accepts. A planner or model lists its own; a .proto field has `spec_of`.
 struct OptionSpec {
   enum class Type { kNumber, kInteger, kFlag, kText };
 
@@ -32,7 +32,22 @@ struct OptionSpec {
   std::vector<std::string> choices = {};  ///< For text; empty allows any.
 };
 
+// Every setting is parsed and judged by these, whether it is a planner's option, a key of a
+// settings file, a flag or a field of a message. Errors leave it to the caller to name the setting.
+
+/// The whole of `text` as a finite number.
+Result<double> parse_number(std::string_view text);
+
+/// As above, within the spec's bounds, and whole if the spec is of an integer.
+Result<double> parse_bounded(const OptionSpec& spec, std::string_view text);
+
+Result<bool> parse_flag(std::string_view text);
+
+/// Whether `value` is of the spec's type, and within its bounds or among its choices.
 Result<> check_value(const OptionSpec& spec, const std::string& value);
+
+/// Whether `number` is finite and within the spec's bounds. An error quotes `as_typed`, if given.
+Result<> check_bounds(const OptionSpec& spec, double number, std::string_view as_typed = {});
 
 /// Options checked against their specs, with defaults filled in.
 class Options {
@@ -53,11 +68,12 @@ class Options {
   OptionValues values_;
 };
 
-/// The whole of `text` as a finite number.
-Result<double> parse_number(std::string_view text);
-
 /// "unknown `what` 'given'; did you mean 'nearest'?", with the full list when it is short.
 tl::unexpected<Error> unknown_name(std::string_view what, std::string_view given,
                                    std::span<const std::string> known);
+
+/// `unknown_name` for a dotted key. A key under the wrong heading is a common slip, so the same
+/// name under another heading is offered first.
+tl::unexpected<Error> unknown_key(std::string_view key, std::span<const std::string> known);
 
 }  // namespace flotilla

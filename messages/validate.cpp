@@ -3,8 +3,7 @@
 #include <google/protobuf/stubs/common.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <cctype>
 #include <unordered_map>
 #include <vector>
 
@@ -22,8 +21,7 @@ constexpr int kDefaultMaxCount = 100'000;
 
 struct Rule {
   const FieldDescriptor* field = nullptr;
-  double min = 0;
-  double max = 0;
+  OptionSpec spec;
   int max_count = 0;
   bool unchecked = false;
 };
@@ -35,31 +33,27 @@ const std::vector<Rule>& rules_of(const Descriptor* type) {
   for (int i = 0; is_new && i < type->field_count(); ++i) {
     const FieldDescriptor* field = type->field(i);
     const auto& options = field->options();
-    const auto bound = [&](const auto& option, double otherwise) {
-      return options.HasExtension(option) ? options.GetExtension(option) : otherwise;
-    };
     const bool bounded = options.HasExtension(pb::min) || options.HasExtension(pb::max);
     if (!bounded && !field->is_repeated() && field->type() != FieldDescriptor::TYPE_DOUBLE &&
         field->type() != FieldDescriptor::TYPE_STRING && field->message_type() == nullptr) {
       continue;
     }
-    constexpr double kLargest = std::numeric_limits<double>::max();
-    found->second.push_back({field, bound(pb::min, -kLargest), bound(pb::max, kLargest),
-                             static_cast<int>(bound(pb::max_count, kDefaultMaxCount)),
-                             options.GetExtension(pb::unchecked)});
+    const int max_count = options.HasExtension(pb::max_count)
+                              ? static_cast<int>(options.GetExtension(pb::max_count))
+                              : kDefaultMaxCount;
+    found->second.push_back(
+        {field, spec_of(*field), max_count, options.GetExtension(pb::unchecked)});
   }
   return found->second;
 }
 
 Result<> check_number(double value, const Rule& rule) {
-  if (!std::isfinite(value)) return invalid(" is {}; it must be a finite number", value);
-  if (value < rule.min) return invalid(" is {}; use at least {}", value, rule.min);
-  if (value > rule.max) return invalid(" is {}; use at most {}", value, rule.max);
-  return {};
+  const Result<> checked = check_bounds(rule.spec, value);
+  return checked ? checked : invalid(": {}", checked.error().message);
 }
 
 /// `item` is the place in a list, or -1. The error continues the field's own name.
-Result<> check_value(const Message& message, const Rule& rule, int item) {
+Result<> check_field(const Message& message, const Rule& rule, int item) {
   const auto& read = *message.GetReflection();
   const FieldDescriptor* field = rule.field;
   switch (field->type()) {
@@ -93,13 +87,38 @@ Result<> check_value(const Message& message, const Rule& rule, int item) {
 
 }  // namespace
 
+OptionSpec spec_of(const FieldDescriptor& field) {
+  OptionSpec spec{.name = field.name()};
+  switch (field.cpp_type()) {
+    case FieldDescriptor::CPPTYPE_STRING:
+    case FieldDescriptor::CPPTYPE_MESSAGE:
+      return spec;
+    case FieldDescriptor::CPPTYPE_ENUM:
+      for (int i = 0; i < field.enum_type()->value_count(); ++i)
+        spec.choices.push_back(spelled(field.enum_type()->value(i)->name()));
+      return spec;
+    case FieldDescriptor::CPPTYPE_BOOL:
+      spec.type = OptionSpec::Type::kFlag;
+      return spec;
+    case FieldDescriptor::CPPTYPE_DOUBLE:
+    case FieldDescriptor::CPPTYPE_FLOAT:
+      spec.type = OptionSpec::Type::kNumber;
+      break;
+    default:
+      spec.type = OptionSpec::Type::kInteger;
+  }
+  if (field.options().HasExtension(pb::min)) spec.min = field.options().GetExtension(pb::min);
+  if (field.options().HasExtension(pb::max)) spec.max = field.options().GetExtension(pb::max);
+  return spec;
+}
+
 Result<> validate(const Message& message) {
   const auto& read = *message.GetReflection();
   for (const Rule& rule : rules_of(message.GetDescriptor())) {
     const std::string& name = rule.field->name();
     if (!rule.field->is_repeated()) {
       if (!read.HasField(message, rule.field)) continue;
-      const auto checked = check_value(message, rule, -1);
+      const auto checked = check_field(message, rule, -1);
       if (!checked) return invalid("{}{}", name, checked.error().message);
       continue;
     }
@@ -108,7 +127,7 @@ Result<> validate(const Message& message) {
       return invalid("{} has {} items; the limit is {}", name, count, rule.max_count);
     }
     for (int item = 0; item < count && !rule.unchecked; ++item) {
-      const auto checked = check_value(message, rule, item);
+      const auto checked = check_field(message, rule, item);
       if (!checked) return invalid("{}[{}]{}", name, item + 1, checked.error().message);
     }
   }

@@ -5,9 +5,13 @@
 #include <string>
 #include <string_view>
 
+#include "core/options.hpp"
 #include "core/result.hpp"
 
 namespace flotilla {
+
+/// A field's type, bounds and choices, as its .proto file declares them.
+OptionSpec spec_of(const google::protobuf::FieldDescriptor& field);
 
 /// Checks every field against the bounds in its .proto file. Errors name the field by its path.
 Result<> validate(const google::protobuf::Message& message);

@@ -2,6 +2,8 @@
 
 #include <toml++/toml.h>
 
+#include <algorithm>
+#include <limits>
 #include <sstream>
 
 #include "core/options.hpp"
@@ -30,6 +32,18 @@ void list_keys(const Descriptor& type, const std::string& prefix, std::vector<st
   }
 }
 
+/// The field's spec, narrowed to the whole numbers that both it and a double hold exactly.
+OptionSpec spec_of_key(const FieldDescriptor& field) {
+  constexpr double kMaxUint32 = std::numeric_limits<std::uint32_t>::max();
+  constexpr double kMaxExactInteger = 0x1p53;
+  OptionSpec spec = spec_of(field);
+  if (spec.type != OptionSpec::Type::kInteger) return spec;
+  spec.min = std::max(spec.min, 0.0);
+  spec.max = std::min(spec.max,
+                      field.type() == FieldDescriptor::TYPE_UINT32 ? kMaxUint32 : kMaxExactInteger);
+  return spec;
+}
+
 /// A single value as the user would have typed it after `--set`.
 Result<std::string> text_of(const toml::node& node) {
   if (node.is_string()) return *node.value<std::string>();
@@ -39,6 +53,7 @@ Result<std::string> text_of(const toml::node& node) {
   return invalid("expected text, a number, true or false");
 }
 
+/// Copies TOML into a message, key by key.
 class Reader {
  public:
   /// `file` is empty for the command line.
@@ -50,7 +65,7 @@ class Reader {
       const std::string key = prefix + lower_case(name.str());
       const FieldDescriptor* field =
           message.GetDescriptor()->FindFieldByName(key.substr(prefix.size()));
-      if (field == nullptr) return at(node, unknown_key(key));
+      if (field == nullptr) return at(node, refuse_key(key));
       if (!field->is_repeated()) {
         FLOTILLA_TRY(read_value(node, key, *field, message));
         continue;
@@ -69,19 +84,13 @@ class Reader {
   }
 
  private:
-  /// A key under the wrong heading is a common slip, so the same name elsewhere is offered first.
-  [[nodiscard]] Result<> unknown_key(const std::string& key) const {
+  [[nodiscard]] Result<> refuse_key(const std::string& key) const {
     std::vector<std::string> keys;
     list_keys(root_, "", keys);
-    const auto last_part = [](const std::string& dotted) {
-      return dotted.substr(dotted.rfind('.') + 1);
-    };
-    const auto elsewhere = std::ranges::find(keys, last_part(key), last_part);
-    if (elsewhere != keys.end())
-      return invalid("unknown key '{}'; did you mean '{}'?", key, *elsewhere);
-    return unknown_name("key", key, keys);
+    return unknown_key(key, keys);
   }
 
+  /// Puts the node's file and line before an error.
   [[nodiscard]] Result<> at(const toml::node& node, Result<> outcome) const {
     if (file_.empty()) return outcome;
     return in_context(fmt::format("{}:{}", file_.string(), node.source().begin.line),
@@ -110,7 +119,7 @@ class Reader {
     if (!node.is_table()) {
       const std::string name = FLOTILLA_TRY(text_of(node));
       if (choice.has_name() && choice.name() != name)
-        choice.clear_options();  // They were the other's.
+        choice.clear_options();  // They belong to the choice that this one replaces.
       choice.set_name(name);
       return {};
     }
@@ -134,50 +143,37 @@ class Reader {
   Result<> read_scalar(const toml::node& node, const FieldDescriptor& field,
                        Message& message) const {
     const auto& write = *message.GetReflection();
+    const OptionSpec spec = spec_of_key(field);
     std::string text = FLOTILLA_TRY(text_of(node));
     if (field.type() == FieldDescriptor::TYPE_STRING) {
       if (field.options().GetExtension(pb::path))
         text = fs::absolute(file_.parent_path() / text).lexically_normal();
       field.is_repeated() ? write.AddString(&message, &field, text)
                           : write.SetString(&message, &field, text);
-    } else if (field.type() == FieldDescriptor::TYPE_BOOL) {
-      FLOTILLA_TRY(check_value({.type = OptionSpec::Type::kFlag}, lower_case(text)));
-      write.SetBool(&message, &field, lower_case(text) == "true");
+    } else if (spec.type == OptionSpec::Type::kFlag) {
+      write.SetBool(&message, &field, FLOTILLA_TRY(parse_flag(lower_case(text))));
     } else if (const auto* type = field.enum_type()) {
-      std::vector<std::string> names(type->value_count());
-      for (int i = 0; i < type->value_count(); ++i) names[i] = spelled(type->value(i)->name());
-      const auto found = std::ranges::find(names, spelled(text));
-      if (found == names.end()) return unknown_name("value", text, names);
-      write.SetEnum(&message, &field, type->value(static_cast<int>(found - names.begin())));
+      const auto found = std::ranges::find(spec.choices, spelled(text));
+      if (found == spec.choices.end()) return unknown_name("value", text, spec.choices);
+      write.SetEnum(&message, &field, type->value(static_cast<int>(found - spec.choices.begin())));
     } else {
-      return read_number(text, field, message);
+      set_number(FLOTILLA_TRY(parse_bounded(spec, text)), field, message);
     }
     return {};
   }
 
-  static Result<> read_number(const std::string& text, const FieldDescriptor& field,
-                              Message& message) {
+  static void set_number(double number, const FieldDescriptor& field, Message& message) {
     const auto& write = *message.GetReflection();
-    const bool narrow = field.type() == FieldDescriptor::TYPE_UINT32;
-    OptionSpec spec{.type = OptionSpec::Type::kNumber};
-    if (field.type() != FieldDescriptor::TYPE_DOUBLE) {
-      spec = {.type = OptionSpec::Type::kInteger, .min = 0, .max = narrow ? 0x1p32 - 1 : 0x1p53};
-    }
-    if (field.options().HasExtension(pb::min)) spec.min = field.options().GetExtension(pb::min);
-    if (field.options().HasExtension(pb::max)) spec.max = field.options().GetExtension(pb::max);
-    FLOTILLA_TRY(check_value(spec, text));
-    const double number = *parse_number(text);
     if (field.type() == FieldDescriptor::TYPE_DOUBLE) {
       field.is_repeated() ? write.AddDouble(&message, &field, number)
                           : write.SetDouble(&message, &field, number);
-    } else if (narrow) {
+    } else if (field.type() == FieldDescriptor::TYPE_UINT32) {
       const auto whole = static_cast<std::uint32_t>(number);
       field.is_repeated() ? write.AddUInt32(&message, &field, whole)
                           : write.SetUInt32(&message, &field, whole);
     } else {
       write.SetUInt64(&message, &field, static_cast<std::uint64_t>(number));
     }
-    return {};
   }
 
   const Descriptor& root_;
