@@ -25,15 +25,16 @@ Result<double> all_sample_r2(const FinishedMission& mission) {
 }
 
 void add_calibration_measures(const FinishedMission& mission, Measures& measures) {
-  constexpr double kShortfall = 0.05;
+  constexpr double kMaxR2Shortfall = 0.05;  // Within this of every site's R², there are enough.
   if (std::ranges::none_of(mission.samples, &Sample::calibration)) return;
   const Result<LearningCurve> curve = learning_curve(mission.samples, mission.scenario);
   if (!curve) return;
   measures["calibration_r2"] = curve->checks().back().mean_r2();
   if (!mission.scenario.site.site_truth) return;
   const double all_r2 = measures["all_sample_r2"] = all_sample_r2(mission).value_or(NAN);
-  const auto reached = std::ranges::find_if(
-      curve->checks(), [&](const auto& check) { return check.mean_r2() >= all_r2 - kShortfall; });
+  const auto reached = std::ranges::find_if(curve->checks(), [&](const auto& check) {
+    return check.mean_r2() >= all_r2 - kMaxR2Shortfall;
+  });
   if (reached != curve->checks().end())
     measures["samples_needed"] = static_cast<double>(reached->samples);
 }

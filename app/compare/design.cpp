@@ -1,7 +1,6 @@
 #include "app/compare/design.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 #include <utility>
 
@@ -9,6 +8,13 @@
 
 namespace flotilla::compare {
 namespace {
+
+constexpr double kMaxTrials = 1e6;
+constexpr double kMaxShards = 1e6;
+
+tl::unexpected<Error> bad_shard(std::string_view text) {
+  return invalid("--shard is '{}'; use I/N, with I from 1 to N", text);
+}
 
 Result<> check_distinct(std::string_view what, const std::vector<std::string>& names) {
   std::set<std::string> seen;
@@ -34,7 +40,6 @@ std::vector<Case> Design::cases() const {
 }
 
 Result<> check(const Design& design) {
-  constexpr double kMostTrials = 1e6;
   FLOTILLA_TRY(check_distinct("planner", design.planners));
   double trials = static_cast<double>(design.planners.size()) * static_cast<double>(design.seeds);
   std::vector<std::string> keys;
@@ -44,8 +49,8 @@ Result<> check(const Design& design) {
     trials *= static_cast<double>(axis.values.size());
   }
   FLOTILLA_TRY(check_distinct("key", keys));
-  if (trials > kMostTrials) {
-    return invalid("that makes {:.0f} trials; the limit is {:.0f}", trials, kMostTrials);
+  if (trials > kMaxTrials) {
+    return invalid("that makes {:.0f} trials; the limit is {:.0f}", trials, kMaxTrials);
   }
   return {};
 }
@@ -90,16 +95,18 @@ std::string label_of(const Case& settings) {
   return label;
 }
 
+Result<> check(const Shard& shard) {
+  if (shard.number >= 1 && shard.number <= shard.count) return {};
+  return bad_shard(fmt::format("{}/{}", shard.number, shard.count));
+}
+
 Result<Shard> parse_shard(std::string_view text) {
-  constexpr double kMostShards = 1e6;
+  const OptionSpec spec{.type = OptionSpec::Type::kInteger, .min = 1, .max = kMaxShards};
   const std::vector<std::string_view> pieces = split(text, '/');
-  const double number = parse_number(pieces.front()).value_or(0);
-  const double count = parse_number(pieces.back()).value_or(0);
-  const bool whole = number == std::floor(number) && count == std::floor(count);
-  if (pieces.size() != 2 || !whole || number < 1 || number > count || count > kMostShards) {
-    return invalid("--shard is '{}'; use I/N, with I from 1 to N", text);
-  }
-  return Shard{static_cast<std::uint64_t>(number), static_cast<std::uint64_t>(count)};
+  const Result<double> number = parse_bounded(spec, pieces.front());
+  const Result<double> count = parse_bounded(spec, pieces.back());
+  if (pieces.size() != 2 || !number || !count || *number > *count) return bad_shard(text);
+  return Shard{static_cast<std::uint64_t>(*number), static_cast<std::uint64_t>(*count)};
 }
 
 }  // namespace flotilla::compare

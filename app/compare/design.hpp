@@ -55,6 +55,9 @@ struct Shard {
   std::uint64_t count = 1;
 };
 
+/// Fails unless the number is from 1 to the count.
+Result<> check(const Shard& shard);
+
 /// "I/N", counting from 1.
 Result<Shard> parse_shard(std::string_view text);
 

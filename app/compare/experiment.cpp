@@ -9,7 +9,6 @@
 #include "app/compare/fault_axes.hpp"
 #include "app/compare/run_trial.hpp"
 #include "app/config/earlier_samples.hpp"
-#include "app/config/mission_flags.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "app/shell/settings.hpp"
 #include "core/model/fitter.hpp"
@@ -18,10 +17,6 @@
 
 namespace flotilla::compare {
 namespace {
-
-/// Flags that take a list of values, and the keys of their axes.
-constexpr std::pair<const char*, const char*> kAxisFlags[] = {
-    {"--boats", "fleet.boats"}, {"--faults", kFaultsKey}, {"--churn", kChurnKey}};
 
 /// The settings that the mission's files are read by.
 std::string lake_key(const pb::Mission& mission) {
@@ -42,8 +37,8 @@ std::string lake_key(const pb::Mission& mission) {
   return read.SerializeAsString();
 }
 
-/// Once their content is accounted for.
-void forget_paths(google::protobuf::Message& message) {
+/// Clears every key that names a file.
+void clear_paths(google::protobuf::Message& message) {
   const auto& reflection = *message.GetReflection();
   std::vector<const google::protobuf::FieldDescriptor*> fields;
   reflection.ListFields(message, &fields);
@@ -51,24 +46,21 @@ void forget_paths(google::protobuf::Message& message) {
     if (field->options().GetExtension(pb::path)) {
       reflection.ClearField(&message, field);
     } else if (field->message_type() != nullptr && !field->is_repeated()) {
-      forget_paths(*reflection.MutableMessage(&message, field));
+      clear_paths(*reflection.MutableMessage(&message, field));
     } else if (field->message_type() != nullptr && !field->is_map()) {
       for (int i = 0; i < reflection.FieldSize(message, field); ++i)
-        forget_paths(*reflection.MutableRepeatedMessage(&message, field, i));
+        clear_paths(*reflection.MutableRepeatedMessage(&message, field, i));
     }
   }
 }
 
-Result<std::vector<Axis>> parse_axes(const Arguments& arguments, const std::string& flag) {
-  std::vector<Axis> axes;
-  for (const std::string& text : arguments.list(flag)) {
-    axes.push_back(FLOTILLA_TRY(in_context(flag, parse_axis(text))));
-    if (const std::string& key = axes.back().key;
-        key == "seed" || key == "planner" || key == "planner.name") {
+Result<> check_axes(const std::vector<Axis>& axes, const char* flag) {
+  for (const auto& [key, values] : axes) {
+    if (key == "seed" || key == "planner" || key == "planner.name")
       return invalid("{} {}: use --seeds and --planners for those", flag, key);
-    }
+    if (values.empty()) return invalid("{} {}: give at least one value", flag, key);
   }
-  return axes;
+  return {};
 }
 
 bool takes_option(const std::string& planner, const std::string& option) {
@@ -93,75 +85,46 @@ void choose_planner(const Choice& planner, std::span<const Choice> all, pb::Choi
 
 }  // namespace
 
-std::vector<Flag> experiment_flags() {
-  std::vector<Flag> flags = mission_flags();
-  *std::ranges::find(flags, "--boats", &Flag::name) = {"--boats", "N,N", "Fleet sizes"};
-  return flags + std::vector<Flag>{
-                     {"--planners", "A,B",
-                      "The first is the baseline. Options follow a name: thesis:lambda=0.3"},
-                     {"--seeds", "A..B", "Both included (default: 1..20)"},
-                     {.name = "--vary",
-                      .value = "KEY=A,B",
-                      .help = "Try each value of any mission key",
-                      .repeats = true},
-                     {.name = "--cycle",
-                      .value = "KEY=A,B",
-                      .help = "Take the values in turn, one a seed",
-                      .repeats = true},
-                     {"--faults", "A,B",
-                      "Any of none, mission (its own faults) and random (those of chaos too)"},
-                     {"--churn", "A,B",
-                      "Shares of the fleet that are lost at random times, as many joining"},
-                     {"--match-stops", "",
-                      "Allow no planner more stops than the baseline took on that seed"},
-                     {"--shared-model", "NAME",
-                      "Also score every planner's samples with this (default: default)"},
-                     {"--score-points", "N",
-                      "Score at about this many places on the water (default: 5000)"}};
-}
-
-Result<Experiment> Experiment::read(const Arguments& arguments) {
+Result<Experiment> Experiment::prepare(const Request& request, const NoteSink& note) {
+  const int score_points = request.score_points.value_or(kDefaultScorePoints);
+  FLOTILLA_TRY(
+      in_context("--score-points",
+                 check_bounds({.min = kMinScorePoints, .max = kMaxScorePoints}, score_points)));
   Experiment experiment;
-  Arguments for_mission = arguments;
-  for_mission.given.erase("--boats");
-  experiment.base_ = FLOTILLA_TRY(read_mission(for_mission));
-  FLOTILLA_TRY(experiment.read_design(arguments));
-  FLOTILLA_TRY(experiment.load_and_check(
-      FLOTILLA_TRY(arguments.integer("--score-points", 5000, 100, 10'000'000))));
-  experiment.design_.fingerprint = experiment.fingerprint(arguments);
+  experiment.base_ = request.mission;
+  FLOTILLA_TRY(experiment.set_design(request));
+  FLOTILLA_TRY(experiment.load_and_check(score_points, note));
+  experiment.design_.fingerprint = experiment.fingerprint(request.score_points);
   return experiment;
 }
 
-Result<> Experiment::read_design(const Arguments& arguments) {
-  const std::string planners = arguments.text("--planners", base_.planner().name());
-  if (planners.empty())
-    return invalid("say which planners to compare, such as --planners thesis,lawnmower");
-  design_.planners = FLOTILLA_TRY(in_context("--planners", parse_list(planners)));
-  for (const std::string& planner : design_.planners) {
+Result<> Experiment::set_design(const Request& request) {
+  design_ = {.planners = request.planners,
+             .axes = request.axes,
+             .first_seed = request.first_seed,
+             .seeds = request.seeds,
+             .shared_model = request.shared_model};
+  if (design_.planners.empty()) {
+    if (base_.planner().name().empty())
+      return invalid("say which planners to compare, such as --planners thesis,lawnmower");
+    design_.planners = FLOTILLA_TRY(in_context("--planners", parse_list(base_.planner().name())));
+  }
+  for (const std::string& planner : design_.planners)
     planners_.push_back(FLOTILLA_TRY(in_context("--planners", parse_choice(planner))));
-  }
-  const std::string usual_seeds = arguments.text("--seed", "1..20");
-  const auto seeds = FLOTILLA_TRY(parse_seeds(arguments.text("--seeds", usual_seeds)));
-  design_.first_seed = seeds.front();
-  design_.seeds = seeds.size();
-  for (const auto& [flag, key] : kAxisFlags) {
-    if (!arguments.has(flag)) continue;
-    design_.axes.push_back({key, FLOTILLA_TRY(in_context(flag, parse_list(arguments.text(flag))))});
-  }
-  for (Axis& axis : FLOTILLA_TRY(parse_axes(arguments, "--vary")))
-    design_.axes.push_back(std::move(axis));
-  cycles_ = FLOTILLA_TRY(parse_axes(arguments, "--cycle"));
+  if (design_.seeds == 0) return invalid("give at least one seed");
+  cycles_ = request.cycles;
+  FLOTILLA_TRY(check_axes(design_.axes, "--vary"));
+  FLOTILLA_TRY(check_axes(cycles_, "--cycle"));
   for (const Axis& cycle : cycles_) {
     if (std::ranges::count(design_.axes, cycle.key, &Axis::key) > 0)
       return invalid("{} is both varied and cycled", cycle.key);
   }
-  design_.shared_model = arguments.text("--shared-model", "default");
   shared_model_ = FLOTILLA_TRY(in_context("--shared-model", parse_choice(design_.shared_model)));
-  matches_stops_ = arguments.has("--match-stops");
+  matches_stops_ = request.match_stops;
   return check(design_);
 }
 
-Result<> Experiment::load_and_check(std::size_t score_places) {
+Result<> Experiment::load_and_check(std::size_t score_places, const NoteSink& note) {
   std::uint64_t period = 1;  // After so many seeds the cycles repeat.
   for (const Axis& cycle : cycles_)
     period = std::min(std::lcm(period, cycle.values.size()), design_.seeds);
@@ -173,8 +136,8 @@ Result<> Experiment::load_and_check(std::size_t score_places) {
         FLOTILLA_TRY(in_context("--shared-model", make_model_fitter(shared_model_, site.water)));
         Lake& lake =
             lakes_[lake_key(mission)] = {site, site.water->spread_points(score_places), {}};
-        lake.earlier = FLOTILLA_TRY(
-            read_earlier_tables(FLOTILLA_TRY(scenario_for(settings, 0, seed)), stderr));
+        lake.earlier =
+            FLOTILLA_TRY(read_earlier_tables(FLOTILLA_TRY(scenario_for(settings, 0, seed)), note));
       }
       for (std::size_t planner = 0; planner < planners_.size(); ++planner) {
         FLOTILLA_TRY(VirtualMission::check(FLOTILLA_TRY(scenario_for(settings, planner, seed))));
@@ -185,17 +148,21 @@ Result<> Experiment::load_and_check(std::size_t score_places) {
 }
 
 /// Leaves out what a trial's key holds, so that more planners, cases or seeds extend an experiment.
-std::string Experiment::fingerprint(const Arguments& arguments) const {
+std::string Experiment::fingerprint(std::optional<int> score_points) const {
   pb::Mission mission = base_;
   mission.clear_seed();
   mission.mutable_planner()->clear_name();
+  std::vector<std::string> cycles;
+  cycles.reserve(cycles_.size());
+  for (const Axis& cycle : cycles_)
+    cycles.push_back(fmt::format("{}={}", cycle.key, fmt::join(cycle.values, ",")));
   std::string text = fmt::format(
-      "{}\n{}\n{}\n{}\n", design_.shared_model, arguments.text("--score-points"),
-      fmt::join(arguments.list("--cycle"), "\n"), matches_stops_ ? design_.planners[0] : "");
+      "{}\n{}\n{}\n{}\n", design_.shared_model, score_points ? std::to_string(*score_points) : "",
+      fmt::join(cycles, "\n"), matches_stops_ ? design_.planners[0] : "");
   if (lakes_.size() == 1) {  // By content, since shards on other machines may use other paths.
     text += to_mission_spec({.site = lakes_.begin()->second.site}).SerializeAsString();
     text += lakes_.begin()->second.earlier.SerializeAsString();
-    forget_paths(mission);
+    clear_paths(mission);
     if (base_.has_networks()) mission.set_networks(base_.networks());  // It is no part of the lake.
   }
   return fmt::format("{:016x}", Rng(0).fork(text + to_toml(mission))());
@@ -223,12 +190,12 @@ Result<Scenario> Experiment::scenario_for(const Case& settings, std::size_t plan
 }
 
 Trial Experiment::run(const Case& settings, std::size_t planner, std::uint64_t seed,
-                      std::optional<std::uint32_t> most_stops) const {
+                      std::optional<std::uint32_t> max_stops) const {
   Result<Scenario> scenario = scenario_for(settings, planner, seed);
   if (!scenario) return {.failure = scenario.error().message};
   pb::Mission& mission = scenario->mission;
-  if (most_stops && (!mission.has_max_samples() || *most_stops < mission.max_samples())) {
-    mission.set_max_samples(std::max(*most_stops, 1U));
+  if (max_stops && (!mission.has_max_samples() || *max_stops < mission.max_samples())) {
+    mission.set_max_samples(std::max(*max_stops, 1U));
   }
   const auto lake = std::ranges::find(lakes_, scenario->site.water,
                                       [](const auto& entry) { return entry.second.site.water; });

@@ -5,29 +5,26 @@
 #include <string>
 #include <vector>
 
-#include "app/command.hpp"
-#include "app/compare/design.hpp"
+#include "app/compare/request.hpp"
 #include "app/compare/trial.hpp"
+#include "app/reporter.hpp"
 #include "messages/record.pb.h"
 #include "messages/scenario.hpp"
 
 namespace flotilla::compare {
 
-/// The flags that say what an experiment is, as opposed to how it is run.
-std::vector<Flag> experiment_flags();
-
 /// A design, and all that it takes to run any of its trials.
 class Experiment {
  public:
   /// Reads the maps, and checks every case with every planner, before anything runs.
-  static Result<Experiment> read(const Arguments& arguments);
+  static Result<Experiment> prepare(const Request& request, const NoteSink& note);
 
   [[nodiscard]] const Design& design() const { return design_; }
   [[nodiscard]] bool matches_stops() const { return matches_stops_; }
 
-  /// Any thread may call it. `most_stops` further limits the mission's own `max_samples`.
+  /// Any thread may call it. `max_stops` further limits the mission's own `max_samples`.
   [[nodiscard]] Trial run(const Case& settings, std::size_t planner, std::uint64_t seed,
-                          std::optional<std::uint32_t> most_stops) const;
+                          std::optional<std::uint32_t> max_stops) const;
 
  private:
   struct Lake {
@@ -36,9 +33,9 @@ class Experiment {
     pb::Record earlier;
   };
 
-  Result<> read_design(const Arguments& arguments);
-  Result<> load_and_check(std::size_t score_places);
-  [[nodiscard]] std::string fingerprint(const Arguments& arguments) const;
+  Result<> set_design(const Request& request);
+  Result<> load_and_check(std::size_t score_places, const NoteSink& note);
+  [[nodiscard]] std::string fingerprint(std::optional<int> score_points) const;
   [[nodiscard]] Result<pb::Mission> mission_for(const Case& settings, std::size_t planner,
                                                 std::uint64_t seed) const;
   [[nodiscard]] Result<Scenario> scenario_for(const Case& settings, std::size_t planner,

@@ -33,9 +33,8 @@ void add_churn(double share, pb::Mission& mission) {
 Result<> apply_fault_setting(const Setting& setting, Scenario& scenario) {
   const auto& [key, value] = setting;
   if (key == kChurnKey) {
-    FLOTILLA_TRY(in_context(
-        "--churn", check_value({.type = OptionSpec::Type::kNumber, .min = 0, .max = 1}, value)));
-    add_churn(*parse_number(value), scenario.mission);
+    const Result<double> share = parse_bounded({.min = 0, .max = 1}, value);
+    add_churn(FLOTILLA_TRY(in_context("--churn", share)), scenario.mission);
   } else if (key == kFaultsKey) {
     FLOTILLA_TRY(
         in_context("--faults", check_value({.choices = {"none", "mission", "random"}}, value)));

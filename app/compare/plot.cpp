@@ -10,22 +10,22 @@ namespace flotilla::compare {
 namespace {
 
 constexpr Box kFrame{{64, 32}, {560, 340}};  // In pixels.
-constexpr double kLeastError = 1e-9;
+constexpr double kMinError = 1e-9;
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 constexpr std::array kColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                               "#e69f00", "#56b4e9", "#000000"};
 
 struct Scales {
-  double most_km = 1e-3;
+  double max_km = 1e-3;
   double low_decade = HUGE_VAL;
   double high_decade = -HUGE_VAL;
 
   [[nodiscard]] double x(double km) const {
-    return std::lerp(kFrame.min.x, kFrame.max.x, km / most_km);
+    return std::lerp(kFrame.min.x, kFrame.max.x, km / max_km);
   }
   [[nodiscard]] double y(double error) const {
     const double share =
-        (std::log10(std::max(error, kLeastError)) - low_decade) / (high_decade - low_decade);
+        (std::log10(std::max(error, kMinError)) - low_decade) / (high_decade - low_decade);
     return std::lerp(kFrame.max.y, kFrame.min.y, std::clamp(share, 0.0, 1.0));
   }
 };
@@ -34,8 +34,8 @@ Scales scales_for(const CaseSummary& summary) {
   Scales scales;
   for (const PlannerSummary& planner : summary.planners) {
     for (const auto& [distance_m, error] : planner.curve) {
-      const double decade = std::floor(std::log10(std::max(error.value, kLeastError)));
-      scales = {std::max(scales.most_km, distance_m / 1000), std::min(scales.low_decade, decade),
+      const double decade = std::floor(std::log10(std::max(error.value, kMinError)));
+      scales = {std::max(scales.max_km, distance_m / 1000), std::min(scales.low_decade, decade),
                 std::max(scales.high_decade, decade + 1)};
     }
   }
@@ -55,9 +55,9 @@ std::string axes(const Scales& scales) {
     lines += fmt::format("M{} {:.1f}H{}", kFrame.min.x, scales.y(error), kFrame.max.x);
     labels += text_at({kFrame.min.x - 6, scales.y(error) + 4}, "end", fmt::format("{:g}", error));
   }
-  double step_km = std::pow(10, std::floor(std::log10(scales.most_km / 2)));
-  if (scales.most_km / step_km > 10) step_km *= 2.5;
-  for (int tick = 0; tick * step_km <= 1.001 * scales.most_km; ++tick) {
+  double step_km = std::pow(10, std::floor(std::log10(scales.max_km / 2)));
+  if (scales.max_km / step_km > 10) step_km *= 2.5;
+  for (int tick = 0; tick * step_km <= 1.001 * scales.max_km; ++tick) {
     const double x = scales.x(tick * step_km);
     lines += fmt::format("M{:.1f} {}V{}", x, kFrame.min.y, kFrame.max.y);
     labels += text_at({x, kFrame.max.y + 18}, "middle", fmt::format("{:g}", tick * step_km));
@@ -68,7 +68,7 @@ std::string axes(const Scales& scales) {
 }
 
 std::string series(const PlannerSummary& planner, std::size_t index, const Scales& scales) {
-  constexpr int kLongestName = 34;
+  constexpr int kMaxNameLength = 34;
   const auto point = [&](double distance_m, double error) {
     return fmt::format("{:.1f},{:.1f} ", scales.x(distance_m / 1000), scales.y(error));
   };
@@ -86,7 +86,7 @@ std::string series(const PlannerSummary& planner, std::size_t index, const Scale
       R"(stroke-dasharray="{3}"><polyline points="{1}"/><path d="M{4} {5}h20"/></g>{6})",
       band, line, kColours[index % kColours.size()], index < kColours.size() ? "none" : "5 3",
       key.x, key.y,
-      text_at(key + Point{26, 4}, "start", fmt::format("{:.{}}", planner.planner, kLongestName)));
+      text_at(key + Point{26, 4}, "start", fmt::format("{:.{}}", planner.planner, kMaxNameLength)));
 }
 
 }  // namespace

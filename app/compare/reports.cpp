@@ -73,13 +73,13 @@ std::pair<Table, Table> summary_and_curve_tables(std::span<const CaseSummary> su
 }
 
 /// With as many digits as suit the measure.
-std::string shown(const std::string& name, double value) {
+std::string format_measure(const std::string& name, double value) {
   if (std::isnan(value)) return "-";
   if (name.ends_with("r2")) return fmt::format("{:.4f}", value);
   return std::abs(value) >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
 }
 
-/// Measures that are zero throughout, such as a count of mishaps, are left out.
+/// Measures that are zero throughout, such as a count of failures, are left out.
 Table means_table(const CaseSummary& summary, std::vector<std::string> names) {
   std::erase_if(names, [&](const std::string& name) {
     return std::ranges::none_of(
@@ -90,7 +90,8 @@ Table means_table(const CaseSummary& summary, std::vector<std::string> names) {
   for (const PlannerSummary& one : summary.planners) {
     const std::string failures = one.failures > 0 ? fmt::format(" ({} failed)", one.failures) : "";
     Row row{one.planner, fmt::format("{}{}", one.trials, failures)};
-    for (const std::string& name : names) row.push_back(shown(name, one.means.at(name).value));
+    for (const std::string& name : names)
+      row.push_back(format_measure(name, one.means.at(name).value));
     table.push_back(std::move(row));
   }
   return table;
@@ -142,8 +143,8 @@ std::string as_html(const Table& table) {
   return table.empty() ? html : "<div><table>" + html + "</table></div>\n";
 }
 
-/// For each planner, the first of its failures and of its mended answers.
-std::vector<std::string> mishaps(const Trials& trials) {
+/// For each planner, the first of its failures and of its plans that had to be corrected.
+std::vector<std::string> first_failures_and_warnings(const Trials& trials) {
   std::map<std::pair<std::string, bool>, std::string> firsts;
   for (const auto& [key, trial] : trials) {
     const bool has_failed = !trial.failure.empty();
@@ -186,11 +187,10 @@ Error is 1 − R². Brackets and bands are 95% confidence intervals over seeds.<
 }  // namespace
 
 Result<std::string> write_reports(const std::filesystem::path& folder, const Design& design,
-                                  const Trials& trials) {
+                                  const Trials& trials, std::span<const CaseSummary> summaries) {
   std::error_code error;
   std::filesystem::create_directories(folder / "plots", error);
   if (error) return failed("{}: {}", (folder / "plots").string(), error.message());
-  const std::vector<CaseSummary> summaries = summarise(design, trials);
   const std::vector<std::string> names = measure_names(trials);
   std::string text;
   std::string html;
@@ -207,7 +207,7 @@ Result<std::string> write_reports(const std::filesystem::path& folder, const Des
     const std::string file = fmt::format("error-{}.svg", &summary - summaries.data() + 1);
     FLOTILLA_TRY(replace_file(folder / "plots" / file, plot));
   }
-  for (const std::string& line : mishaps(trials)) {
+  for (const std::string& line : first_failures_and_warnings(trials)) {
     text += line + '\n';
     html += fmt::format("<p>{}</p>\n", escaped(line));
   }

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 
 #include "app/compare/design.hpp"
+#include "app/compare/summary.hpp"
 #include "app/compare/trial.hpp"
 
 namespace flotilla::compare {
@@ -11,6 +13,6 @@ namespace flotilla::compare {
 /// Writes the CSV files, the plots and report.html, and returns the tables as text.
 /// `trials` must hold only those of the design.
 Result<std::string> write_reports(const std::filesystem::path& folder, const Design& design,
-                                  const Trials& trials);
+                                  const Trials& trials, std::span<const CaseSummary> summaries);
 
 }  // namespace flotilla::compare

@@ -8,15 +8,16 @@
 namespace flotilla::compare {
 
 Estimate mean_of(std::span<const double> values) {
+  constexpr double kConfidence = 0.95;
   if (values.empty()) return {};
   const auto count = static_cast<double>(values.size());
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
   if (values.size() == 1) return {mean};
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
-  const double t = quantile(boost::math::students_t(count - 1), 0.975);
-  const double reach = t * std::sqrt(squares / (count - 1) / count);
-  return {mean, mean - reach, mean + reach};
+  const double t = quantile(boost::math::students_t(count - 1), (1 + kConfidence) / 2);
+  const double half_width = t * std::sqrt(squares / (count - 1) / count);
+  return {mean, mean - half_width, mean + half_width};
 }
 
 Estimate positive_mean_of(std::span<const double> values) {

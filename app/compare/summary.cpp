@@ -7,16 +7,16 @@ namespace flotilla::compare {
 namespace {
 
 /// A number from a trial, or NaN if it has none.
-using Reading = std::function<double(const Trial&)>;
+using Metric = std::function<double(const Trial&)>;
 
-Reading measure(const std::string& name) {
+Metric measure(const std::string& name) {
   return [name](const Trial& trial) {
     const auto found = trial.measures.find(name);
     return found == trial.measures.end() ? NAN : found->second;
   };
 }
 
-Reading error_of(const Reading& r2) {
+Metric error_of(const Metric& r2) {
   return [r2](const Trial& trial) { return 1 - r2(trial); };
 }
 
@@ -36,9 +36,9 @@ class Pairing {
     }
   }
 
-  /// For each seed, both planners' means over the cases in which both have the reading.
+  /// For each seed, both planners' means over the cases in which both have the metric.
   [[nodiscard]] std::pair<std::vector<double>, std::vector<double>> values(
-      const Reading& read) const {
+      const Metric& read) const {
     std::pair<std::vector<double>, std::vector<double>> both;
     for (const auto& pairs : by_seed_) {
       double first = 0;
@@ -57,7 +57,7 @@ class Pairing {
     return both;
   }
 
-  [[nodiscard]] Estimate mean(const Reading& read) const { return mean_of(values(read).first); }
+  [[nodiscard]] Estimate mean(const Metric& read) const { return mean_of(values(read).first); }
 
   [[nodiscard]] std::size_t count_if(bool (*holds)(const Trial&)) const {
     std::size_t count = 0;
@@ -74,7 +74,7 @@ class Pairing {
 std::vector<PlannerSummary::CurveStep> mean_curve(const Pairing& trials) {
   std::vector<PlannerSummary::CurveStep> curve;
   for (std::size_t step = 0;; ++step) {
-    const auto at_step = [step](double CurvePoint::*member) -> Reading {
+    const auto at_step = [step](auto member) -> Metric {
       return [=](const Trial& trial) {
         return step < trial.curve.size() ? trial.curve[step].*member : NAN;
       };

@@ -30,7 +30,7 @@ struct Trial {
   Measures measures = {};
   std::vector<CurvePoint> curve = {};
   std::string failure = {};  ///< Why it has no measures.
-  std::string warning = {};  ///< The first of the planner's answers that had to be mended.
+  std::string warning = {};  ///< The first of the planner's plans that had to be corrected.
 };
 
 using Trials = std::map<TrialKey, Trial>;

@@ -24,7 +24,7 @@ using nlohmann::json;
 
 constexpr const char* kLogFolder = "trials";
 
-std::string stamped(json line) {
+std::string with_timestamp(json line) {
   line["utc_s"] =
       std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
   return line.dump(-1, ' ', false, json::error_handler_t::replace);
@@ -41,7 +41,7 @@ class LogReader {
       const json line = json::parse(text, nullptr, false);
       if (line.is_discarded()) continue;  // Cut short by a kill; its trial is simply run again.
       try {
-        FLOTILLA_TRY(in_context(file.string(), take(line)));
+        FLOTILLA_TRY(in_context(file.string(), add_line(line)));
       } catch (const json::exception& error) {
         return invalid("{}:{}: not a line that compare wrote: {}", file.string(), number,
                        error.what());
@@ -53,7 +53,7 @@ class LogReader {
   Saved saved;
 
  private:
-  Result<> take(const json& line) {
+  Result<> add_line(const json& line) {
     const double utc_s = line.at("utc_s");
     if (!line.contains("design")) {
       const TrialKey key = line.at("key");
@@ -69,6 +69,7 @@ class LogReader {
     return {};
   }
 
+  /// Also moves `latest_s` on to `utc_s`, if that is later.
   static bool is_latest(double& latest_s, double utc_s) {
     latest_s = std::max(latest_s, utc_s);
     return latest_s == utc_s;
@@ -105,12 +106,12 @@ Result<TrialLog> TrialLog::open(const fs::path& folder, Shard shard, const Desig
                    log.path_.string());
   }
   FLOTILLA_TRY(
-      log.write("\n" + stamped({{"design", design}})));  // Ends any line that was cut short.
+      log.write("\n" + with_timestamp({{"design", design}})));  // Ends any line that was cut short.
   return log;
 }
 
 Result<> TrialLog::append(const TrialKey& key, const Trial& trial) {
-  return write(stamped({{"key", key}, {"trial", trial}}));
+  return write(with_timestamp({{"key", key}, {"trial", trial}}));
 }
 
 Result<> TrialLog::write(const std::string& line) {

@@ -6,13 +6,14 @@
 #include <cmath>
 
 #include "app/config/placed_table.hpp"
+#include "app/shell/progress.hpp"
 #include "messages/stations.hpp"
 #include "sim/world/simulated_stations.hpp"
 
 namespace flotilla {
 namespace {
 
-Result<> add_file(int number, const Scenario& scenario, std::FILE* log, pb::Record& record) {
+Result<> add_file(int number, const Scenario& scenario, const NoteSink& note, pb::Record& record) {
   const pb::Mission& mission = scenario.mission;
   const pb::EarlierSamples& settings = mission.earlier(number);
   SampleFile file{.path = settings.file(), .position = {settings.x(), settings.y()}};
@@ -47,28 +48,31 @@ Result<> add_file(int number, const Scenario& scenario, std::FILE* log, pb::Reco
       add_earlier_sample(source, positions[row], 0, values, record);
   }
   const bool left_out = settings.simulated() && mission.fleet().boats() == 0;
-  fmt::print(log, "{}",
-             table.account(
-                 record.entries_size() - before,
-                 fmt::format("{} samples of {}{}", settings.simulated() ? "simulated" : "earlier",
-                             fmt::join(names, ", "),
-                             left_out ? ", left out since no fleet is simulated" : "")));
+  note(table.account(
+      record.entries_size() - before,
+      fmt::format("{} samples of {}{}", settings.simulated() ? "simulated" : "earlier",
+                  fmt::join(names, ", "),
+                  left_out ? ", left out since no fleet is simulated" : "")));
   if (settings.simulated() && names_any && !left_out) {
-    fmt::print(log,
-               "  Only its places are used: the values there are the simulated field's. To "
-               "rehearse on the "
-               "file's own, map it with `flotilla map`, and give that map as --truth.\n");
+    note(
+        "  Only its places are used: the values there are the simulated field's. To "
+        "rehearse on the "
+        "file's own, map it with `flotilla map`, and give that map as --truth.\n");
   }
   return {};
 }
 
 }  // namespace
 
-Result<pb::Record> read_earlier_tables(const Scenario& scenario, std::FILE* log) {
+Result<pb::Record> read_earlier_tables(const Scenario& scenario, const NoteSink& note) {
   pb::Record record;
   for (int i = 0; i < scenario.mission.earlier_size(); ++i)
-    FLOTILLA_TRY(add_file(i, scenario, log, record));
+    FLOTILLA_TRY(add_file(i, scenario, note, record));
   return record;
+}
+
+Result<pb::Record> read_earlier_tables(const Scenario& scenario, std::FILE* log) {
+  return read_earlier_tables(scenario, print_notes_to(log));
 }
 
 Result<pb::Record> read_earlier_samples(const Scenario& scenario) {

@@ -2,13 +2,15 @@
 
 #include <cstdio>
 
+#include "app/reporter.hpp"
 #include "messages/record.pb.h"
 #include "messages/scenario.hpp"
 
 namespace flotilla {
 
-/// The mission's `earlier` files, for `starting_readings`. Says on `log` what was used of each.
+/// The mission's `earlier` files, for `starting_readings`. Notes what was used of each.
 /// A column is a parameter's if it has that name.
+Result<pb::Record> read_earlier_tables(const Scenario& scenario, const NoteSink& note);
 Result<pb::Record> read_earlier_tables(const Scenario& scenario, std::FILE* log);
 
 /// The first entries of the mission's record.

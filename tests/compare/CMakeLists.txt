@@ -1,2 +1,3 @@
-flotilla_test(compare flotilla_compare)
+flotilla_test(compare flotilla_chaos)
+flotilla_link_whole(compare_test flotilla_compare flotilla_planners)
 add_dependencies(compare_test flotilla)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "app/chaos/chaos.hpp"
+
+namespace flotilla::chaos {
+
+/// The content of chaos.json.
+std::string to_json(const Report& report);
+
+/// For a person: the table of faults, the map's quality, and how to replay each failure.
+std::string to_text(const Report& report);
+
+/// `word` as it must be typed to reach a program unchanged through a POSIX shell.
+std::string shell_quoted(const std::string& word);
+
+}  // namespace flotilla::chaos
