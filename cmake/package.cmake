@@ -12,6 +12,9 @@ endif()
 # Two packages, so that a boat need not install GDAL.
 set(CPACK_GENERATOR DEB)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
+if(FLOTILLA_BOAT_ONLY)
+  set(CPACK_COMPONENTS_ALL boat) # Or a lone component would be packed under the project's name.
+endif()
 set(CPACK_DEBIAN_SHORE_PACKAGE_NAME flotilla)
 set(CPACK_DEBIAN_BOAT_PACKAGE_NAME flotilla-boat)
 set(CPACK_DEBIAN_SHORE_PACKAGE_SUGGESTS "libfmt-dev, libexpected-dev")
