@@ -1,7 +1,7 @@
 pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET GLOBAL libmicrohttpd)
 find_package(OpenSSL REQUIRED)
 find_program(ESBUILD esbuild REQUIRED)
-find_path(LEAFLET_DIR leaflet.min.js PATHS /usr/share/javascript/leaflet REQUIRED)
+find_path(LEAFLET_DIR leaflet.min.js PATHS /usr/share/javascript/leaflet NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
 file(GLOB page_sources CONFIGURE_DEPENDS page/*)
 set(bundle ${CMAKE_CURRENT_BINARY_DIR}/bundle)
