@@ -4,7 +4,6 @@
 
 #include "core/options.hpp"
 #include "core/water/land/land.hpp"
-#include "core/water/local_frame.hpp"
 #include "messages/convert.hpp"
 #include "messages/land.pb.h"
 #include "messages/validate.hpp"
@@ -199,22 +198,29 @@ std::size_t focus_of(const pb::Mission& mission) {
 }
 
 Result<Point> locate(const pb::Place& place, const WaterMap& water) {
-  const auto on_water = [&](double x, double y) -> std::optional<Point> {
-    const auto& origin = water.spec().origin;
-    if (origin && (std::abs(x) > 360 || std::abs(y) > 90)) return {};
-    const Point point = origin ? to_local(*origin, {x, y}) : Point{x, y};
-    return water.is_water(point) ? std::optional(point) : std::nullopt;
-  };
-  if (const auto point = on_water(place.x(), place.y())) {
-    if (water.clearance_m(*point) >= 0) return *point;
-    return invalid("[{}, {}] is inside a keep-out zone", place.x(), place.y());
+  // Outlines are coarse and levels change, so a real slipway may lie this far up the mapped bank.
+  constexpr double kMaxInlandM = 30;
+  const WaterSpec& spec = water.spec();
+  const std::string given = fmt::format("[{}, {}]", place.x(), place.y());
+  const std::optional<Point> point = to_frame(spec, {place.x(), place.y()});
+  if (point && water.clearance_m(*point) >= 0) return *point;
+
+  std::string advice = fmt::format("give [{}] of a place on the water",
+                                   spec.origin ? "longitude, latitude" : "x, y in metres");
+  if (point) {
+    const Point nearest = water.nearest_navigable(*point, water.part_of(*point));
+    const double away_m = distance_m(*point, nearest);
+    advice = fmt::format("the nearest navigable place is {}, {:.0f} m away",
+                         place_text(spec, nearest), away_m);
+    if (water.is_water(*point)) return invalid("{} is inside a keep-out zone; {}", given, advice);
+    if (away_m <= kMaxInlandM + spec.shore_margin_m) return nearest;
   }
-  if (on_water(place.y(), place.x())) {
-    return invalid("[{0}, {1}] is on land, but [{1}, {0}] is on water: put longitude first",
-                   place.x(), place.y());
+  if (const auto swapped = to_frame(spec, {place.y(), place.x()});
+      spec.origin && swapped && water.is_water(*swapped)) {
+    return invalid("{} is on land, but [{}, {}] is on water: put longitude first", given, place.y(),
+                   place.x());
   }
-  return invalid("[{}, {}] is on land; give [{}] of a place on the water", place.x(), place.y(),
-                 water.spec().origin ? "longitude, latitude" : "x, y in metres");
+  return invalid("{} is on land; {}", given, advice);
 }
 
 }  // namespace flotilla

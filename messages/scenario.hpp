@@ -50,7 +50,8 @@ Result<std::uint64_t> parameter_mask(const pb::Mission& mission,
 /// The parameter that `mission.focus` names, or else the first.
 std::size_t focus_of(const pb::Mission& mission);
 
-/// Fails, with the likely cause, unless the place is on the water.
+/// The place in the local frame. One that is just on land moves to the nearest navigable water.
+/// Any other that is not on open water fails, with the likely cause or the nearest valid place.
 Result<Point> locate(const pb::Place& place, const WaterMap& water);
 
 }  // namespace flotilla

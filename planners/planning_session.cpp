@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <exception>
 #include <utility>
 
 #include "planners/parts/delegate.hpp"
@@ -35,6 +36,17 @@ Plan retire(const PlanRequest& request, bool only_asking) {
     if (!only_asking || request.boats[boat].asking) plan.assignments.push_back({boat, Retire{}});
   }
   return plan;
+}
+
+/// A planner that throws has failed like any other, and must not take the mission with it.
+Result<Plan> plan_or_fail(const Planner& planner, const PlanRequest& request, Rng& rng) {
+  try {
+    return planner.plan(request, rng);
+  } catch (const std::exception& error) {
+    return failed("it threw an exception: {}", error.what());
+  } catch (...) {
+    return failed("it threw an exception");
+  }
 }
 
 /// Counts one for each boat that is on a route, since the rest of a long one may be done already.
@@ -74,17 +86,21 @@ class Session final : public PlanningSession {
     if (setup_.goal.duration_s) hurried = within_duration(request);
     const std::span<const BoatView> boats = hurried.empty() ? job.boats : hurried;
     Rng rng = Rng(setup_.seed).fork("plan").fork(job.number);
-    Result<Plan> plan = planner_->plan(request_for(job, boats, job.memory), rng);
+    Result<Plan> plan = plan_or_fail(*planner_, request_for(job, boats, job.memory), rng);
     if (plan) return make_safe(request, std::move(*plan), rng);
     if (!fallback_) return in_context<CheckedPlan>(name(), tl::unexpected(plan.error()));
 
     // The memory belongs to the chosen planner, which is tried again next time.
     const std::string no_memory;
-    Plan second = FLOTILLA_TRY(fallback_->plan(request_for(job, boats, no_memory), rng));
-    second.memory = job.memory;
-    CheckedPlan checked = make_safe(request, std::move(second), rng);
-    checked.warnings.push_back(fmt::format("{}: {}; planned with {} instead", name(),
-                                           plan.error().message, setup_.fallback->name));
+    Result<Plan> second = plan_or_fail(*fallback_, request_for(job, boats, no_memory), rng);
+    // With no tasks at all, `make_safe` sends each asking boat a step in any direction.
+    Plan tasks{second ? std::move(second->assignments) : std::vector<Assignment>{}, job.memory};
+    CheckedPlan checked = make_safe(request, std::move(tasks), rng);
+    const std::string& other = setup_.fallback->name;
+    checked.warnings.push_back(
+        second ? fmt::format("{}: {}; planned with {} instead", name(), plan.error().message, other)
+               : fmt::format("{}: {}; {} failed too: {}", name(), plan.error().message, other,
+                             second.error().message));
     return checked;
   }
 

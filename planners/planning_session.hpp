@@ -28,7 +28,7 @@ struct PlanningSetup {
   std::uint64_t seed = 0;
   /// Retire all boats once every parameter's deviation is below this wherever they can reach.
   std::optional<double> target_sd = {};
-  /// Plan with this planner when the chosen one fails. Without one, the failure is returned.
+  /// Plans when the chosen planner fails or throws. Without one, the failure is returned.
   std::optional<Choice> fallback = {};
   std::shared_ptr<const Land> land = {};
   Path sites = {};  ///< If there are any, stops are made nowhere else.

@@ -1,31 +1,18 @@
 #include "sim/simulated_boat.hpp"
 
-#include <numbers>
-
 #include "actors/boat/boat.hpp"
 #include "actors/boat/sensor_driver.hpp"
+#include "core/water/launches.hpp"
 #include "messages/convert.hpp"
 #include "sim/world/simulated_sensor.hpp"
 
 namespace flotilla {
 namespace {
 
-/// The share of a turn round the lake. The planned fleet is spread evenly, and each later boat
-/// halves one of the widest gaps.
-double launch_turn(std::uint32_t slot, std::uint32_t planned) {
-  planned = std::max(planned, 1U);
-  double within_gap = 0;
-  double step = 0.5;
-  for (std::uint32_t round = slot / planned; round > 0; round /= 2, step /= 2)
-    within_gap += step * (round % 2);
-  return (slot % planned + within_gap) / planned;
-}
-
 Result<Point> launch_point(const LaunchRequest& order, const World& world, const WaterMap& water) {
   const pb::FleetSettings& fleet = world.scenario->mission.fleet();
   if (!order.settings.has_launch() && fleet.launch().empty()) {
-    const double turn = world.rng("launch", "").uniform() + launch_turn(order.slot, fleet.boats());
-    return water.shore_point(2 * std::numbers::pi * turn);
+    return default_launch(water, order.slot, fleet.boats(), world.rng("launch", "").uniform());
   }
   const pb::Place& place = order.settings.has_launch()
                                ? order.settings.launch()

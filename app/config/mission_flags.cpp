@@ -18,12 +18,13 @@ struct Shorthand {
 constexpr Shorthand kShorthands[] = {
     {"--map", "FILE", "map.file",
      "The water: GeoJSON, KML, GeoPackage, shapefile, GeoTIFF, PNG or .plan"},
+    {"--lake", "NAME", "map.lake", "One lake from a map of several, by its name or id"},
     {"--truth", "RASTER", "truth.file", "The simulated field, one parameter a band"},
     {"--boats", "N", "fleet.boats", "How many simulated boats"},
     {"--planner", "NAME", "planner", "See `flotilla planners`"},
     {"--seed", "N", "seed", "Of the fields, noise, starts and plans"},
     {"--range-m", "M", "fleet.range_m",
-     "Each boat's distance budget (default: twice the root of the area)"},
+     "Each boat's distance budget (default: suits the water's area and length)"},
     {"--max-samples", "N", "max_samples", "The most stops, for the whole fleet"},
     {"--threshold", "VALUE", "threshold", "A level of interest, for planners that seek one"},
 };

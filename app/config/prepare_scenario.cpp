@@ -7,6 +7,7 @@
 #include "app/config/load_land.hpp"
 #include "app/config/tracking.hpp"
 #include "core/water/land/land.hpp"
+#include "core/water/launches.hpp"
 #include "drivers/gis/read_water.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/faults.hpp"
@@ -68,7 +69,7 @@ void fill_scales(pb::Mission& mission, const WaterMap& water) {
   mission.mutable_map()->set_shore_margin_m(margin_m);
   pb::FleetSettings& fleet = *mission.mutable_fleet();
   if (!fleet.has_boats() && !mission.boats().empty()) fleet.set_boats(mission.boats_size());
-  if (!fleet.has_range_m()) fleet.set_range_m(2 * size_m);
+  if (!fleet.has_range_m()) fleet.set_range_m(default_range_m(water));
   if (!fleet.has_gps_error_m()) fleet.set_gps_error_m(std::min(1.0, margin_m / 8));
   if (!mission.has_stop_spacing_m())
     mission.set_stop_spacing_m(std::min(size_m, fleet.range_m() / 2) / 7);
@@ -132,13 +133,18 @@ Result<Site> load_site(const pb::Mission& mission) {
   const std::string& file = map.has_file() ? map.file() : mission.truth().file();
   WaterSpec spec = builtin_lake();
   if (!file.empty()) {
-    spec = FLOTILLA_TRY(read_water({file,
-                                    {map.keep_out().begin(), map.keep_out().end()},
-                                    map.crs(),
-                                    map.cell_m(),
-                                    map.shore_margin_m()}));
+    WaterFiles files{.map = file,
+                     .keep_out = {map.keep_out().begin(), map.keep_out().end()},
+                     .crs = map.crs(),
+                     .cell_m = map.cell_m(),
+                     .shore_margin_m = map.shore_margin_m(),
+                     .lake = map.lake()};
+    if (map.has_lake_at()) files.lake_at = Point{map.lake_at().x(), map.lake_at().y()};
+    spec = FLOTILLA_TRY(read_water(files));
   } else if (!map.keep_out().empty()) {
     return invalid("map.keep_out needs map.file");
+  } else if (map.has_lake() || map.has_lake_at()) {
+    return invalid("map.lake and map.lake_at need map.file");
   }
   if (map.has_cell_m()) spec.cell_m = map.cell_m();
   if (map.has_shore_margin_m()) spec.shore_margin_m = map.shore_margin_m();

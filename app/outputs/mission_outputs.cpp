@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "app/outputs/unreached.hpp"
 #include "core/model/predict_map.hpp"
 #include "core/parallel.hpp"
 #include "drivers/gis/write_map.hpp"
@@ -51,7 +52,7 @@ double travelled_m(const MissionResults& results) {
   return total_m;
 }
 
-std::string summary_json(const MissionResults& results) {
+std::string summary_json(const MissionResults& results, UnreachedWater unreached) {
   const pb::Mission& mission = results.scenario.mission;
   nlohmann::ordered_json summary = {
       {"samples", results.screened.samples.size()},
@@ -67,6 +68,7 @@ std::string summary_json(const MissionResults& results) {
       {"range_m", mission.fleet().range_m()},
       {"travelled_m", travelled_m(results)},
       {"water_area_m2", results.scenario.water().area_m2()},
+      {"unreached_share", unreached.share()},
       {"cell_m", mission.map().cell_m()},
       {"shore_margin_m", mission.map().shore_margin_m()},
       {"coordinates", results.scenario.water().spec().origin ? "WGS84" : "local metres"}};
@@ -88,7 +90,7 @@ std::string counted(std::ptrdiff_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string summary_text(const MissionResults& results) {
+std::string summary_text(const MissionResults& results, UnreachedWater unreached) {
   const pb::Mission& mission = results.scenario.mission;
   const auto minutes = std::lround(results.record.state().time_s() / 60);
   const auto earlier =
@@ -117,6 +119,7 @@ std::string summary_text(const MissionResults& results) {
                         : sites.calibration_share() > 0 ? "those of the calibration sensors"
                                                         : "all, measured or not");
   }
+  if (!results.tracks.empty()) text += describe(unreached);
   const auto flagged = std::ranges::count_if(results.screened.flags,
                                              [](const auto& flags) { return !flags.empty(); });
   if (flagged > 0)
@@ -160,9 +163,10 @@ Result<std::string> write_outputs(const fs::path& folder, const Scenario& scenar
                            results.maps[i].bands, scenario.water().spec().origin);
   });
   for (Result<>& outcome : written) FLOTILLA_TRY(std::move(outcome));
-  FLOTILLA_TRY(replace_file(folder / "summary.json", summary_json(results)));
+  const UnreachedWater unreached = unreached_water(results.tracks, scenario);
+  FLOTILLA_TRY(replace_file(folder / "summary.json", summary_json(results, unreached)));
 
-  std::string text = summary_text(results);
+  std::string text = summary_text(results, unreached);
   text += fmt::format("Maps, samples and tracks are in {}\n", folder.string());
   for (const auto& [name, output] : OutputRegistry::all())
     text += FLOTILLA_TRY(output.write(results, folder));

@@ -1,5 +1,6 @@
 #include "core/water/water_map.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -27,8 +28,8 @@ class Lazy {
   std::optional<T> value_;
 };
 
-Result<std::vector<Polygon>> navigable_parts(std::span<const Polygon> water,
-                                             std::span<const Polygon> keep_out, double margin_m) {
+Result<std::vector<Polygon>> inset_parts(std::span<const Polygon> water,
+                                         std::span<const Polygon> keep_out, double margin_m) {
   std::vector<Polygon> parts =
       FLOTILLA_TRY(keep_out.empty() ? inset(water, margin_m)
                                     : inset(FLOTILLA_TRY(difference(water, keep_out)), margin_m));
@@ -81,7 +82,7 @@ Result<std::shared_ptr<const WaterMap>> WaterMap::build(WaterSpec spec) {
   if (water.empty()) return invalid("the map has no water");
   if (spec.cell_m == 0) spec.cell_m = default_cell_m(water);
   if (spec.shore_margin_m == 0) spec.shore_margin_m = default_shore_margin_m(water);
-  auto navigable = FLOTILLA_TRY(navigable_parts(water, keep_out, spec.shore_margin_m));
+  auto navigable = FLOTILLA_TRY(inset_parts(water, keep_out, spec.shore_margin_m));
   FLOTILLA_TRY(check_cell_size(bounds_of(water), spec.cell_m));
   return std::shared_ptr<const WaterMap>(new WaterMap(
       std::make_unique<Parts>(std::move(spec), water, keep_out, std::move(navigable))));
@@ -104,6 +105,8 @@ bool WaterMap::is_water(Point position) const { return parts_->fairway.water().c
 double WaterMap::clearance_m(Point position) const { return parts_->fairway.clearance_m(position); }
 bool WaterMap::is_navigable(Point position) const { return parts_->fairway.is_navigable(position); }
 bool WaterMap::is_clear(Point from, Point to) const { return parts_->fairway.is_clear(from, to); }
+
+std::span<const Polygon> WaterMap::navigable_parts() const { return parts_->fairway.parts(); }
 
 int WaterMap::part_of(Point position) const {
   return parts_->fairway.parts().size() == 1 ? 0 : parts_->fairway.entry_or_nearest(position).id;
@@ -160,6 +163,20 @@ std::vector<double> WaterMap::node_distances_m(Point from) const {
   const double way_in_m = parts_->fairway.entry_or_nearest(from).distance_m;
   for (double& distance : distances_m) distance += way_in_m;
   return distances_m;
+}
+
+std::vector<double> WaterMap::node_spare_range_m(std::span<const Reach> boats) const {
+  // One search serves all boats, if each starts as far behind as its reach falls short.
+  double longest_m = 0;
+  for (const Reach& boat : boats) longest_m = std::max(longest_m, boat.distance_m);
+  std::vector<std::pair<std::size_t, double>> starts;
+  for (const auto& [launch, reach_m] : boats) {
+    const std::size_t node = nearest_node(launch);
+    starts.emplace_back(node, longest_m - reach_m + distance_m(launch, nodes()[node]));
+  }
+  std::vector<double> spare_m = parts_->network().distances_from_m(starts);
+  for (double& spare : spare_m) spare = longest_m - spare;
+  return spare_m;
 }
 
 std::vector<int> WaterMap::node_owners(std::span<const Point> seeds) const {

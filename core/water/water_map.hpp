@@ -14,6 +14,12 @@
 
 namespace flotilla {
 
+/// A boat's launch, and how far from it the boat can get through water.
+struct Reach {
+  Point launch;
+  double distance_m = 0;
+};
+
 /// Where boats may go and how they get there. Immutable, so any thread may use it.
 ///
 /// *Water* is inside the shoreline. *Navigable* water is also a shore margin away from land and
@@ -41,6 +47,8 @@ class WaterMap {
   /// Whether the straight leg is navigable all the way.
   [[nodiscard]] bool is_clear(Point from, Point to) const;
 
+  /// The outline of each part, largest first.
+  [[nodiscard]] std::span<const Polygon> navigable_parts() const;
   /// The part at or nearest to `position`. Part 0 is the largest.
   [[nodiscard]] int part_of(Point position) const;
   /// `position` itself if it is navigable and in `part`, else about the nearest place that is.
@@ -58,6 +66,8 @@ class WaterMap {
   [[nodiscard]] std::span<const Point> nodes() const;
   /// Distance through water to each node, to within a few percent; infinity in other parts.
   [[nodiscard]] std::vector<double> node_distances_m(Point from) const;
+  /// At each node, the most reach that any boat has left; minus infinity where none has a route.
+  [[nodiscard]] std::vector<double> node_spare_range_m(std::span<const Reach> boats) const;
   /// The Voronoi partition through water: for each node the nearest of `seeds`, or -1 for none.
   [[nodiscard]] std::vector<int> node_owners(std::span<const Point> seeds) const;
   /// The nearest node on the same side of any land. Works for any place on water.

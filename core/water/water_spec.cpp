@@ -1,8 +1,10 @@
 #include "core/water/water_spec.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/water/geometry/region.hpp"
+#include "core/water/local_frame.hpp"
 
 namespace flotilla {
 namespace {
@@ -79,6 +81,19 @@ Result<> validate(const WaterSpec& spec) {
                    kMaxOutlineVertices);
   }
   return check_tangles(spec);
+}
+
+std::optional<Point> to_frame(const WaterSpec& spec, Point given) {
+  if (spec.origin && !(std::abs(given.x) <= 360 && std::abs(given.y) <= 90)) return std::nullopt;
+  const Point point = spec.origin ? to_local(*spec.origin, {given.x, given.y}) : given;
+  if (!(std::abs(point.x) <= kMaxReachM && std::abs(point.y) <= kMaxReachM)) return std::nullopt;
+  return point;
+}
+
+std::string place_text(const WaterSpec& spec, Point position) {
+  if (!spec.origin) return fmt::format("[{:.1f}, {:.1f}]", position.x, position.y);
+  const LonLat degrees = to_lon_lat(*spec.origin, position);
+  return fmt::format("[{:.6f}, {:.6f}]", degrees.lon, degrees.lat);
 }
 
 double default_cell_m(std::span<const Polygon> water) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "core/water/polygon.hpp"
@@ -25,6 +26,12 @@ inline constexpr double kMaxGridCells = 50'000'000;
 
 /// Checks that all numbers are finite and within the limits above.
 Result<> validate(const WaterSpec& spec);
+
+/// A place as users give it, in degrees or else in the map's own metres, in the local frame.
+/// None if it is not on Earth, or is past `kMaxReachM`.
+std::optional<Point> to_frame(const WaterSpec& spec, Point given);
+/// The reverse, as text to paste into a mission file. It is good to about a decimetre.
+std::string place_text(const WaterSpec& spec, Point position);
 
 /// Output cells that suit `water`: from 100,000 to 640,000 of them, unless it is a small pond.
 double default_cell_m(std::span<const Polygon> water);

@@ -6,6 +6,7 @@
 #include "core/water/geometry/region.hpp"
 #include "core/water/local_frame.hpp"
 #include "drivers/gis/outlines.hpp"
+#include "drivers/gis/select_features.hpp"
 
 namespace flotilla {
 namespace {
@@ -121,8 +122,11 @@ Result<> to_degrees(Outlines& outlines, bool crs_is_stated) {
   return {};
 }
 
-Result<Areas> read_areas(const std::filesystem::path& file, const WaterFiles& files) {
+/// `lake` is empty for all of the file's areas.
+Result<Areas> read_areas(const std::filesystem::path& file, const WaterFiles& files,
+                         const std::string& lake = {}) {
   if (gis::has_extension(file, {".plan"})) {
+    if (!lake.empty()) return invalid("its fences have no names; pick one with map.lake_at");
     gis::Fence fence = FLOTILLA_TRY(gis::read_fence(file));
     FLOTILLA_TRY(check_degrees(fence.inclusions, !files.crs.empty()));
     FLOTILLA_TRY(check_degrees(fence.exclusions, !files.crs.empty()));
@@ -130,6 +134,7 @@ Result<Areas> read_areas(const std::filesystem::path& file, const WaterFiles& fi
   }
   gis::Session session;
   const gis::Dataset dataset = FLOTILLA_TRY(session.open(file, GDAL_OF_VECTOR | GDAL_OF_RASTER));
+  if (!lake.empty()) FLOTILLA_TRY(gis::select_features(dataset.get(), lake));
   std::vector<Outlines> layers = FLOTILLA_TRY(gis::vector_outlines(dataset.get(), files.crs));
   FLOTILLA_TRY(session.check());
   Areas areas{.inside = {}, .is_drawn = !layers.empty()};
@@ -211,10 +216,36 @@ Result<> check_nesting(const WaterSpec& spec) {
   return {};
 }
 
+/// The one body of water at `place`, in a frame that is centred on it.
+Result<WaterSpec> lake_at(Point place, WaterSpec spec) {
+  const std::optional<Point> point = to_frame(spec, place);
+  const water::Region all(spec.water);
+  if (!point || !all.contains(*point)) {
+    const std::string nearest = point ? "; the nearest shore is at " +
+                                            place_text(spec, all.edges().nearest(*point)->position)
+                                      : "";
+    return invalid("map.lake_at, [{}, {}], is on none of its water{}", place.x, place.y, nearest);
+  }
+  spec.water = {spec.water[all.edges().nearest(*point)->id]};
+  if (!spec.origin) return spec;
+  for (auto* polygons : {&spec.water, &spec.keep_out}) {
+    for_each_ring(*polygons, [&](Path& ring) {
+      for (Point& vertex : ring) {
+        const LonLat degrees = to_lon_lat(*spec.origin, vertex);
+        vertex = {degrees.lon, degrees.lat};
+      }
+    });
+  }
+  spec.origin = origin_of(spec.water);
+  spec.water = FLOTILLA_TRY(merged(in_frame(spec.water, spec.origin)));
+  spec.keep_out = in_frame(spec.keep_out, spec.origin);
+  return spec;
+}
+
 Result<WaterSpec> read_map(const WaterFiles& files) {
   WaterSpec spec{.cell_m = files.cell_m, .shore_margin_m = files.shore_margin_m};
   FLOTILLA_TRY(validate(spec));
-  const Areas areas = FLOTILLA_TRY(read_areas(files.map, files));
+  const Areas areas = FLOTILLA_TRY(read_areas(files.map, files, files.lake));
   if (areas.inside.empty()) {
     return invalid("has no water: it holds no {}",
                    areas.is_fence ? "inclusion fence" : "polygon and no closed line");
@@ -227,6 +258,7 @@ Result<WaterSpec> read_map(const WaterFiles& files) {
   if (areas.is_fence) spec.water = FLOTILLA_TRY(common_water(spec.water));
   spec.water = FLOTILLA_TRY(merged(spec.water));
   if (spec.water.empty()) return invalid("has no water: its polygons enclose nothing");
+  if (files.lake_at) spec = FLOTILLA_TRY(lake_at(*files.lake_at, std::move(spec)));
   if (spec.cell_m > 0) FLOTILLA_TRY(check_cell_size(bounds_of(spec.water), spec.cell_m));
   return spec;
 }

@@ -17,6 +17,10 @@ struct WaterFiles {
   std::string crs = {};  ///< For a file that names none; "local" is plain metres.
   double cell_m = 0;     ///< Required for an image with no georeference: the size of its pixels.
   double shore_margin_m = 0;
+  /// Keeps only the map's features that have an attribute of this value, in any letter case.
+  std::string lake = {};
+  /// Keeps only the body of water at this place: longitude and latitude, or the map's own metres.
+  std::optional<Point> lake_at = {};
 };
 
 Result<WaterSpec> read_water(const WaterFiles& files);

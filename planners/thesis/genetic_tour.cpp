@@ -1,10 +1,10 @@
 // The genetic tour of Arzamendia and others (2019), as Peralta (2022) adapts it in section 5.6.
 
 #include <algorithm>
-#include <numbers>
 #include <numeric>
 #include <utility>
 
+#include "core/water/launches.hpp"
 #include "planners/parts/routing.hpp"
 #include "planners/parts/tours.hpp"
 #include "planners/registry.hpp"
@@ -123,8 +123,7 @@ class GeneticTour final : public Planner {
     constexpr double kSwathsAcross = 400;  // 20 m on Ypacaraí.
     Path beacons;
     for (int i = 0; i < beacons_; ++i) {
-      const Point beacon = water.shore_point(2 * std::numbers::pi * i / beacons_);
-      if (std::ranges::find(beacons, beacon) == beacons.end()) beacons.push_back(beacon);
+      beacons.push_back(along_shore(water, 0, static_cast<double>(i) / beacons_));
     }
     const double swath_m = std::sqrt(water.area_m2()) / kSwathsAcross;
     return TourBreeder(water, std::move(beacons), swath_m, rng).evolve(generations_);

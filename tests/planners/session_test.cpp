@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <stdexcept>
 
 #include "planners/registry.hpp"
 #include "tests/planners/fleet_loop.hpp"
@@ -125,6 +126,27 @@ TEST(PlanningSession, AFailureIsReturnedUnlessThereIsAFallback) {
   const FleetLoop fleet = run_one_boat(setup);
   EXPECT_GE(fleet.samples.size(), 3);
   EXPECT_THAT(fleet.warnings, Contains(HasSubstr("it broke; planned with thesis-coupled")));
+}
+
+TEST(PlanningSession, AnExceptionIsAFailureLikeAnyOther) {
+  Scripted::script = [](const PlanRequest& /*request*/) -> Result<Plan> {
+    throw std::out_of_range("no such region");
+  };
+  PlanningSetup setup = setup_for({"scripted"});
+  EXPECT_EQ(PlanningSession::open(setup).value()->plan({}).error().message,
+            "planner scripted: it threw an exception: no such region");
+  setup.fallback = {"thesis-coupled"};
+  EXPECT_THAT(run_one_boat(setup).warnings,
+              Contains(HasSubstr("no such region; planned with thesis-coupled")));
+}
+
+TEST(PlanningSession, BoatsWorkOnEvenIfTheFallbackFailsToo) {
+  Scripted::script = [](const PlanRequest& /*request*/) -> Result<Plan> { throw 7; };
+  PlanningSetup setup = setup_for({"scripted"});
+  setup.fallback = {"scripted"};
+  const FleetLoop fleet = run_one_boat(setup);
+  EXPECT_GE(fleet.samples.size(), 3);
+  EXPECT_THAT(fleet.warnings, Contains(HasSubstr("scripted failed too: it threw an exception")));
 }
 
 TEST(PlanningSession, PlannersNeverSeeASpike) {

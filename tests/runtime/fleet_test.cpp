@@ -141,7 +141,7 @@ TEST(Fleet, ABoatWillNotFollowAnOrderOntoLand) {
 TEST(Fleet, AbsurdReadingsAreKeptAndFlaggedButNotModelled) {
   const Scenario scenario =
       small_mission({"parameters=[{name='oxygen', mean=8, lowest=0, highest=20}]",
-                     "faults=[{kind='sensor-spike', target='boat-1', at_s=0, size=1e9}]"});
+                     "faults=[{kind='sensor-spike', at_s=0, size=1e9}]"});
   const pb::Record record = run_trial(scenario).record;
   const ScreenedSamples screened = screen_samples(record, scenario);
   int absurd = 0;

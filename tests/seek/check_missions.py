@@ -59,9 +59,15 @@ def check_boundary(folder: Path) -> None:
     assert len(list(folder.glob("maps/*-probability.tif"))) == 1
     assert "threshold-contour" in (folder / "report.html").read_text()
 
-    focused = share_of_stops_below(folder, -1)
-    run(folder, "isolines", "threshold=-1", "planner.side=above")
-    assert focused > max(share, share_of_stops_below(folder, -1)), focused
+    def share_when_seeking(side: str) -> float:
+        shares = []
+        for seed in (1, 2, 3):  # One mission has only about ten stops there.
+            run(folder, "isolines", "threshold=-1", f"planner.side={side}", f"seed={seed}")
+            shares.append(share_of_stops_below(folder, -1))
+        return statistics.mean(shares)
+
+    focused, opposite = share_when_seeking("below"), share_when_seeking("above")
+    assert focused > max(share, opposite), (focused, opposite)
 
     paper = run(folder, "isolines", "threshold=-1", "planner.side=below", "planner.form=paper")
     assert paper["threshold"]["below"]["f1"] > 0.5, paper
@@ -78,7 +84,8 @@ def check_peak(folder: Path) -> None:
 def check_focus(folder: Path) -> None:
     """Two unrelated fields: the boats must seek the one that is named."""
     fields = ("truth.kind=shekel", "truth.count=2")
-    apart = (*fields, "seed=3")  # Seed 1 puts both peaks in one place.
+    # Seed 1 puts both peaks in one place. The medians also depend on how far the boats start off.
+    apart = (*fields, "seed=3", "fleet.launch=[[10.00006, 0.02319], [10.02694, 0.00381]]")
     for name, other in ("field_1", "field_2"), ("field_2", "field_1"):
         found = run(folder, "line-bo", *apart, f"focus={name}", "planner.map_after=false")
         assert found["parameter"] == name, found

@@ -123,6 +123,15 @@ Labels NodeNetwork::nearest_seeds(std::span<const Point> seeds) const {
   return labels;
 }
 
+std::vector<double> NodeNetwork::distances_from_m(
+    std::span<const std::pair<std::size_t, double>> starts) const {
+  Labels labels(layout_.places.size());
+  for (const auto& [node, gone_m] : starts) labels.offer(static_cast<int>(node), gone_m, 0);
+  graph_.spread(labels);
+  labels.distance_m.resize(layout_.node_count);
+  return std::move(labels.distance_m);
+}
+
 std::size_t NodeNetwork::nearest_node(Point position) const {
   const Foot entry = fairway_.entry_or_nearest(position);
   const auto node = place_tree_.nearest_if(

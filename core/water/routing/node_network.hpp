@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/water/routing/fairway.hpp"
@@ -19,6 +20,9 @@ class NodeNetwork {
   }
   /// For each node, the nearest seed through water and the distance to it.
   [[nodiscard]] Labels nearest_seeds(std::span<const Point> seeds) const;
+  /// For each node, the least distance from any start: a node, and the distance already gone there.
+  [[nodiscard]] std::vector<double> distances_from_m(
+      std::span<const std::pair<std::size_t, double>> starts) const;
   [[nodiscard]] std::size_t nearest_node(Point position) const;
 
  private:
