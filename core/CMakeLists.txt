@@ -1,4 +1,6 @@
+find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp REQUIRED)
 flotilla_library(base EXCLUDE "/" PUBLIC fmt::fmt tl::expected)
+target_include_directories(flotilla_base SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR})
 add_subdirectory(water)
 add_subdirectory(model)
 add_subdirectory(optimise)

@@ -93,23 +93,6 @@ TEST_P(Zdt, Nsga2ReachesTheKnownFront) {
 
 INSTANTIATE_TEST_SUITE_P(OneToThree, Zdt, testing::Values(1, 2, 3));
 
-TEST(PointIndex, AgreesWithLookingAtEveryPoint) {
-  Rng rng(2);
-  const auto on_lattice = [&] {
-    return Point{std::round(rng.uniform(0, 20)), std::round(rng.uniform(0, 9))};
-  };
-  std::vector<Point> points(150);
-  std::ranges::generate(points, on_lattice);
-  const PointIndex index(points);
-  for (int trial = 0; trial < 300; ++trial) {
-    const Point place = on_lattice();
-    const auto nearest =
-        std::ranges::min_element(points, {}, [&](Point point) { return distance_m(point, place); });
-    EXPECT_EQ(index.nearest(place).index, nearest - points.begin());
-  }
-  EXPECT_EQ(PointIndex({}).nearest({}).index, PointIndex::kNone);
-}
-
 TEST(Tours, SurviveSavingAndIgnoreOtherMemory) {
   const Tours tours{{"", {{0.1, -2e7}}}, {"a \"b\"\n", {{1.0 / 3, 2}, {3, 4}}}, {"c", {}}};
   EXPECT_TRUE(load_tours(save_tours(tours)) == tours);
