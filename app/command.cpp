@@ -7,6 +7,9 @@
 #include <CLI/Formatter.hpp>
 #include <csignal>
 
+#include "app/shell/log.hpp"
+#include "app/shell/plugins.hpp"
+
 namespace flotilla {
 namespace {
 
@@ -75,6 +78,7 @@ int run_program(const std::string& name, const std::string& summary, int argc,
                 const char* const* argv) {
   constexpr int kWrongUsage = 2;
   setvbuf(stdout, nullptr, _IOLBF, 0);
+  configure_logging();
   std::signal(SIGPIPE, SIG_IGN);
   google::protobuf::SetLogHandler(nullptr);  // A stranger's bad packets must not fill the log.
 
@@ -82,6 +86,7 @@ int run_program(const std::string& name, const std::string& summary, int argc,
     fmt::print(stderr, "{}: {}\n", name, error.message);
     return error.kind == Error::Kind::kInvalid ? kWrongUsage : 1;
   };
+  if (const Result<> loaded = load_plugins(); !loaded) return complain(loaded.error());
   if (argc > 1 && argv[1][0] != '-') {
     if (const auto named = CommandRegistry::find("command", argv[1]); !named)
       return complain(named.error());

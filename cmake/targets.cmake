@@ -1,6 +1,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
 find_package(tl-expected REQUIRED)
 
 # flotilla_library(NAME [SOURCES globs...] [EXCLUDE regex] [PUBLIC libs...] [PRIVATE libs...])

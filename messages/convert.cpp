@@ -67,6 +67,13 @@ Task from_message(const pb::Task& task) {
   return Hold{task.hold().duration_s()};
 }
 
+Team team_of(const pb::Task& task) {
+  const auto read = [](const auto& shared) {
+    return Team{shared.team_id(), {shared.team().begin(), shared.team().end()}};
+  };
+  return task.has_custom() ? read(task.custom()) : read(task.track_level());
+}
+
 Choice from_message(const pb::Choice& choice) {
   return {choice.name(), {choice.options().begin(), choice.options().end()}};
 }

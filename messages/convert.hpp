@@ -16,4 +16,14 @@ Task from_message(const pb::Task& task);
 
 Choice from_message(const pb::Choice& choice);
 
+/// The boats that share a task, in which each relies on the others' readings.
+struct Team {
+  std::uint64_t id = 0;
+  std::vector<std::string> boats;  ///< Empty for a task that a boat does alone.
+
+  bool operator==(const Team&) const = default;
+};
+
+Team team_of(const pb::Task& task);
+
 }  // namespace flotilla

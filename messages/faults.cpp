@@ -97,6 +97,34 @@ std::string describe(const Fault& fault) {
   return text;
 }
 
+pb::Event start_event(const Fault& fault) {
+  pb::Event event;
+  event.set_time_s(fault.at_s());
+  event.set_kind(pb::Event::FAULT);
+  event.set_boat(fault.target());
+  event.set_reason(describe(fault));
+  return event;
+}
+
+pb::Event end_event(const Fault& fault) {
+  pb::Event event = start_event(fault);
+  event.set_time_s(end_of(fault));
+  event.set_kind(pb::Event::FAULT_OVER);
+  return event;
+}
+
+std::vector<pb::Event> scheduled_fault_events(const pb::Mission& mission, double after_s,
+                                              double until_s) {
+  const auto in_span = [&](double time_s) { return time_s > after_s && time_s <= until_s; };
+  std::vector<pb::Event> events;
+  for (const Fault& fault : mission.faults()) {
+    if (in_span(fault.at_s()))
+      events.emplace_back(start_event(fault)).mutable_reason()->insert(0, "scheduled: ");
+    if (in_span(end_of(fault))) events.push_back(end_event(fault));
+  }
+  return events;
+}
+
 pb::BoatSettings boat_settings(const pb::Mission& mission, const std::string& name) {
   const auto found = std::ranges::find(mission.boats(), name, &pb::BoatSettings::name);
   pb::BoatSettings settings = found == mission.boats().end() ? pb::BoatSettings{} : *found;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "messages/record.pb.h"
 #include "messages/scenario.hpp"
 
 namespace flotilla {
@@ -33,6 +34,12 @@ bool aims_at(const pb::Fault& fault, const std::string& target);
 
 Result<> check_fault(const pb::Fault& fault, const WaterMap& water);
 std::string describe(const pb::Fault& fault);
+
+pb::Event start_event(const pb::Fault& fault);
+pb::Event end_event(const pb::Fault& fault);
+/// The starts and ends of the mission's own faults in the span (after_s, until_s].
+std::vector<pb::Event> scheduled_fault_events(const pb::Mission& mission, double after_s,
+                                              double until_s);
 
 /// What the mission says of that boat, if anything.
 pb::BoatSettings boat_settings(const pb::Mission& mission, const std::string& name);

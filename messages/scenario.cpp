@@ -6,6 +6,7 @@
 #include "core/water/land/land.hpp"
 #include "messages/convert.hpp"
 #include "messages/land.pb.h"
+#include "messages/planner_command.hpp"
 #include "messages/validate.hpp"
 
 namespace flotilla {
@@ -135,6 +136,7 @@ pb::MissionSpec to_mission_spec(const Scenario& scenario, bool with_truth) {
   mission_spec.set_mission_id(scenario.id);
   mission_spec.set_started_utc_s(scenario.started_utc_s);
   *mission_spec.mutable_mission() = scenario.mission;
+  take_planner_command(*mission_spec.mutable_mission());
   const WaterSpec& spec = scenario.water().spec();
   write_polygons(spec.water, *mission_spec.mutable_water());
   write_polygons(spec.keep_out, *mission_spec.mutable_keep_out());
@@ -163,6 +165,7 @@ Result<Scenario> from_mission_spec(const pb::MissionSpec& mission_spec) {
                     mission_spec.started_utc_s(),
                     mission_spec.mission(),
                     {std::move(water), std::move(truth)}};
+  take_planner_command(scenario.mission);
   if (mission_spec.has_land())
     FLOTILLA_TRY(in_context("the mission's land", read_land(mission_spec.land(), scenario)));
   if (mission_spec.has_networks())

@@ -1,1 +1,6 @@
-flotilla_library(planners PUBLIC flotilla_core)
+flotilla_library(planners EXCLUDE ^behaviours/ PUBLIC flotilla_core)
+
+# Whatever runs a boat links every behaviour, as nothing refers to one that registers itself.
+flotilla_library(behaviours SOURCES behaviours/*.cpp PUBLIC flotilla_level flotilla_water)
+target_link_options(flotilla_behaviours INTERFACE
+  "LINKER:--whole-archive,$<TARGET_FILE:flotilla_behaviours>,--no-whole-archive")

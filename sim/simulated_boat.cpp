@@ -61,14 +61,16 @@ Result<SimulatedBoat> launch_boat(const LaunchRequest& order, World& world, Mess
   const auto injector = std::make_shared<FaultInjector>(world, name);
   SimulatedBoat boat{name, injector,
                      std::make_shared<SimulatedHull>(hull, injector, world.rng("gps", name)),
-                     std::make_shared<FaultyFile>(order.journal, injector)};
+                     std::make_shared<FaultyFile>(
+                         order.journal, FLOTILLA_TRY(order.journal->read()).size(), injector)};
   BoatSetup setup{.scenario = own_view,
                   .vehicle = boat.hull,
                   .full_range_m = hull.full_range_m,
                   .speed_mps = hull.speed_mps,
                   .leaving = [injector] { return injector->active(pb::Fault::LEAVE).has_value(); },
                   .on_end = order.on_end,
-                  .on_resume = order.on_resume};
+                  .on_resume = order.on_resume,
+                  .on_refusal = order.on_refusal};
   if (order.own_sensor) {
     const auto& names = order.settings.sensors();
     const std::uint64_t parameters =
@@ -92,7 +94,7 @@ Result<SimulatedBoat> launch_boat(const LaunchRequest& order, World& world, Mess
     setup.clock = {injector->monotonic_s(), world.time_s(), world.clock().scale};
     return std::make_unique<Boat>(setup, std::move(journal));
   };
-  const auto on_crash = [file = boat.journal](pb::Fault::Kind kind) { file->suffer(kind); };
+  const auto on_crash = [file = boat.journal](pb::Fault::Kind kind) { file->apply_crash(kind); };
   router.spawn(with_faults({name, make}, injector, {.on_crash = on_crash, .wrap = order.wrap}));
   return boat;
 }

@@ -19,6 +19,7 @@ struct LaunchRequest {
   bool own_sensor = true;                  ///< Otherwise drivers attach from other processes.
   std::function<void(Result<>)> on_end = {};
   std::function<void()> on_resume = {};
+  std::function<void(const std::string&)> on_refusal = {};
   MachineWrapper wrap = {};
 };
 

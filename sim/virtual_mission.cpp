@@ -3,7 +3,7 @@
 #include "messages/faults.hpp"
 #include "messages/wire.hpp"
 #include "sim/faults/intruder.hpp"
-#include "sim/shore_station.hpp"
+#include "sim/simulated_coordinator.hpp"
 #include "sim/world/simulated_stations.hpp"
 
 namespace flotilla {
@@ -42,17 +42,14 @@ Result<pb::Record> VirtualMission::run(const Options& options) {
 
   std::optional<Result<>> outcome;
   const auto fleet_size = static_cast<double>(boats_.size());
-  open_shore_station(
-      {.coordinator = {.scenario = world_.scenario,
-                       .store = options.wrap_store ? options.wrap_store(store_) : store_,
-                       .until_home = true,
-                       .on_event = options.on_event,
-                       .on_end = [&](Result<> end) { outcome = std::move(end); }},
-       .planning = planning_setup(*world_.scenario),
-       .plan_latency_s = 0.1 + 0.01 * fleet_size,
-       .commit_latency_s = 0.05,
-       .wrap = options.wrap},
-      world_, shore_);
+  const CoordinatorSetup setup{.scenario = world_.scenario,
+                               .store = options.wrap_store ? options.wrap_store(store_) : store_,
+                               .until_home = true,
+                               .on_event = options.on_event,
+                               .on_end = [&](Result<> end) { outcome = std::move(end); }};
+  const CoordinatorSimulation simulation{
+      .plan_latency_s = 0.1 + 0.01 * fleet_size, .commit_latency_s = 0.05, .wrap = options.wrap};
+  spawn(simulated_coordinator(setup, planning_setup(*world_.scenario), world_, simulation), shore_);
 
   const double limit_s = time_limit_s();
   double progress_s = 0;

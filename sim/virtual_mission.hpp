@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "actors/coordinator/planning_setup.hpp"
 #include "actors/coordinator/workers.hpp"
 #include "sim/memory_storage.hpp"
 #include "sim/simulated_boat.hpp"

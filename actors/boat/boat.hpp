@@ -6,7 +6,9 @@
 #include <optional>
 #include <string>
 
+#include "actors/boat/boat_state.hpp"
 #include "actors/boat/journal.hpp"
+#include "actors/boat/odometer.hpp"
 #include "actors/boat/position_watch.hpp"
 #include "actors/boat/range_guard.hpp"
 #include "actors/boat/task_runner.hpp"
@@ -28,6 +30,8 @@ struct BoatSetup {
   std::function<bool()> leaving = {};  ///< True once its crew wants it home and out of the fleet.
   std::function<void(Result<>)> on_end = {};  ///< Its work is over and stored, or it was refused.
   std::function<void()> on_resume = {};       ///< It is at work again after all.
+  /// It was refused out on the water, where it must live on to bring itself home.
+  std::function<void(const std::string&)> on_refusal = {};
 };
 
 /// Obeys orders while it holds a lease, and keeps itself safe whatever they say.
@@ -41,21 +45,35 @@ class Boat final : public Machine {
 
  private:
   /// Returns whether the boat has anything new to do.
-  bool accept(const pb::Order& order, double now_s);
+  bool handle_order(const pb::Order& order, double now_s);
+  void handle_refusal(const pb::Refusal& refusal);
+
   void step(double now_s, Effects& effects);
-  /// Fills in all of a report but its phase and its trouble.
-  void describe(const VehicleState& state, pb::Report& latest) const;
-  pb::Report::Phase act(const Moment& moment, Effects& effects);
-  /// Following a contour has no end of its own, so the boat watches the mission's.
-  bool is_late(const Moment& moment);
-  pb::Report::Phase go_home(const Moment& moment);
-  [[nodiscard]] double mooring_radius_m() const;
-  void keep_station(const Moment& moment);
-  void keep_records(double now_s, Effects& effects);
+  void apply(BoatEvent event);
+  /// Follows the orders' word on whether it is released, if it is home.
+  void apply_release();
+  /// Which of the events that open a step applies to a boat that can steer.
+  BoatEvent next_duty(const Moment& moment);
+  /// Does what its state calls for.
+  void act(const Moment& moment, Effects& effects);
+  void go_home(const Situation& situation);
+  void keep_station(const Situation& situation);
+  /// Whether an open-ended task must end now, for the boat to be home by the mission's end.
+  [[nodiscard]] bool is_out_of_time(const Situation& situation) const;
+  [[nodiscard]] bool is_moored(Point position) const;
+
+  void write_journal(double now_s, Effects& effects);
   [[nodiscard]] std::string own_trouble(double now_s) const;
-  void report(const pb::Report& latest, double now_s, Effects& effects);
+  [[nodiscard]] pb::Report make_report(const VehicleState& vehicle, std::string trouble) const;
+  void send_heartbeat_if_due(const pb::Report& latest, double now_s, Effects& effects);
+  /// Whether its program has nothing left to do.
+  [[nodiscard]] bool may_exit(double now_s) const;
   void end(Result<> outcome);
 
+  /// Its range is used up, or its crew wants it out of the fleet.
+  [[nodiscard]] bool is_exhausted() const {
+    return range_.at_reserve() || (setup_.leaving && setup_.leaving());
+  }
   [[nodiscard]] const std::string& name() const { return journal_.header().boat(); }
   [[nodiscard]] const WaterMap& water() const { return setup_.scenario->water(); }
   [[nodiscard]] Timing timing() const { return {setup_.scenario->mission.link(), clock_.scale}; }
@@ -70,16 +88,17 @@ class Boat final : public Machine {
   SensorBank sensors_;
   TaskRunner runner_;
   TrackRecorder track_;
+  Odometer odometer_;
 
+  BoatState state_ = BoatState::kWaiting;
   pb::Order order_;  ///< The newest that was accepted, with its task.
   std::optional<double> lease_ends_s_;
   pb::Report reported_;
   double heartbeat_due_s_ = 0;
-  std::optional<Point> refuge_;
+  std::optional<Point> refuge_;  ///< The navigable place that it makes for while it keeps station.
   std::string disk_failure_;
   double disk_worked_s_ = 0;
-  bool leaving_ = false;
-  bool ended_ = false;
+  bool end_announced_ = false;
 };
 
 }  // namespace flotilla

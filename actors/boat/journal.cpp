@@ -91,7 +91,7 @@ Result<Journal> Journal::open(std::shared_ptr<LogFile> file, const pb::JournalHe
       journal.samples_ = entry.sample().seq();
       journal.last_sample_index_ = entry.index();
     } else {
-      journal.travelled_before_m_ = entry.track().travelled_m();
+      journal.last_track_point_ = entry;
     }
     journal.unacknowledged_.push_back(std::move(entry));
   }

@@ -36,8 +36,10 @@ class Journal {
   static Result<Journal> open(std::shared_ptr<LogFile> file, const pb::JournalHeader& fresh);
 
   [[nodiscard]] const pb::JournalHeader& header() const { return header_; }
-  /// As the last track point had it when the journal was opened.
-  [[nodiscard]] double travelled_before_m() const { return travelled_before_m_; }
+  /// The last that the file held when it was opened.
+  [[nodiscard]] const std::optional<pb::Entry>& last_track_point() const {
+    return last_track_point_;
+  }
 
   /// Numbers the entry and queues it for `flush`.
   void add(pb::Entry entry);
@@ -59,7 +61,7 @@ class Journal {
   std::uint64_t last_index_ = 0;  ///< These three count only what is on disk.
   std::uint64_t last_sample_index_ = 0;
   std::uint64_t samples_ = 0;
-  double travelled_before_m_ = 0;
+  std::optional<pb::Entry> last_track_point_;
 };
 
 }  // namespace flotilla

@@ -16,16 +16,16 @@ double distance_to_leg_m(Point position, Point from, Point to) {
 
 }  // namespace
 
-Navigator::Progress Navigator::steer(Point position, Point destination, double mission_s) {
+SteerProgress Navigator::steer(Point position, Point destination, double mission_s) {
   const double radius_m = vehicle_.arrival_radius_m();
   const double corridor_m = std::max(2 * radius_m, water_.spec().shore_margin_m / 2);
   if (destination != destination_) {
     // Plotting from the last corner, not from a noisy fix beside it, keeps planned legs as planned.
     const bool at_corner = leg_start_ && distance_m(position, *leg_start_) <= corridor_m;
-    if (!plot(at_corner ? *leg_start_ : position, destination)) return Progress::kNoWay;
+    if (!plot(at_corner ? *leg_start_ : position, destination)) return SteerProgress::kNoWay;
   } else if (!corners_.empty() &&
              distance_to_leg_m(position, *leg_start_, corners_.front()) > corridor_m) {
-    if (!plot(position, destination)) return Progress::kNoWay;
+    if (!plot(position, destination)) return SteerProgress::kNoWay;
   }
 
   while (!corners_.empty() && distance_m(position, corners_.front()) <= radius_m) {
@@ -36,12 +36,12 @@ Navigator::Progress Navigator::steer(Point position, Point destination, double m
   if (corners_.empty()) {
     leg_left_m_ = 0;
     stalled_ = false;
-    return Progress::kArrived;
+    return SteerProgress::kArrived;
   }
   vehicle_.go_to(corners_.front());
   leg_left_m_ = distance_m(position, corners_.front());
   watch_progress(mission_s);
-  return Progress::kUnderWay;
+  return SteerProgress::kUnderWay;
 }
 
 void Navigator::halt() {

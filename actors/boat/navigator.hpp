@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 
+#include "core/behaviour.hpp"
 #include "core/vehicle.hpp"
 #include "core/water/water_map.hpp"
 
@@ -11,12 +12,10 @@ namespace flotilla {
 /// Steers a vehicle to a place through water, leg by leg, whatever the order said.
 class Navigator {
  public:
-  enum class Progress { kUnderWay, kArrived, kNoWay };
-
   Navigator(const WaterMap& water, Vehicle& vehicle) : water_(water), vehicle_(vehicle) {}
 
   /// Call at every step with the same destination until it is reached.
-  Progress steer(Point position, Point destination, double mission_s);
+  SteerProgress steer(Point position, Point destination, double mission_s);
   void halt();
 
   /// What is left of the current leg; zero when halted.

@@ -4,11 +4,12 @@
 
 namespace flotilla {
 
-Result<Point> PositionWatch::judge(const VehicleState& state) {
+Result<Point> PositionWatch::check_fix(const VehicleState& state) {
   if (!state.position) return failed("no GPS fix");
   const Point fix = *state.position;
-  constexpr double kLeastJumpM = 3;  // Below this a jump is a receiver's ordinary noise.
-  const double allowed_m = 1.25 * (state.travelled_m - travelled_m_) +
+  constexpr double kOdometerSlack = 1.25;  // A current carries the hull further than it counts.
+  constexpr double kLeastJumpM = 3;        // Below this a jump is a receiver's ordinary noise.
+  const double allowed_m = kOdometerSlack * (state.travelled_m - travelled_m_) +
                            std::max(kLeastJumpM, water_.spec().shore_margin_m);
   if (trusted_ && state.unavailable.empty() && distance_m(fix, *trusted_) > allowed_m) {
     return failed("the GPS position jumped");

@@ -16,7 +16,7 @@ class PositionWatch {
 
   /// A fix that moved further than the hull did is distrusted until it comes back, or until a
   /// pilot has had the boat.
-  Result<Point> judge(const VehicleState& state);
+  Result<Point> check_fix(const VehicleState& state);
 
   [[nodiscard]] std::optional<Point> last_trusted() const { return trusted_; }
 

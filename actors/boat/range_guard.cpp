@@ -14,13 +14,13 @@ RangeGuard::RangeGuard(const WaterMap& water, const pb::FleetSettings& fleet, do
       allowance_m_((must_return_ ? 0.005 : 0.001) * full_range_m + 1) {}
 
 void RangeGuard::update(Point position, double travelled_m, double range_left_m) {
-  // A smaller rise is a voltage recovering at rest.
-  if (routed_at_m_ && range_left_m > range_left_m_ + 0.1 * full_range_m_) {
-    spent_ = false;
+  constexpr double kLeastSwapShare = 0.1;  // A smaller rise is a voltage recovering at rest.
+  if (routed_at_m_ && range_left_m > range_left_m_ + kLeastSwapShare * full_range_m_) {
+    at_reserve_ = false;
     ++battery_swaps_;
   }
   range_left_m_ = range_left_m;
-  if (spent_) return;
+  if (at_reserve_) return;
 
   // Retracing is one way home, so a new route is needed only once that bound stops being enough.
   const auto spare_m = [&] {
@@ -33,7 +33,7 @@ void RangeGuard::update(Point position, double travelled_m, double range_left_m)
     routed_at_m_ = travelled_m;
   }
   slack_m_ = spare_m() / 2;
-  spent_ = slack_m_ <= 0;
+  at_reserve_ = slack_m_ <= 0;
 }
 
 }  // namespace flotilla

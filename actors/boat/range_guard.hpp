@@ -13,10 +13,10 @@ class RangeGuard {
   RangeGuard(const WaterMap& water, const pb::FleetSettings& fleet, double full_range_m,
              Point home);
 
-  /// Once spent it stays so, until the range goes up with a fresh battery.
+  /// Once at its reserve it stays so, until the range goes up with a fresh battery.
   void update(Point position, double travelled_m, double range_left_m);
 
-  [[nodiscard]] bool spent() const { return spent_; }
+  [[nodiscard]] bool at_reserve() const { return at_reserve_; }
   [[nodiscard]] int battery_swaps() const { return battery_swaps_; }
   /// What planners may use.
   [[nodiscard]] double usable_m() const { return range_left_m_ - reserve_m_ - allowance_m_; }
@@ -32,7 +32,7 @@ class RangeGuard {
   double allowance_m_;  ///< For steering, so that a plan that just fits can be finished.
   double range_left_m_ = 0;
   double slack_m_ = 0;
-  bool spent_ = false;
+  bool at_reserve_ = false;
   int battery_swaps_ = 0;
   double way_home_m_ = 0;
   std::optional<double> routed_at_m_;  ///< The distance travelled when that was worked out.

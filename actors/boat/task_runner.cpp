@@ -4,48 +4,63 @@
 #include <cmath>
 #include <utility>
 
+#include "core/check.hpp"
+#include "messages/behaviour.hpp"
 #include "messages/convert.hpp"
+#include "messages/networks_file.hpp"
+#include "planners/behaviours/registry.hpp"
 
 namespace flotilla {
+namespace {
+
+BehaviourContext context_of(std::string boat, const Scenario& scenario) {
+  const pb::FleetSettings& fleet = scenario.mission.fleet();
+  BehaviourContext context{std::move(boat), scenario.water(), scenario.mission.parameters_size(),
+                           fleet.speed_mps(), fleet.dwell_s()};
+  if (fleet.has_sample_every_m()) context.sample_every_m = fleet.sample_every_m();
+  if (scenario.networks) {
+    context.load_networks =
+        [file = scenario.networks]() -> Result<std::shared_ptr<const level::Networks>> {
+      return std::make_shared<level::Networks>(FLOTILLA_TRY(parse_networks(*file)));
+    };
+  }
+  return context;
+}
+
+}  // namespace
 
 TaskRunner::TaskRunner(std::string boat, const Scenario& scenario, Navigator& navigator,
                        SensorBank& sensors)
-    : boat_(std::move(boat)), scenario_(scenario), navigator_(navigator), sensors_(sensors) {}
+    : context_(context_of(std::move(boat), scenario)), navigator_(navigator), sensors_(sensors) {}
 
 void TaskRunner::begin(std::uint64_t revision, const pb::Task& task) {
-  suspend();
+  give_up();
   revision_ = revision;
-  task_ = from_message(task);
-  waypoint_ = 0;
-  if (auto* route = std::get_if<FollowRoute>(&task_)) {
-    // The shoreline is the boat's own business, whatever it was told.
-    const auto ashore = [this](const Waypoint& waypoint) {
-      return scenario_.water().clearance_m(waypoint.position) <= 0;
-    };
-    route->waypoints.erase(std::ranges::find_if(route->waypoints, ashore), route->waypoints.end());
-  }
-  member_.reset();
-  read_at_ = goal_ = std::nullopt;
+  behaviour_.reset();
   trouble_.clear();
-  if (const auto* level = std::get_if<TrackLevel>(&task_)) {
-    Result<TeamMember> joined = TeamMember::join(*level, boat_, scenario_);
-    if (joined) member_ = std::move(*joined);
-    if (!joined) trouble_ = fmt::format("it cannot track: {:.200}", joined.error().message);
+  if (task.kind_case() == pb::Task::KIND_NOT_SET) return;
+  auto made = make_behaviour(from_message(task), context_);
+  if (!made) {
+    trouble_ = fmt::format("it cannot do its task: {:.200}", made.error().message);
+    return;
   }
-  done_ = !task.has_route() && !task.has_hold() && !member_;
+  behaviour_ = std::move(*made);
+  done_ = behaviour_ == nullptr;
 }
 
 double TaskRunner::step(const Moment& moment) {
-  if (const auto* route = std::get_if<FollowRoute>(&task_)) return follow(*route, moment);
-  if (member_) return track(moment);
-  navigator_.halt();
-  if (!wait_until_s_) wait_until_s_ = moment.mission_s + std::get<Hold>(task_).duration_s;
-  done_ = moment.mission_s >= *wait_until_s_;
-  return done_ ? kNever : *wait_until_s_;
+  FLOTILLA_CHECK(!done_);
+  moment_ = moment;
+  moment_.situation.last_reading_m = measured_in_.travelled_m;
+  const StepResult result = behaviour_->step(moment_.situation, *this);
+  if (!result.done) return result.wake_s;
+  trouble_ = fmt::format("{:.250}", result.trouble);
+  give_up();
+  return kNever;
 }
 
 void TaskRunner::suspend() {
-  wait_until_s_.reset();
+  if (behaviour_) behaviour_->suspend();
   sensors_.cancel();
 }
 
@@ -54,96 +69,51 @@ void TaskRunner::give_up() {
   done_ = true;
 }
 
-double TaskRunner::follow(const FollowRoute& route, const Moment& moment) {
-  for (; waypoint_ < route.waypoints.size(); ++waypoint_) {
-    const Waypoint& waypoint = route.waypoints[waypoint_];
-    const auto progress = navigator_.steer(moment.position, waypoint.position, moment.mission_s);
-    if (progress == Navigator::Progress::kNoWay) break;
-    if (progress == Navigator::Progress::kUnderWay) return sample_under_way(moment);
-    if (waypoint.stop) return dwell_and_measure(moment);
+SteerProgress TaskRunner::steer(Point destination) {
+  // The shoreline is the boat's own business, whatever a behaviour asks.
+  if (destination != checked_destination_) {
+    if (!std::isfinite(length_m(destination)) || context_.water.clearance_m(destination) <= 0) {
+      navigator_.halt();
+      return SteerProgress::kNoWay;
+    }
+    checked_destination_ = destination;
   }
-  give_up();
-  return kNever;
+  return navigator_.steer(moment_.situation.position, destination, moment_.situation.time_s);
 }
 
-double TaskRunner::track(const Moment& moment) {
-  if (member_->has_read() && !take_step(moment)) return kNever;
-  if (!goal_) goal_ = moment.position;
-  const auto progress = navigator_.steer(moment.position, *goal_, moment.mission_s);
-  if (progress == Navigator::Progress::kNoWay) give_up();
-  return progress == Navigator::Progress::kArrived ? dwell_and_measure(moment) : kNever;
-}
-
-bool TaskRunner::take_step(const Moment& moment) {
-  if (member_->is_over()) {
-    give_up();
-  } else if (const std::optional<Point> move = member_->advance()) {
-    wait_until_s_.reset();
-    goal_ = *read_at_ + *move;
-    // The controller knows no chart, so the shoreline is kept here. A move of NaN fails too.
-    if (length_m(*move) < kNever && scenario_.water().is_navigable(*goal_)) return true;
-    give_up();
-  } else if (!wait_until_s_) {
-    // Long enough for a slower mate to arrive, and for its sensor or its link to be found dead.
-    const Timing timing(scenario_.mission.link(), moment.time_scale);
-    wait_until_s_ = moment.mission_s +
-                    4 * member_->step_m() / scenario_.mission.fleet().speed_mps() +
-                    (timing.sensor_timeout_s + timing.lease_s) * moment.time_scale;
-  } else if (moment.mission_s > *wait_until_s_) {
-    trouble_ = fmt::format("the readings of its mate {:.64} are stale", member_->awaited());
-    give_up();
-  }
-  return false;
-}
-
-double TaskRunner::dwell_and_measure(const Moment& moment) {
-  if (!wait_until_s_) wait_until_s_ = moment.mission_s + scenario_.mission.fleet().dwell_s();
-  if (moment.mission_s < *wait_until_s_) return *wait_until_s_;
-  if (!sensors_.measuring()) measure(moment, false);
-  return kNever;
-}
-
-double TaskRunner::sample_under_way(const Moment& moment) {
-  const pb::FleetSettings& fleet = scenario_.mission.fleet();
-  if (!fleet.has_sample_every_m() || sensors_.measuring()) return kNever;
-  const double left_m = measured_at_m_ + fleet.sample_every_m() - moment.travelled_m;
-  if (left_m > 0.01 * fleet.sample_every_m()) return moment.mission_s + left_m / fleet.speed_mps();
-  measure(moment, true);
-  return kNever;
-}
-
-void TaskRunner::measure(const Moment& moment, bool under_way) {
+void TaskRunner::measure(const MeasureRequest& request) {
+  if (sensors_.measuring()) return;
+  measured_in_ = moment_.situation;
   entry_.Clear();
-  entry_.set_time_s(moment.mission_s);
-  *entry_.mutable_position() = to_message(moment.position);
-  entry_.mutable_sample()->set_revision(revision_);
-  if (under_way) entry_.mutable_sample()->set_under_way(true);
-  if (member_) {
-    pb::Entry::Tracking& tracking = *entry_.mutable_sample()->mutable_tracking();
-    member_->describe(tracking);
-    if (moment.sensed_position != moment.position)
-      *tracking.mutable_true_position() = to_message(moment.sensed_position);
+  entry_.set_time_s(measured_in_.time_s);
+  *entry_.mutable_position() = to_message(measured_in_.position);
+  pb::Entry::Sample& sample = *entry_.mutable_sample();
+  sample.set_revision(revision_);
+  if (request.under_way) sample.set_under_way(true);
+  if (request.contour) {
+    *sample.mutable_tracking() = to_message(*request.contour);
+    if (moment_.sensed_position != measured_in_.position)
+      *sample.mutable_tracking()->mutable_true_position() = to_message(moment_.sensed_position);
   }
-  team_place_ = moment.team_place;
-  measured_at_m_ = moment.travelled_m;
-  sensors_.begin({moment.sensed_position, moment.mission_s}, moment.now_s);
+  sensors_.begin({moment_.sensed_position, measured_in_.time_s}, moment_.now_s);
 }
 
 std::optional<pb::Entry> TaskRunner::measured(const std::vector<double>& values) {
-  if (!entry_.sample().under_way()) {
-    wait_until_s_.reset();
-    ++waypoint_;
-  }
-  if (member_) {
-    const double value = values[std::get<TrackLevel>(task_).parameter];
-    const Point here = from_message(entry_.position());
-    if (std::isnan(value)) give_up();
-    if (!done_) member_->read(value, team_place_, here - read_at_.value_or(here));
-    read_at_ = here;
-  }
+  FLOTILLA_CHECK(!done_);  // Giving up cancels the measurement.
+  if (!behaviour_->measured({measured_in_, entry_.sample().under_way(), values})) give_up();
   if (std::ranges::all_of(values, [](double value) { return std::isnan(value); })) return {};
   entry_.mutable_sample()->mutable_values()->Add(values.begin(), values.end());
   return entry_;
+}
+
+bool TaskRunner::receive(const std::string& teammate, const pb::TeamReadings& readings) {
+  return behaviour_ && behaviour_->receive(teammate, from_message(readings));
+}
+
+void TaskRunner::add_team_readings(pb::Heartbeat& heartbeat) const {
+  if (!behaviour_) return;
+  if (const auto readings = behaviour_->team_readings())
+    *heartbeat.mutable_team_readings() = to_message(*readings);
 }
 
 }  // namespace flotilla

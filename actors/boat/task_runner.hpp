@@ -1,30 +1,26 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "actors/boat/navigator.hpp"
 #include "actors/boat/sensor_bank.hpp"
-#include "actors/boat/team_member.hpp"
-#include "core/task.hpp"
+#include "core/behaviour.hpp"
 #include "messages/scenario.hpp"
 
 namespace flotilla {
 
-/// The boat's time and place at one step.
+/// The boat's time and place at one step, with what no behaviour may see.
 struct Moment {
-  double now_s = 0;
-  double mission_s = 0;
-  Point position;
+  double now_s = 0;  ///< On the monotonic clock.
+  Situation situation;
   Point sensed_position;  ///< Where a simulated sensor really is.
-  double travelled_m = 0;
-  Point team_place = {};  ///< Where its mates would measure it to be.
-  double time_scale = 1;
 };
 
-/// Carries out one task, for as long as the boat lets it.
-class TaskRunner {
+/// Runs the behaviour of the current task for as long as the boat lets it, as its helm.
+class TaskRunner final : private Helm {
  public:
   TaskRunner(std::string boat, const Scenario& scenario, Navigator& navigator, SensorBank& sensors);
 
@@ -37,38 +33,33 @@ class TaskRunner {
   /// Takes the outcome of its measurement, and returns the journal entry if anything was read.
   std::optional<pb::Entry> measured(const std::vector<double>& values);
 
-  /// Null unless the task is, or was, to follow a contour.
-  [[nodiscard]] TeamMember* member() { return member_ ? &*member_ : nullptr; }
+  /// Returns whether it needs a step now.
+  bool receive(const std::string& teammate, const pb::TeamReadings& readings);
+  /// They are offered after the task is done too, as a teammate may still lack the last.
+  void add_team_readings(pb::Heartbeat& heartbeat) const;
+
   [[nodiscard]] bool done() const { return done_; }
+  [[nodiscard]] bool is_open_ended() const { return !done_ && behaviour_->is_open_ended(); }
   /// Why it gave the task up, if the operator should know.
   [[nodiscard]] const std::string& trouble() const { return trouble_; }
 
  private:
-  double follow(const FollowRoute& route, const Moment& moment);
-  double track(const Moment& moment);
-  /// Returns whether the boat has a move to make.
-  bool take_step(const Moment& moment);
-  double dwell_and_measure(const Moment& moment);
-  double sample_under_way(const Moment& moment);
-  void measure(const Moment& moment, bool under_way);
+  SteerProgress steer(Point destination) override;
+  void halt() override { navigator_.halt(); }
+  void measure(const MeasureRequest& request) override;
+  [[nodiscard]] bool measuring() const override { return sensors_.measuring(); }
 
-  std::string boat_;
-  const Scenario& scenario_;
+  BehaviourContext context_;
   Navigator& navigator_;
   SensorBank& sensors_;
   std::uint64_t revision_ = 0;
-  Task task_;
+  std::unique_ptr<Behaviour> behaviour_;  ///< Null only if the task is done.
   bool done_ = true;
-  std::size_t waypoint_ = 0;
-  std::optional<double> wait_until_s_;
-  pb::Entry entry_;  ///< Of the measurement under way.
-  double measured_at_m_ = 0;
-
-  std::optional<TeamMember> member_;
-  Point team_place_;              ///< At the measurement under way.
-  std::optional<Point> read_at_;  ///< The place of its last reading for the team,
-  std::optional<Point> goal_;     ///< and that of its next.
   std::string trouble_;
+  std::optional<Point> checked_destination_;
+  Moment moment_;          ///< Of the latest step.
+  Situation measured_in_;  ///< Of the latest measurement,
+  pb::Entry entry_;        ///< and its entry, still without values.
 };
 
 }  // namespace flotilla

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <memory>
 
+#include "actors/coordinator/command_handler.hpp"
 #include "actors/coordinator/dispatcher.hpp"
 #include "actors/coordinator/latency_log.hpp"
-#include "actors/coordinator/roster.hpp"
 
 namespace flotilla {
 
@@ -14,11 +13,18 @@ struct CoordinatorSetup {
   std::shared_ptr<const Scenario> scenario;
   std::shared_ptr<Store> store;
   const Clock* clock = nullptr;
-  double time_scale = 1;
-  bool until_home = false;  ///< Finish once a boat has joined and all have settled.
+  /// Shared by a process's coordinators, so that an operator's change outlives a restart in it.
+  std::shared_ptr<double> time_scale = std::make_shared<double>(1);
+  bool until_home = false;    ///< Finish once a boat has joined and all are inactive,
+  double earliest_end_s = 0;  ///< but not before this mission time.
+  std::uint32_t reserved_launch_slots = 0;
+  std::string no_real_boats = {};  ///< If not empty, why real boats are refused.
+  std::shared_ptr<const CoordinatorExtension> extension = {};
   std::function<void(const pb::Event&)> on_event = {};
-  std::function<void(Result<>)> on_end =
-      {};  ///< The mission is finished and stored, or has failed.
+  /// Of peers that it turns away. A stranger can cause these at will, so they are not events.
+  std::function<void(const std::string&)> on_warning = {};
+  /// The mission is finished and stored, or has failed.
+  std::function<void(Result<>)> on_end = {};
 };
 
 /// Takes in heartbeats and commands, and gives out leased orders.
@@ -33,40 +39,28 @@ class Coordinator final : public Machine {
   void receive(Message& message, double now_s, Effects& effects) override;
 
  private:
-  struct Briefed {
-    std::string connection;
-    std::uint32_t first_launch_slot = 0;
-    double again_s = 0;
-  };
-
-  Result<> hear(const Message& heartbeat, double now_s, Effects& effects);
-  void brief(const Message& request, double now_s, Effects& effects);
-  /// Only to the boats that its own task names.
-  void pass_on(const Member& member, const pb::TeamReadings& readings, Effects& effects) const;
-  void send_order(Member& member, double now_s, Effects& effects);
-  void take_payload(std::any& payload, double now_s, Effects& effects);
-  /// Returns the first.
-  std::uint32_t take_launch_slots(std::uint32_t count);
-  void follow_schedule(double now_s);
+  Result<> handle_heartbeat(const Message& heartbeat, double now_s, Effects& effects);
+  Result<> handle_command(const Message& command, double now_s, Effects& effects);
+  void handle_spec_request(const Message& request, double now_s, Effects& effects);
+  void handle_plan(PlanDone& done, double now_s);
+  void handle_commit(const CommitDone& done, double now_s, Effects& effects);
+  /// Only to the boats that the member's own task names.
+  void relay_to_team(const Member& member, const pb::TeamReadings& readings,
+                     Effects& effects) const;
+  void send_order(const Member& member, double now_s, Effects& effects);
+  /// Starts whatever plan and commit are due.
+  void feed_workers(double now_s, Effects& effects);
   void check_end(double now_s);
-
-  // In operator_commands.cpp.
-  Result<> answer(const Message& command, double now_s, Effects& effects);
-  Result<> obey(const pb::Command& command, double now_s, Effects& effects);
-  Result<> set_leave(const std::string& boat, pb::Member::Directive leave, double now_s);
-  Result<> inject(pb::Fault fault, double now_s, Effects& effects);
-  Result<> set_time_scale(double time_scale, double now_s);
-  void set_stage(pb::Stage stage, double now_s, const std::string& reason);
   [[nodiscard]] pb::Status status(double now_s) const;
+  CoordinatorParts parts() { return {*setup_.scenario, record_, roster_, specs_}; }
 
   CoordinatorSetup setup_;
-  Ledger ledger_;
+  MissionRecord record_;
   Roster roster_;
   Dispatcher dispatcher_;
+  SpecServer specs_;
+  CommandHandler commands_;
   std::uint64_t serial_ = 0;
-  std::deque<pb::Reply> recent_replies_;  ///< So that a repeated command is not obeyed twice.
-  std::deque<Briefed> recently_briefed_;
-  double next_briefing_s_ = 0;
   double finished_s_ = kNever;
   LatencyLog decision_latency_;
   LatencyLog heartbeat_latency_;

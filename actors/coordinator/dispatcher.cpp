@@ -1,5 +1,8 @@
 #include "actors/coordinator/dispatcher.hpp"
 
+#include <utility>
+
+#include "core/check.hpp"
 #include "messages/convert.hpp"
 #include "messages/samples.hpp"
 #include "messages/stations.hpp"
@@ -9,28 +12,27 @@ namespace flotilla {
 void Dispatcher::add_sample(const pb::StoredEntry& stored) {
   new_samples_.push_back(to_sample(stored, scenario_));
   ++samples_;
-  const auto found = ledger_.members.find(stored.boat());
-  if (found == ledger_.members.end() || stored.journal() == kEarlierJournal) return;
-  Member& member = found->second;
-  ++member.samples;
-  if (!is_stop(stored, scenario_.mission)) return;
-  ++stops_;
-  if (stored.entry().sample().revision() == member.record.revision()) --member.stops_left;
+  const Member* member = roster_.find(stored.boat());
+  if (member == nullptr || stored.journal() == kEarlierJournal) return;
+  const bool at_stop = is_stop(stored, scenario_.mission);
+  if (at_stop) ++stops_;
+  roster_.count_sample(*member, stored.entry().sample(), at_stop);
 }
 
 bool Dispatcher::needs_task(const Member& member) const {
   // The plan should rest on the boat's own latest sample.
-  return member.peer && member.fit_for_work() && (!member.has_work() || member.let_go()) &&
-         ledger_.progress(member.name(), member.journal).received >= member.last_sample_index;
+  return member.peer && member.fit_for_work() &&
+         (!member.has_work() || member.has_released_task()) &&
+         record_.progress(member.name(), member.journal).received >= member.last_sample_index;
 }
 
-void Dispatcher::consider(Member& member, double now_s) {
+void Dispatcher::enqueue_if_asking(const Member& member, double now_s) {
   if (!needs_task(member)) return;
-  if (!member.asked_s) member.asked_s = now_s;
+  roster_.note_asking(member, now_s);
   asking_.insert(member.name());
 }
 
-BoatView Dispatcher::view_of(const Member& member) const {
+BoatView Dispatcher::view_of(const Member& member, bool asking) const {
   const pb::Report& report = member.report();
   return {.name = member.name(),
           .position = from_message(report.position()),
@@ -39,26 +41,26 @@ BoatView Dispatcher::view_of(const Member& member) const {
           .speed_mps = report.speed_mps(),
           .dwell_s = scenario_.mission.fleet().dwell_s(),
           .sensors = report.sensors(),
-          .asking = asking_.contains(member.name()),
+          .asking = asking,
           .task = from_message(member.record.task())};
 }
 
-void Dispatcher::plan(double now_s, Effects& effects) {
-  if (in_flight_ || asking_.empty() || ledger_.state().stage() != pb::RUNNING) return;
+void Dispatcher::start_plan(double now_s, Effects& effects) {
+  if (in_flight_ || asking_.empty() || record_.state().stage() != pb::RUNNING) return;
   std::erase_if(asking_,
-                [&](const std::string& name) { return !needs_task(ledger_.members.at(name)); });
+                [&](const std::string& name) { return !needs_task(roster_.members().at(name)); });
   if (asking_.empty()) return;
 
-  PlanJob job{.number = ledger_.state().plans(),
+  PlanJob job{.number = record_.state().plans(),
               .new_samples = std::exchange(new_samples_, {}),
-              .memory = ledger_.planner_memory(),
-              .time_s = ledger_.clock.at(now_s)};
+              .memory = record_.planner_memory(),
+              .time_s = record_.clock().at(now_s)};
   int stops_under_way = 0;
   in_flight_.emplace();
-  for (auto& [name, member] : ledger_.members) {
+  for (const auto& [name, member] : roster_.members()) {
     if (!member.holds_water(now_s)) continue;
     const WaterMap& water = scenario_.water();
-    BoatView view = view_of(member);
+    BoatView view = view_of(member, asking_.contains(name));
     if (!member.fit_for_work() && !(water.is_water(view.position) && water.is_water(view.home)))
       continue;
     if (!view.asking && member.stops_left > 0 && !is_station(scenario_.mission, name))
@@ -71,33 +73,30 @@ void Dispatcher::plan(double now_s, Effects& effects) {
         std::max(static_cast<int>(scenario_.mission.max_samples()) - stops_ - stops_under_way, 0);
   }
   asking_.clear();
-  send_payload(kPlanWorker, StartPlan{ledger_.epoch, std::move(job)}, effects);
+  send_payload(kPlanWorker, StartPlan{record_.epoch(), std::move(job)}, effects);
 }
 
-void Dispatcher::planned(CheckedPlan checked, double now_s) {
-  const std::vector<Planned> boats = *std::exchange(in_flight_, std::nullopt);
+void Dispatcher::apply_plan(CheckedPlan checked, double now_s) {
+  FLOTILLA_CHECK(in_flight_.has_value());
+  const std::vector<PlannedBoat> boats = *std::exchange(in_flight_, std::nullopt);
   for (const std::string& warning : checked.warnings)
-    ledger_.log(now_s, pb::Event::PLANNER, "", warning);
-  ledger_.change_state().set_plans(ledger_.state().plans() + 1);
-  ledger_.remember(std::move(checked.plan.memory));
+    record_.log(pb::Event::PLANNER, now_s, warning);
+  record_.change_state().set_plans(record_.state().plans() + 1);
+  record_.set_planner_memory(std::move(checked.plan.memory));
   for (Assignment& assignment : checked.plan.assignments) {
-    Member& member = *boats.at(assignment.boat).member;
-    if (member.record.revision() != boats[assignment.boat].revision || !member.fit_for_work())
-      continue;
-    // Nothing else would ever wake a boat from an open-ended hold.
-    constexpr double kAskAgainAfterS = 60;
-    if (auto* hold = std::get_if<Hold>(&assignment.task);
-        hold != nullptr && hold->duration_s <= 0) {
-      hold->duration_s = kAskAgainAfterS;
-    }
-    if (std::holds_alternative<Retire>(assignment.task)) {
-      ledger_.log(now_s, pb::Event::RETIRED, member.name(),
-                  "the planner has no further stop for it");
-    } else if (!member.asked_s) {
-      ledger_.log(now_s, pb::Event::REASSIGNED, member.name(),
-                  "the planner changed its task mid-way");
-    }
-    ledger_.assign(member, to_message(assignment.task));
+    const PlannedBoat& boat = boats.at(assignment.boat);
+    if (boat.is_current()) assign(*boat.member, std::move(assignment.task), now_s);
+  }
+}
+
+void Dispatcher::assign(const Member& member, Task task, double now_s) {
+  if (auto* hold = std::get_if<Hold>(&task); hold != nullptr && hold->duration_s <= 0)
+    hold->duration_s = kOpenHoldS;
+  roster_.assign(member, to_message(task));
+  if (std::holds_alternative<Retire>(task)) {
+    roster_.log(member, pb::Event::RETIRED, now_s, "the planner has no further stop for it");
+  } else if (!member.asked_s) {
+    roster_.log(member, pb::Event::REASSIGNED, now_s, "the planner changed its task mid-way");
   }
 }
 

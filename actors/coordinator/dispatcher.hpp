@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "actors/coordinator/ledger.hpp"
+#include "actors/coordinator/roster.hpp"
 #include "actors/coordinator/workers.hpp"
 
 namespace flotilla {
@@ -13,35 +13,46 @@ namespace flotilla {
 /// Boats that ask while a plan is in flight share the next one.
 class Dispatcher {
  public:
-  Dispatcher(const Scenario& scenario, Ledger& ledger) : scenario_(scenario), ledger_(ledger) {}
+  /// Nothing else would ever wake a boat from an open-ended hold, so it asks again after this.
+  static constexpr double kOpenHoldS = 60;
+
+  Dispatcher(const Scenario& scenario, MissionRecord& record, Roster& roster)
+      : scenario_(scenario), record_(record), roster_(roster) {}
 
   void add_sample(const pb::StoredEntry& stored);
   /// Call whenever the member's report has changed.
-  void consider(Member& member, double now_s);
+  void enqueue_if_asking(const Member& member, double now_s);
   /// Starts a plan if one is needed and none is in flight.
-  void plan(double now_s, Effects& effects);
-  void planned(CheckedPlan checked, double now_s);
+  void start_plan(double now_s, Effects& effects);
+  void apply_plan(CheckedPlan checked, double now_s);
 
   [[nodiscard]] std::uint64_t samples() const { return samples_; }
   [[nodiscard]] std::size_t waiting() const { return asking_.size(); }
 
  private:
-  /// A boat in the plan in flight. Its answer is void if its revision has moved on.
-  struct Planned {
-    Member* member = nullptr;
+  /// A boat as the plan in flight saw it.
+  struct PlannedBoat {
+    const Member* member = nullptr;
     std::uint64_t revision = 0;
+
+    /// Whether a task that was planned for it still applies.
+    [[nodiscard]] bool is_current() const {
+      return member->record.revision() == revision && member->fit_for_work();
+    }
   };
 
   [[nodiscard]] bool needs_task(const Member& member) const;
-  [[nodiscard]] BoatView view_of(const Member& member) const;
+  [[nodiscard]] BoatView view_of(const Member& member, bool asking) const;
+  void assign(const Member& member, Task task, double now_s);
 
   const Scenario& scenario_;
-  Ledger& ledger_;
+  MissionRecord& record_;
+  Roster& roster_;
   std::vector<Sample> new_samples_;
   std::uint64_t samples_ = 0;
   int stops_ = 0;
   std::set<std::string> asking_;
-  std::optional<std::vector<Planned>> in_flight_;
+  std::optional<std::vector<PlannedBoat>> in_flight_;
 };
 
 }  // namespace flotilla

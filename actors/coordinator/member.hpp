@@ -9,12 +9,14 @@
 
 namespace flotilla {
 
-/// All that the coordinator knows of one boat. Only `record` outlives the coordinator.
+/// All that the coordinator knows of one boat. Only `record` outlives the coordinator, and only the
+/// Roster changes any of it.
 struct Member {
   /// Another program that claims this boat's name.
   struct Challenger {
     std::uint64_t incarnation = 0;
     double since_s = 0;
+    bool has_old_journal = false;  ///< Its journal ends before what is stored from it.
   };
 
   pb::Member record;
@@ -28,10 +30,10 @@ struct Member {
   std::uint64_t last_index = 0;
   std::uint64_t last_sample_index = 0;
 
-  double hand_on_s = 0;     ///< When every lease that it was given is surely over.
-  double work_ends_s = 0;   ///< The same, for the leases that came with work to do.
-  double idle_since_s = 0;  ///< When it was lost, or last was of any use.
-  std::optional<double> asked_s = {};
+  double leases_end_s = 0;             ///< When every lease that it was given is surely over.
+  double work_leases_end_s = 0;        ///< The same, for the leases that came with work to do.
+  double idle_since_s = 0;             ///< When it was lost, or last was of any use.
+  std::optional<double> asked_s = {};  ///< Since when it has waited for a task.
   std::optional<Challenger> challenger = {};
   std::uint64_t samples = 0;
   int stops_left = 0;  ///< Of its task.
@@ -44,16 +46,23 @@ struct Member {
     return record.task().kind_case() != pb::Task::KIND_NOT_SET && !record.task().has_retire();
   }
   /// The boat itself has said that it is not at work on the task that it was last given.
-  [[nodiscard]] bool let_go() const {
+  [[nodiscard]] bool has_released_task() const {
     return report().revision() == record.revision() && report().task_done();
   }
   [[nodiscard]] bool fit_for_work() const {
     return present() && !record.task().has_retire() && !report().exhausted() &&
            report().trouble().empty() && report().phase() != pb::Report::STRANDED;
   }
-  /// Its water goes to others only once it has let go, or its lease is surely over.
+  /// Its water goes to others only once it has released its task, or its lease is surely over.
   [[nodiscard]] bool holds_water(double now_s) const {
-    return fit_for_work() || (present() && !let_go() && now_s < work_ends_s);
+    return fit_for_work() || (present() && !has_released_task() && now_s < work_leases_end_s);
+  }
+  /// Its state by what the coordinator has decided, leaving aside the phase that the boat reports.
+  [[nodiscard]] pb::BoatState::Kind assigned_state() const {
+    if (record.directive() == pb::Member::DROPPED) return pb::BoatState::DROPPED;
+    if (record.presence() == pb::Member::LOST) return pb::BoatState::LOST;
+    if (!record.task().has_retire() && !report().exhausted()) return pb::BoatState::WORKING;
+    return present() ? pb::BoatState::RETURNING : pb::BoatState::HOME;
   }
 };
 

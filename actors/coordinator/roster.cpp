@@ -1,124 +1,124 @@
 #include "actors/coordinator/roster.hpp"
 
+#include <utility>
+
+#include "core/check.hpp"
+#include "core/options.hpp"
 #include "messages/convert.hpp"
-#include "messages/reckoning.hpp"
-#include "messages/samples.hpp"
-#include "messages/validate.hpp"
-#include "messages/wire.hpp"
 
 namespace flotilla {
+namespace {
 
-Roster::Roster(const Scenario& scenario, Ledger& ledger, double now_s)
-    : scenario_(scenario), ledger_(ledger) {
+int count_stops(const pb::Task& task) {
+  return static_cast<int>(
+      std::ranges::count_if(task.route().waypoints(), &pb::Task::Waypoint::stop));
+}
+
+pb::Event::Kind event_of(pb::Member::Directive directive) {
+  if (directive == pb::Member::NONE) return pb::Event::RESUMED;
+  return directive == pb::Member::RECALLED ? pb::Event::RECALLED : pb::Event::DROPPED;
+}
+
+}  // namespace
+
+Roster::Roster(const Scenario& scenario, MissionRecord& record, const pb::Record& stored,
+               double now_s)
+    : scenario_(scenario), record_(record) {
+  record_lease_length();
   // Leases from before a restart may still be running.
-  const double longest_s =
-      std::max(ledger_.state().longest_lease_s(), timing().lease_s + timing().margin_s());
-  ledger_.change_state().set_longest_lease_s(longest_s);
-  for (auto& [name, member] : ledger_.members) {
-    member.heard_s = member.idle_since_s = now_s;
-    member.hand_on_s = member.work_ends_s = now_s + longest_s;
+  const double leases_end_s = now_s + record_.state().longest_lease_s();
+  for (const pb::Member& member : stored.members()) {
+    members_[member.name()] = {.record = member,
+                               .stored_revision = member.revision(),
+                               .heard_s = now_s,
+                               .leases_end_s = leases_end_s,
+                               .work_leases_end_s = leases_end_s,
+                               .idle_since_s = now_s,
+                               .stops_left = count_stops(member.task())};
   }
 }
 
-Result<> Roster::vet(const Message& heartbeat) const {
-  const std::string& name = heartbeat.envelope.from();
-  const pb::Heartbeat& beat = heartbeat.envelope.heartbeat();
-  const Sender& sender = heartbeat.peer.sender;
-  const auto known = ledger_.members.find(name);
-  const bool is_new = known == ledger_.members.end();
-  if (is_new) FLOTILLA_TRY(validate_boat_name(name));
-  if (is_new || known->second.journal != beat.journal())
-    FLOTILLA_TRY(validate_name(beat.journal()));
-
-  if (sender.role == Sender::Role::kOperator) return invalid("an operator's key cannot run boats");
-  if (sender.role == Sender::Role::kBoat) {
-    if (name != sender.key && !name.starts_with(sender.key + "-")) {
-      return invalid("the key '{0}' speaks only for boats named '{0}' or '{0}-...'", sender.key);
-    }
-    // A mission that began without keys knows its boats by their journals.
-    if (!is_new && known->second.record.key() != sender.key &&
-        !(known->second.record.key().empty() &&
-          ledger_.progress(name, beat.journal()).stored > 0)) {
-      return invalid("the name '{}' belongs to another key", name);
-    }
-  }
-  if (beat.mission() != scenario_.id || beat.journal() == kEarlierJournal) {
-    return invalid("its journal is from mission {:.64}, and this is mission {}", beat.mission(),
-                   scenario_.id);
-  }
-  if (beat.report().real() && ledger_.clock.scale != 1) {
-    return invalid("a real boat cannot join a mission at time scale {}", ledger_.clock.scale);
-  }
-  if (beat.report().real() && !scenario_.mission.faults().empty()) {
-    return invalid("a real boat cannot join a mission with scheduled faults");
-  }
-  if (is_new && ledger_.members.size() >= kMaxBoats) {
-    return invalid("the mission has its limit of {} boats", kMaxBoats);
-  }
-  return check_reckoning(scenario_.mission, beat.report().range_left_m());
+const Member* Roster::find(const std::string& name) const {
+  const auto found = members_.find(name);
+  return found == members_.end() ? nullptr : &found->second;
 }
 
-Result<Member*> Roster::hear(const Message& heartbeat, double now_s) {
+Result<const Member*> Roster::lookup(const std::string& name) const {
+  if (const Member* member = find(name)) return member;
+  std::vector<std::string> names;
+  names.reserve(members_.size());
+  for (const auto& named : members_) names.push_back(named.first);
+  return unknown_name("boat", name.substr(0, 64), names);
+}
+
+pb::Member& Roster::edit(const Member& member) {
+  changed_.insert(member.name());
+  return own(member).record;
+}
+
+Result<const Member*> Roster::handle_heartbeat(const Message& heartbeat, double now_s) {
   const std::string& name = heartbeat.envelope.from();
   const pb::Heartbeat& beat = heartbeat.envelope.heartbeat();
-  const auto [found, is_new] = ledger_.members.try_emplace(name);
+  const auto [found, is_new] = members_.try_emplace(name);
   Member& member = found->second;
   if (is_new) {
     member.record.set_name(name);
-    ledger_.log(now_s, pb::Event::JOINED, name, "its first heartbeat arrived");
-  }
-  if (is_new || member.record.incarnation() != beat.incarnation()) {
-    if (!is_new && !FLOTILLA_TRY(challenge(member, beat, now_s))) return nullptr;
-    member.record.set_incarnation(beat.incarnation());
-    member.record.set_presence(pb::Member::PRESENT);
-    member.record.clear_report();
-    member.idle_since_s = now_s;
-    reset_task(member);
+    begin_incarnation(member, beat.incarnation(), now_s);
+    log(member, pb::Event::JOINED, now_s, "its first heartbeat arrived");
+  } else if (member.record.incarnation() != beat.incarnation()) {
+    if (!FLOTILLA_TRY(may_take_over(member, beat, now_s))) return nullptr;
+    begin_incarnation(member, beat.incarnation(), now_s);
+    log(member, pb::Event::REJOINED, now_s,
+        record_.progress(name, beat.journal()).stored > 0 ? "it restarted with its journal"
+                                                          : "it restarted with a new journal");
   } else if (member.peer && beat.sent_s() < member.heartbeat_sent_s) {
     return nullptr;
   } else if (member.record.presence() == pb::Member::LOST) {
-    member.record.set_presence(pb::Member::PRESENT);
-    ledger_.changed(member);
-    ledger_.log(now_s, pb::Event::REJOINED, name, "it is heard again");
+    edit(member).set_presence(pb::Member::PRESENT);
+    log(member, pb::Event::REJOINED, now_s, "it is heard again");
   }
-  if (!heartbeat.peer.sender.key.empty()) member.record.set_key(heartbeat.peer.sender.key);
+  if (const std::string& key = heartbeat.peer.sender.key;
+      !key.empty() && key != member.record.key())
+    edit(member).set_key(key);
   member.peer = heartbeat.peer;
   member.heartbeat_sent_s = beat.sent_s();
   member.heard_s = now_s;
-  member.hand_on_s = std::max(member.hand_on_s, now_s + timing().lease_s + timing().margin_s());
+  member.leases_end_s =
+      std::max(member.leases_end_s, now_s + timing().lease_s + timing().margin_s());
   member.journal = beat.journal();
   member.last_index = beat.last_index();
   member.last_sample_index = beat.last_sample_index();
-  update(member, beat.report(), now_s);
+  update_report(member, beat.report(), now_s);
   return &member;
 }
 
-Result<bool> Roster::challenge(Member& member, const pb::Heartbeat& heartbeat, double now_s) {
-  const std::uint64_t stored = ledger_.progress(member.name(), heartbeat.journal()).stored;
-  const bool same_journal = stored > 0;
-  // A journal from a backup would use its numbers again. The verdict sticks as that journal grows.
-  if (heartbeat.last_index() < stored) member.challenger = {heartbeat.incarnation(), kNever};
-  if (member.challenger && member.challenger->incarnation == heartbeat.incarnation() &&
-      member.challenger->since_s == kNever) {
-    return invalid("its journal is older than what is stored from it; move the journal aside");
-  }
-  if (!member.present()) {
-    member.challenger.reset();
-    ledger_.log(now_s, pb::Event::REJOINED, member.name(),
-                same_journal ? "it restarted with its journal" : "it restarted with a new journal");
-    return true;
-  }
-  // A restart and an impostor look alike at first. Only time shows whether the holder lives on.
-  if (!member.challenger || member.challenger->incarnation != heartbeat.incarnation()) {
+Result<bool> Roster::may_take_over(Member& member, const pb::Heartbeat& heartbeat, double now_s) {
+  const std::uint64_t stored = record_.progress(member.name(), heartbeat.journal()).stored;
+  if (!member.challenger || member.challenger->incarnation != heartbeat.incarnation())
     member.challenger = {heartbeat.incarnation(), now_s};
-  }
-  if (!same_journal && member.heard_s > member.challenger->since_s + timing().lease_s) {
+  // A journal from a backup would use its numbers again. The verdict sticks as that journal grows.
+  member.challenger->has_old_journal |= heartbeat.last_index() < stored;
+  if (member.challenger->has_old_journal)
+    return invalid("its journal is older than what is stored from it; move the journal aside");
+  if (!member.present()) return true;
+  // A restart and an impostor look alike at first. Only time shows whether the holder lives on.
+  if (stored == 0 && member.heard_s > member.challenger->since_s + timing().lease_s)
     return invalid("another boat is already named '{}'", member.name());
-  }
   return false;
 }
 
-void Roster::update(Member& member, const pb::Report& report, double now_s) {
+void Roster::begin_incarnation(Member& member, std::uint64_t incarnation, double now_s) {
+  pb::Member& record = edit(member);
+  record.set_incarnation(incarnation);
+  record.set_presence(pb::Member::PRESENT);
+  record.clear_report();
+  member.challenger.reset();
+  member.idle_since_s = now_s;
+  revoke_task(member);
+}
+
+void Roster::update_report(Member& member, const pb::Report& report, double now_s) {
+  // A report alone is not worth a commit. It is stored with the next change that is.
   const pb::Report before = std::exchange(*member.record.mutable_report(), report);
   pb::Report& latest = *member.record.mutable_report();
   const WaterMap& water = scenario_.water();
@@ -127,110 +127,164 @@ void Roster::update(Member& member, const pb::Report& report, double now_s) {
     latest.set_trouble("its position or its home is not on the water");
   }
 
-  const auto log = [&](pb::Event::Kind kind, const std::string& reason) {
-    ledger_.log(now_s, kind, member.name(), reason);
-    ledger_.changed(member);
-  };
   if (latest.trouble() != before.trouble()) {
-    latest.trouble().empty() ? log(pb::Event::RECOVERED, "it can work again")
-                             : log(pb::Event::TROUBLE, latest.trouble());
+    latest.trouble().empty() ? log(member, pb::Event::RECOVERED, now_s, "it can work again")
+                             : log(member, pb::Event::TROUBLE, now_s, latest.trouble());
   }
   if (latest.trouble().empty() && latest.phase() != pb::Report::STRANDED)
     member.idle_since_s = now_s;
-  if (!member.fit_for_work() && member.has_work()) reset_task(member);
-  if (latest.exhausted() && !before.exhausted() && !member.record.task().has_retire()) {
-    log(pb::Event::RETIRED, "it is at its reserve, or is leaving");
-  }
+  if (!member.fit_for_work() && member.has_work()) revoke_task(member);
+  if (latest.exhausted() && !before.exhausted() && !member.record.task().has_retire())
+    log(member, pb::Event::RETIRED, now_s, "it is at its reserve, or is leaving");
   if (before.has_phase() && latest.battery_swaps() > before.battery_swaps()) {
-    log(pb::Event::REJOINED, "it has a fresh battery");
-    reset_task(member);
+    revoke_task(member);
+    log(member, pb::Event::REJOINED, now_s, "it has a fresh battery");
   }
 }
 
-void Roster::reset_task(Member& member) {
+void Roster::note_delivering(const Member& member, double now_s) {
+  own(member).idle_since_s = now_s;
+}
+
+void Roster::count_sample(const Member& member, const pb::Entry::Sample& sample, bool is_stop) {
+  Member& counted = own(member);
+  ++counted.samples;
+  if (is_stop && sample.revision() == member.record.revision()) --counted.stops_left;
+}
+
+void Roster::note_asking(const Member& member, double now_s) {
+  if (!member.asked_s) own(member).asked_s = now_s;
+}
+
+std::optional<double> Roster::end_wait(const Member& member, double now_s) {
+  if (!member.asked_s) return {};
+  return now_s - *std::exchange(own(member).asked_s, std::nullopt);
+}
+
+void Roster::assign(const Member& member, pb::Task task) {
+  own(member).stops_left = count_stops(task);
+  pb::Member& record = edit(member);
+  *record.mutable_task() = std::move(task);
+  record.set_revision(record.revision() + 1);
+  FLOTILLA_CHECK(!member.has_work() || member.record.directive() == pb::Member::NONE);
+}
+
+void Roster::revoke_task(const Member& member) {
   pb::Task task;
-  if (member.record.directive() != pb::Member::NONE || ledger_.state().stage() >= pb::FINISHING) {
+  if (member.record.directive() != pb::Member::NONE || record_.is_ending())
     task.mutable_retire()->set_to_home(true);
-  }
-  const pb::Task::TrackLevel left = member.record.task().track_level();
-  ledger_.assign(member, std::move(task));
-  // Its mates would only wait for its readings until they were stale.
-  for (const std::string& name : left.team()) {
-    const auto mate = ledger_.members.find(name);
-    if (mate == ledger_.members.end()) continue;
-    const pb::Task& theirs = mate->second.record.task();
-    if (theirs.has_track_level() && theirs.track_level().team_id() == left.team_id())
-      reset_task(mate->second);
+  const Team team = team_of(member.record.task());
+  assign(member, std::move(task));
+  // A team works as one, so the others would only wait for it.
+  for (const std::string& name : team.boats) {
+    const Member* mate = find(name);
+    if (mate != nullptr && team_of(mate->record.task()) == team) revoke_task(*mate);
   }
 }
 
-double Roster::check_leases(double now_s) {
+double Roster::grant_lease_s(const Member& member) {
+  FLOTILLA_CHECK(member.stored_revision == member.record.revision());
+  FLOTILLA_CHECK(member.record.presence() != pb::Member::LOST);
+  if (member.has_work()) own(member).work_leases_end_s = member.leases_end_s;
+  // The time scale, and so the lease, may have changed since the heartbeat that is echoed.
+  return std::clamp(member.leases_end_s - member.heard_s - timing().margin_s(), 0.0,
+                    timing().lease_s);
+}
+
+double Roster::expire_leases(double now_s) {
   double next_s = kNever;
-  for (auto& [name, member] : ledger_.members) {
+  for (auto& [name, member] : members_) {
     if (!member.present()) continue;
-    if (now_s < member.hand_on_s) {
-      next_s = std::min(next_s, member.hand_on_s);
+    if (now_s < member.leases_end_s) {
+      next_s = std::min(next_s, member.leases_end_s);
       continue;
     }
-    member.record.set_presence(pb::Member::LOST);
+    FLOTILLA_CHECK(now_s >= member.work_leases_end_s);
+    edit(member).set_presence(pb::Member::LOST);
     member.idle_since_s = now_s;
-    if (!member.record.task().has_retire()) reset_task(member);
-    ledger_.changed(member);
+    if (!member.record.task().has_retire()) revoke_task(member);
     ++losses_;
-    ledger_.log(now_s, pb::Event::LOST, name,
-                fmt::format("silent for {:.1f} s, past its lease; its water passes to the others",
-                            now_s - member.heard_s));
+    log(member, pb::Event::LOST, now_s,
+        fmt::format("silent for {:.1f} s, past its lease; its water passes to the others",
+                    now_s - member.heard_s));
   }
   return next_s;
 }
 
-bool Roster::delivered_all(const Member& member) const {
-  return ledger_.progress(member.name(), member.journal).stored >= member.last_index;
+void Roster::record_lease_length() {
+  record_.change_state().set_longest_lease_s(
+      std::max(record_.state().longest_lease_s(), timing().lease_s + timing().margin_s()));
 }
 
-void Roster::review_release(Member& member, double now_s) {
-  const bool may_resume =
-      member.record.directive() == pb::Member::RECALLED && ledger_.state().stage() < pb::FINISHING;
+bool Roster::has_delivered_all(const Member& member) const {
+  return record_.progress(member.name(), member.journal).stored >= member.last_index;
+}
+
+void Roster::review_release(const Member& member, double now_s) {
+  const pb::Report& report = member.report();
+  const bool may_resume = member.record.directive() == pb::Member::RECALLED && !record_.is_ending();
   const bool over =
-      member.report().phase() == pb::Report::HOME && member.report().task_done() && !may_resume &&
-      (member.report().exhausted() || (member.record.task().has_retire() && member.let_go())) &&
-      delivered_all(member);
+      report.phase() == pb::Report::HOME && report.task_done() && !may_resume &&
+      (report.exhausted() || (member.record.task().has_retire() && member.has_released_task())) &&
+      has_delivered_all(member);
   if (member.record.presence() != (over ? pb::Member::PRESENT : pb::Member::RELEASED)) return;
-  member.record.set_presence(over ? pb::Member::RELEASED : pb::Member::PRESENT);
-  ledger_.changed(member);
-  if (over)
-    ledger_.log(now_s, pb::Event::HOME, member.name(),
-                "its work is done, and its journal is stored");
+  edit(member).set_presence(over ? pb::Member::RELEASED : pb::Member::PRESENT);
+  if (over) log(member, pb::Event::HOME, now_s, "its work is done, and its journal is stored");
 }
 
-void Roster::set_leave(Member& member, pb::Member::Directive leave, double now_s,
-                       const std::string& reason) {
-  if (member.record.directive() == leave) return;
-  member.record.set_directive(leave);
-  reset_task(member);
-  const pb::Event::Kind kind = leave == pb::Member::NONE       ? pb::Event::RESUMED
-                               : leave == pb::Member::RECALLED ? pb::Event::RECALLED
-                                                               : pb::Event::DROPPED;
-  ledger_.log(now_s, kind, member.name(), reason);
+void Roster::set_directive(const Member& member, pb::Member::Directive directive, double now_s,
+                           const std::string& reason) {
+  if (member.record.directive() == directive) return;
+  edit(member).set_directive(directive);
+  revoke_task(member);
+  log(member, event_of(directive), now_s, reason);
 }
 
-bool Roster::all_settled(double now_s) const {
-  return std::ranges::all_of(ledger_.members, [&](const auto& named) {
+void Roster::log(const Member& member, pb::Event::Kind kind, double now_s,
+                 const std::string& reason) {
+  pb::Event event;
+  event.set_time_s(record_.clock().at(now_s));
+  event.set_kind(kind);
+  event.set_boat(member.name());
+  event.set_reason(reason);
+  event.set_boat_state(member.assigned_state());
+  event.set_trouble(member.report().trouble());
+  record_.log(std::move(event));
+  changed_.insert(member.name());  // The stored record must agree with the stored events.
+}
+
+std::vector<pb::Member> Roster::take_changes() {
+  std::vector<pb::Member> records;
+  records.reserve(changed_.size());
+  for (const std::string& name : std::exchange(changed_, {}))
+    records.push_back(members_.at(name).record);
+  return records;
+}
+
+bool Roster::mark_stored(const pb::Member& stored) {
+  Member& member = members_.at(stored.name());
+  FLOTILLA_CHECK(member.stored_revision <= stored.revision() &&
+                 stored.revision() <= member.record.revision());
+  return std::exchange(member.stored_revision, stored.revision()) != stored.revision();
+}
+
+bool Roster::all_inactive(double now_s) const {
+  return std::ranges::all_of(members_, [&](const auto& named) {
     const Member& member = named.second;
     const bool past_grace = now_s > member.idle_since_s + scenario_.mission.link().grace_s();
     if (member.record.presence() == pb::Member::RELEASED) return true;
     if (!member.present()) return past_grace || member.record.directive() == pb::Member::DROPPED;
     if (!member.peer) return false;
     const pb::Report::Phase phase = member.report().phase();
-    const bool recalled =
-        member.record.task().has_retire() && member.let_go() && delivered_all(member);
+    const bool recalled = member.record.task().has_retire() && member.has_released_task() &&
+                          has_delivered_all(member);
     return (phase == pb::Report::HOME && (recalled || past_grace)) ||
            (phase == pb::Report::STRANDED && past_grace);
   });
 }
 
 bool Roster::has_real_boat() const {
-  return std::ranges::any_of(ledger_.members,
+  return std::ranges::any_of(members_,
                              [](const auto& named) { return named.second.report().real(); });
 }
 

@@ -1,45 +1,81 @@
 #pragma once
 
-#include "actors/coordinator/ledger.hpp"
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "actors/coordinator/member.hpp"
+#include "actors/coordinator/mission_record.hpp"
 #include "messages/scenario.hpp"
 
 namespace flotilla {
 
-/// Who is in the fleet: joins, losses, releases, and the operator's word on each boat.
+/// Owns the fleet's members: who is present, lost or released, with what task and lease.
+/// Everyone else sees them as constants, and each change to a record is queued for the store here.
 class Roster {
  public:
-  static constexpr std::size_t kMaxBoats = 20'000;
+  Roster(const Scenario& scenario, MissionRecord& record, const pb::Record& stored, double now_s);
 
-  Roster(const Scenario& scenario, Ledger& ledger, double now_s);
+  [[nodiscard]] const Members& members() const { return members_; }
+  /// Null for an unknown name.
+  [[nodiscard]] const Member* find(const std::string& name) const;
+  /// Fails, with the nearest name, for an unknown one.
+  [[nodiscard]] Result<const Member*> lookup(const std::string& name) const;
 
-  /// Whether the sender may speak for the boat in this mission at all.
-  [[nodiscard]] Result<> vet(const Message& heartbeat) const;
-  /// The member, brought up to date. Null if the heartbeat is old, or if its sender must wait
-  /// until another program that has the name is surely gone.
-  Result<Member*> hear(const Message& heartbeat, double now_s);
+  /// Brings the member of an authorized heartbeat up to date. Null if the heartbeat is old, or if
+  /// its sender must wait until another program that has the name is surely gone.
+  Result<const Member*> handle_heartbeat(const Message& heartbeat, double now_s);
+  /// It is of use though it cannot work, as it has entries still to deliver.
+  void note_delivering(const Member& member, double now_s);
+  void count_sample(const Member& member, const pb::Entry::Sample& sample, bool is_stop);
 
+  /// Starts the wait that `end_wait` returns, unless one is running.
+  void note_asking(const Member& member, double now_s);
+  std::optional<double> end_wait(const Member& member, double now_s);
+  /// The new task voids whatever the member was doing, and any plan in flight for it.
+  void assign(const Member& member, pb::Task task);
+  /// The lease for an order that echoes its latest heartbeat. Its task must be on disk.
+  double grant_lease_s(const Member& member);
   /// Declares silent boats lost. Returns when it is next needed.
-  double check_leases(double now_s);
+  double expire_leases(double now_s);
+  /// Notes the longest lease on disk, so that a restarted coordinator waits it out.
+  void record_lease_length();
   /// Releases the boat if it is home with nothing left to give, and takes it back if not.
-  void review_release(Member& member, double now_s);
-  void set_leave(Member& member, pb::Member::Directive leave, double now_s,
-                 const std::string& reason);
+  void review_release(const Member& member, double now_s);
+  void set_directive(const Member& member, pb::Member::Directive directive, double now_s,
+                     const std::string& reason);
+  /// An event of one boat, with the state that it is now in.
+  void log(const Member& member, pb::Event::Kind kind, double now_s, const std::string& reason);
+
+  [[nodiscard]] bool has_changes() const { return !changed_.empty(); }
+  /// The records that have changed since the last call.
+  std::vector<pb::Member> take_changes();
+  /// That record is on disk. Returns whether its task is new there, and so may now go out.
+  bool mark_stored(const pb::Member& stored);
 
   /// Whether every boat is home, dropped, or out of action for longer than the grace period.
-  [[nodiscard]] bool all_settled(double now_s) const;
+  [[nodiscard]] bool all_inactive(double now_s) const;
   [[nodiscard]] bool has_real_boat() const;
   [[nodiscard]] std::uint64_t losses() const { return losses_; }
-  [[nodiscard]] Timing timing() const { return {scenario_.mission.link(), ledger_.clock.scale}; }
+  [[nodiscard]] Timing timing() const { return {scenario_.mission.link(), record_.clock().scale}; }
 
  private:
-  Result<bool> challenge(Member& member, const pb::Heartbeat& heartbeat, double now_s);
-  void update(Member& member, const pb::Report& report, double now_s);
+  Member& own(const Member& member) { return members_.at(member.name()); }
+  /// The way to every change that must be stored.
+  pb::Member& edit(const Member& member);
+  /// Whether another incarnation may take the member's name now.
+  Result<bool> may_take_over(Member& member, const pb::Heartbeat& heartbeat, double now_s);
+  void begin_incarnation(Member& member, std::uint64_t incarnation, double now_s);
+  void update_report(Member& member, const pb::Report& report, double now_s);
   /// Takes its task away, and its team's, and sends it home if the operator has said so.
-  void reset_task(Member& member);
-  [[nodiscard]] bool delivered_all(const Member& member) const;
+  void revoke_task(const Member& member);
+  [[nodiscard]] bool has_delivered_all(const Member& member) const;
 
   const Scenario& scenario_;
-  Ledger& ledger_;
+  MissionRecord& record_;
+  Members members_;
+  std::set<std::string> changed_;
   std::uint64_t losses_ = 0;
 };
 

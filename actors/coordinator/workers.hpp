@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "actors/runtime/machine.hpp"
-#include "messages/scenario.hpp"
 #include "messages/store.hpp"
+#include "messages/wire.hpp"
 #include "planners/planning_session.hpp"
 
 namespace flotilla {
@@ -34,9 +34,11 @@ struct CommitDone {
   Result<> outcome;
 };
 
-void send_payload(const std::string& to, std::any payload, Effects& effects);
-
-PlanningSetup planning_setup(const Scenario& scenario);
+template <class T>
+void send_payload(const std::string& to, T payload, Effects& effects) {
+  effects.messages.push_back(
+      {envelope(kCoordinator, to), {}, std::make_shared<T>(std::move(payload))});
+}
 
 /// Fits the models and runs the planner, so that a heartbeat never waits for either.
 class PlanWorker final : public Machine {

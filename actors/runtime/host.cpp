@@ -8,9 +8,10 @@
 #include <caf/scheduler/test_coordinator.hpp>
 #include <caf/send.hpp>
 #include <chrono>
-#include <map>
 #include <mutex>
 #include <thread>
+
+#include "actors/runtime/supervisor.hpp"
 
 namespace flotilla {
 namespace {
@@ -24,18 +25,12 @@ struct Action {
   std::shared_ptr<std::function<void()>> run;
 };
 
-class Slot;
-struct Start {
-  std::shared_ptr<Slot> slot;
-};
-
 }  // namespace
 }  // namespace flotilla
 
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(flotilla::Message)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(flotilla::Wake)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(flotilla::Action)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(flotilla::Start)
 
 namespace flotilla {
 namespace {
@@ -66,7 +61,7 @@ class HostClock final : public Clock {
   Host::Time time_;
 };
 
-/// One supervised address, and the actor that serves it at present.
+/// One address, and the actor that serves it until the host stops.
 class Slot final : public Mailbox {
  public:
   Slot(ActorSpec spec, Host::Dispatch dispatch, const Clock& clock)
@@ -83,7 +78,6 @@ class Slot final : public Mailbox {
 
   caf::actor replace_actor(caf::actor actor) {
     const std::scoped_lock lock(mutex_);
-    waiting = 0;
     return std::exchange(actor_, std::move(actor));
   }
 
@@ -91,8 +85,6 @@ class Slot final : public Mailbox {
   const Host::Dispatch dispatch;
   const Clock& clock;
   std::atomic<int> waiting = 0;
-  double started_s = 0;
-  double backoff_s = 0;
 
  private:
   std::mutex mutex_;
@@ -101,24 +93,10 @@ class Slot final : public Mailbox {
 
 class MachineActor final : public caf::event_based_actor {
  public:
-  MachineActor(caf::actor_config& config, Slot* slot) : event_based_actor(config), slot_(*slot) {}
+  MachineActor(caf::actor_config& config, Slot* slot)
+      : event_based_actor(config), slot_(*slot), supervisor_(slot->spec.address, slot->spec.make) {}
 
   caf::behavior make_behavior() override {
-    set_exception_handler([this](std::exception_ptr& thrown) {
-      try {
-        std::rethrow_exception(thrown);
-      } catch (const std::exception& error) {
-        report(error.what());
-      }
-      return caf::error(caf::sec::runtime_error);
-    });
-    auto made = slot_.spec.make();
-    if (!made) {
-      report(made.error().message);
-      quit(caf::sec::runtime_error);
-      return {};
-    }
-    machine_ = std::move(*made);
     wake();
     return {[this](const Wake& timer) {
               if (timer.due_s == due_s_) wake();  // CAF cannot cancel a superseded timer.
@@ -126,16 +104,12 @@ class MachineActor final : public caf::event_based_actor {
             [this](Message& message) { receive(message); }};
   }
 
-  void on_exit() override { machine_.reset(); }
+  void on_exit() override { supervisor_.kill(); }
 
  private:
-  void report(const std::string& cause) const {
-    fmt::print(stderr, "{} failed, and will be restarted: {}\n", slot_.spec.address, cause);
-  }
-
   void wake() {
     due_s_ = kNever;
-    machine_->wake(slot_.clock.monotonic_s(), effects_);
+    supervisor_.wake(slot_.clock.monotonic_s(), effects_);
     apply_effects();
   }
 
@@ -143,7 +117,7 @@ class MachineActor final : public caf::event_based_actor {
     --slot_.waiting;
     const double now_s = slot_.clock.monotonic_s();
     message.queued_s += now_s;
-    machine_->receive(message, now_s, effects_);
+    supervisor_.receive(message, now_s, effects_);
     apply_effects();
   }
 
@@ -158,45 +132,19 @@ class MachineActor final : public caf::event_based_actor {
   }
 
   Slot& slot_;
-  std::unique_ptr<Machine> machine_;
+  Supervisor supervisor_;
   Effects effects_;
   double due_s_ = kNever;
 };
 
+/// Runs the host's timed actions.
+caf::behavior timer_actor() {
+  return {[](const Action& action) { (*action.run)(); }};
+}
+
 }  // namespace
 
 struct Host::System {
-  /// Restarts each actor that dies, and runs the host's timed actions.
-  class Supervisor final : public caf::event_based_actor {
-   public:
-    Supervisor(caf::actor_config& config, System* host) : event_based_actor(config), host_(*host) {}
-
-    caf::behavior make_behavior() override {
-      set_down_handler([this](const caf::down_msg& down) {
-        const std::shared_ptr<Slot> slot = std::move(watched_.extract(down.source.id()).mapped());
-        const bool ran_well = host_.clock.monotonic_s() - slot->started_s > kLongestBackoffS;
-        slot->backoff_s = std::clamp(ran_well ? 0 : 2 * slot->backoff_s, 0.1, kLongestBackoffS);
-        slot->replace_actor(nullptr);
-        delayed_send(this, delay_of(slot->backoff_s), Start{slot});
-      });
-      return {[](const Action& action) { (*action.run)(); },
-              [this](const Start& start) { watch(start.slot, host_.start(*start.slot)); },
-              [this](const Start& start, const caf::actor& actor) { watch(start.slot, actor); }};
-    }
-
-   private:
-    static constexpr double kLongestBackoffS = 30;
-
-    void watch(const std::shared_ptr<Slot>& slot, const caf::actor& actor) {
-      if (!actor) return;
-      watched_[actor.id()] = slot;
-      monitor(actor);
-    }
-
-    System& host_;
-    std::map<caf::actor_id, std::shared_ptr<Slot>> watched_;
-  };
-
   static caf::actor_system_config& configure(caf::actor_system_config& config, Time time) {
     const bool real = time == Time::kReal;
     config.set("scheduler.policy", real ? caf::atom("sharing") : caf::atom("testing"));
@@ -211,19 +159,7 @@ struct Host::System {
       : time(time),
         actors(configure(config, time)),
         clock(actors.clock(), time),
-        supervisor(actors.spawn<Supervisor>(this)) {}
-
-  caf::actor start(Slot& slot) {
-    const std::scoped_lock lock(mutex);
-    if (stopped) return nullptr;
-    slot.started_s = clock.monotonic_s();
-    // A detached actor would escape virtual time.
-    caf::actor actor = slot.spec.blocks && time == Time::kReal
-                           ? actors.spawn<MachineActor, caf::detached>(&slot)
-                           : actors.spawn<MachineActor>(&slot);
-    slot.replace_actor(actor);
-    return actor;
-  }
+        timers(actors.spawn(timer_actor)) {}
 
   caf::scheduler::test_coordinator& virtual_scheduler() {
     return static_cast<caf::scheduler::test_coordinator&>(actors.scheduler());
@@ -233,7 +169,7 @@ struct Host::System {
   caf::actor_system_config config;
   caf::actor_system actors;
   HostClock clock;
-  caf::actor supervisor;
+  caf::actor timers;
   std::mutex mutex;
   std::vector<std::shared_ptr<Slot>> slots;
   bool stopped = false;
@@ -247,11 +183,13 @@ const Clock& Host::clock() const { return system_->clock; }
 
 std::shared_ptr<Mailbox> Host::spawn(ActorSpec spec, Dispatch dispatch) {
   auto slot = std::make_shared<Slot>(std::move(spec), std::move(dispatch), system_->clock);
-  {
-    const std::scoped_lock lock(system_->mutex);
-    system_->slots.push_back(slot);
-  }
-  caf::anon_send(system_->supervisor, Start{slot}, system_->start(*slot));
+  const std::scoped_lock lock(system_->mutex);
+  if (system_->stopped) return slot;
+  system_->slots.push_back(slot);
+  // A detached actor would escape virtual time.
+  slot->replace_actor(slot->spec.blocks && system_->time == Time::kReal
+                          ? system_->actors.spawn<MachineActor, caf::detached>(slot.get())
+                          : system_->actors.spawn<MachineActor>(slot.get()));
   return slot;
 }
 
@@ -259,7 +197,7 @@ void Host::after(double delay_s, std::function<void()> action) {
   caf::actor_clock& timers = system_->actors.clock();
   Action message{std::make_shared<std::function<void()>>(std::move(action))};
   timers.schedule_message(
-      timers.now() + delay_of(delay_s), caf::actor_cast<caf::strong_actor_ptr>(system_->supervisor),
+      timers.now() + delay_of(delay_s), caf::actor_cast<caf::strong_actor_ptr>(system_->timers),
       caf::make_mailbox_element(nullptr, caf::make_message_id(), {}, std::move(message)));
 }
 
@@ -284,12 +222,8 @@ void Host::stop() {
   const auto end = [](const caf::actor& actor) {
     caf::anon_send_exit(actor, caf::exit_reason::kill);
   };
-  end(system_->supervisor);
-  for (std::size_t i = 0;; ++i) {  // An actor that is still running may yet add a slot.
-    const std::scoped_lock lock(system_->mutex);
-    if (i == system_->slots.size()) break;
-    end(system_->slots[i]->replace_actor(nullptr));
-  }
+  end(system_->timers);
+  for (const auto& slot : system_->slots) end(slot->replace_actor(nullptr));
   if (system_->time == Time::kVirtual) system_->virtual_scheduler().run();
   system_->actors.await_all_actors_done();
   system_->actors.clock().cancel_all();

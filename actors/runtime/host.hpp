@@ -35,8 +35,7 @@ class Host {
 
   [[nodiscard]] const Clock& clock() const;
 
-  /// Runs the machine in an actor, and hands the messages that it sends to `dispatch`.
-  /// If the machine throws or cannot be made, it is made anew after a growing pause.
+  /// Runs the machine in an actor under a Supervisor, and hands its messages to `dispatch`.
   std::shared_ptr<Mailbox> spawn(ActorSpec spec, Dispatch dispatch);
   void after(double delay_s, std::function<void()> action);
 

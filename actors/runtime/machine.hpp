@@ -1,11 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <any>
 #include <functional>
 #include <limits>
 #include <memory>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "core/result.hpp"
@@ -18,18 +18,36 @@ inline constexpr double kNever = std::numeric_limits<double>::infinity();
 
 /// Where a message came from, which is also the way back.
 struct Peer {
-  static constexpr int kUnspecified =
-      -1;  ///< This process if the address is here, else the uplink.
+  /// This process if the address is here, else the uplink.
+  static constexpr int kUnspecified = -1;
   int link = kUnspecified;
   Sender sender = {};
 };
 
+struct StartPlan;
+struct PlanDone;
+struct StartCommit;
+struct CommitDone;
+struct LaunchSlot;
+
+/// Work that passes between the actors of one process. The network cannot set it.
+using Payload = std::variant<std::monostate, std::shared_ptr<StartPlan>, std::shared_ptr<PlanDone>,
+                             std::shared_ptr<StartCommit>, std::shared_ptr<CommitDone>,
+                             std::shared_ptr<LaunchSlot>>;
+
 struct Message {
   pb::Envelope envelope;
   Peer peer = {};
-  /// Work passed between actors of one process, such as a snapshot. The network cannot set it.
-  std::any payload = {};
+  Payload payload = {};
   double queued_s = 0;  ///< How long it waited in the mailbox.
+
+  [[nodiscard]] bool has_payload() const { return payload.index() != 0; }
+  /// Null unless the payload is of that type.
+  template <class T>
+  [[nodiscard]] T* payload_as() const {
+    const auto* held = std::get_if<std::shared_ptr<T>>(&payload);
+    return held == nullptr ? nullptr : held->get();
+  }
 };
 
 struct Effects {

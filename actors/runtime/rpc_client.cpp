@@ -8,14 +8,14 @@
 namespace flotilla {
 namespace {
 
-constexpr const char* kAddress = "/rpc";
+constexpr const char* kAddress = "/client";
 
 }  // namespace
 
 std::shared_ptr<RpcClient> RpcClient::attach(MessageRouter& router) {
-  auto rpc = std::make_shared<RpcClient>(router);
-  router.add_mailbox(kAddress, rpc);
-  return rpc;
+  auto client = std::make_shared<RpcClient>(router);
+  router.add_mailbox(kAddress, client);
+  return client;
 }
 
 std::optional<Result<pb::Envelope>> RpcClient::ask(pb::Envelope question, double timeout_s) {
@@ -49,6 +49,12 @@ Result<pb::Status> RpcClient::command(pb::Command command, double timeout_s) {
   if (!answer) return failed("the coordinator did not answer within {} s", timeout_s);
   pb::Envelope reply = FLOTILLA_TRY(std::move(*answer));
   if (reply.reply().has_error()) return invalid("{}", reply.reply().error());
+  if (reply.reply().has_storage_failure()) {
+    return failed(
+        "the command is in effect, but is not stored yet, so a restart of the coordinator would "
+        "undo it: {}",
+        reply.reply().storage_failure());
+  }
   return std::move(*reply.mutable_reply()->mutable_status());
 }
 

@@ -18,7 +18,7 @@ class RpcClient final : public Mailbox {
 
   /// Repeats the question until it is answered or refused. Nothing means that time ran out.
   std::optional<Result<pb::Envelope>> ask(pb::Envelope question, double timeout_s);
-  /// A command that the coordinator turns down is an error.
+  /// Succeeds only once the command is carried out and stored.
   Result<pb::Status> command(pb::Command command, double timeout_s = 10);
 
   void post(Message message) override;

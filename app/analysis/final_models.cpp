@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "actors/coordinator/mission_model.hpp"
+#include "actors/coordinator/planning_setup.hpp"
 #include "core/model/screening.hpp"
 #include "messages/samples.hpp"
 #include "planners/session/covariate_models.hpp"

@@ -22,7 +22,7 @@ class Stopwatch final : public Machine {
 
   void wake(double now_s, Effects& effects) override { worker_->wake(now_s, effects); }
   void receive(Message& message, double now_s, Effects& effects) override {
-    if (const auto* payload = std::any_cast<StartPlan>(&message.payload)) {
+    if (const auto* payload = message.payload_as<StartPlan>()) {
       times_.decisions += std::ranges::count(payload->job.boats, true, &BoatView::asking);
     }
     const auto start = std::chrono::steady_clock::now();

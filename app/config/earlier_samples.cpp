@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "app/config/placed_table.hpp"
-#include "app/shell/progress.hpp"
 #include "messages/stations.hpp"
 #include "sim/world/simulated_stations.hpp"
 
@@ -69,14 +68,6 @@ Result<pb::Record> read_earlier_tables(const Scenario& scenario, const NoteSink&
   for (int i = 0; i < scenario.mission.earlier_size(); ++i)
     FLOTILLA_TRY(add_file(i, scenario, note, record));
   return record;
-}
-
-Result<pb::Record> read_earlier_tables(const Scenario& scenario, std::FILE* log) {
-  return read_earlier_tables(scenario, print_notes_to(log));
-}
-
-Result<pb::Record> read_earlier_samples(const Scenario& scenario) {
-  return starting_readings(scenario, FLOTILLA_TRY(read_earlier_tables(scenario, stdout)));
 }
 
 }  // namespace flotilla

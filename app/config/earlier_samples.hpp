@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdio>
-
 #include "app/reporter.hpp"
 #include "messages/record.pb.h"
 #include "messages/scenario.hpp"
@@ -11,9 +9,5 @@ namespace flotilla {
 /// The mission's `earlier` files, for `starting_readings`. Notes what was used of each.
 /// A column is a parameter's if it has that name.
 Result<pb::Record> read_earlier_tables(const Scenario& scenario, const NoteSink& note);
-Result<pb::Record> read_earlier_tables(const Scenario& scenario, std::FILE* log);
-
-/// The first entries of the mission's record.
-Result<pb::Record> read_earlier_samples(const Scenario& scenario);
 
 }  // namespace flotilla

@@ -1,8 +1,11 @@
 #include "app/config/mission_flags.hpp"
 
+#include <fmt/format.h>
+
 #include <numeric>
 
 #include "app/shell/settings.hpp"
+#include "messages/planner_command.hpp"
 
 namespace flotilla {
 namespace {
@@ -38,12 +41,15 @@ std::vector<Flag> mission_flags() {
   flags.push_back({"--no-return", "", "Boats stop where their budget ends"});
   flags.push_back(
       {.name = "--set", .value = "KEY=VALUE", .help = "Any mission key", .repeats = true});
+  flags.push_back({"--trust", "", "Let the mission file's planner.command run"});
   return flags;
 }
 
 Result<pb::Mission> read_mission(const Arguments& arguments) {
   pb::Mission mission;
   if (arguments.has("MISSION")) FLOTILLA_TRY(read_settings(arguments.text("MISSION"), mission));
+  const std::optional<std::string> file_command = take_planner_command(mission);
+  const std::string file_planner = mission.planner().name();
   for (const Shorthand& shorthand : kShorthands) {
     if (!arguments.has(shorthand.flag)) continue;
     FLOTILLA_TRY(in_context(shorthand.flag,
@@ -56,6 +62,15 @@ Result<pb::Mission> read_mission(const Arguments& arguments) {
     FLOTILLA_TRY(in_context(
         "--set", set_key(setting.substr(0, equals), setting.substr(equals + 1), mission)));
   }
+  const bool same_planner = file_planner.empty() || file_planner == mission.planner().name();
+  if (!file_command || !same_planner || has_planner_command(mission)) return mission;
+  if (!arguments.has("--trust")) {
+    return invalid(
+        "{} sets planner.command, which would run {:?} with your rights. Pass --trust if you trust "
+        "the file",
+        arguments.text("MISSION"), *file_command);
+  }
+  set_planner_command(*file_command, mission);
   return mission;
 }
 

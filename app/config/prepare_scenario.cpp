@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "actors/coordinator/workers.hpp"
+#include "actors/coordinator/planning_setup.hpp"
 #include "app/config/load_land.hpp"
 #include "app/config/tracking.hpp"
 #include "core/water/land/land.hpp"

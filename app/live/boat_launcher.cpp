@@ -1,6 +1,8 @@
 #include "app/live/boat_launcher.hpp"
 
 #include "actors/boat/journal.hpp"
+#include "actors/coordinator/spec_server.hpp"
+#include "app/shell/log.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/faults.hpp"
 
@@ -22,11 +24,10 @@ class JoinHandler final : public Machine {
     const pb::Fault& join = message.envelope.fault();
     pb::BoatSettings settings = boat_settings(mission_, join.target());
     if (join.has_launch()) *settings.mutable_launch() = join.launch();
-    if (const auto launched =
-            launcher_.launch(settings, std::any_cast<std::uint32_t>(message.payload));
-        !launched) {
-      fmt::print(stderr, "flotilla: {}\n", launched.error().message);
-    }
+    const LaunchSlot& slot = *message.payload_as<LaunchSlot>();
+    launcher_.open_world(join.at_s(), slot.time_scale);
+    if (const auto launched = launcher_.launch(settings, slot.number); !launched)
+      log_warning(launched.error().message);
   }
 
  private:
@@ -48,6 +49,15 @@ Result<std::vector<std::string>> BoatLauncher::stored_boats(const fs::path& fold
   return std::vector(names.begin(), names.end());
 }
 
+World& BoatLauncher::open_world(double mission_time_s, double time_scale) {
+  const Clock& clock = process_.host().clock();
+  const std::scoped_lock lock(mutex_);
+  if (!world_)
+    world_.emplace(scenario_, clock, MissionClock{clock.monotonic_s(), mission_time_s, time_scale},
+                   true);
+  return *world_;
+}
+
 Result<> BoatLauncher::launch(const pb::BoatSettings& settings, std::uint32_t slot) {
   const std::string& name = settings.name();
   {
@@ -58,8 +68,7 @@ Result<> BoatLauncher::launch(const pb::BoatSettings& settings, std::uint32_t sl
     const std::scoped_lock lock(mutex_);
     ended_.insert(name);
     if (first_refusal_) first_refusal_ = outcome;
-    if (!outcome && ended_.size() < launched_.size())
-      fmt::print(stderr, "flotilla: {}\n", outcome.error().message);
+    if (!outcome && ended_.size() < launched_.size()) log_warning(outcome.error().message);
   };
   const auto on_resume = [this, name] {
     const std::scoped_lock lock(mutex_);
@@ -69,8 +78,8 @@ Result<> BoatLauncher::launch(const pb::BoatSettings& settings, std::uint32_t sl
   const fs::path journal = folder_ / (safe_file_name(name) + kJournalSuffix);
   const SimulatedBoat boat =
       FLOTILLA_TRY(in_context(journal, launch_boat({settings, slot, open_log_file(journal), entropy,
-                                                    own_sensors_, on_end, on_resume},
-                                                   world_, process_.router())));
+                                                    own_sensors_, on_end, on_resume, log_warning},
+                                                   world_.value(), process_.router())));
   const std::scoped_lock lock(mutex_);
   launched_[name] = boat.injector;
   return {};
@@ -78,7 +87,7 @@ Result<> BoatLauncher::launch(const pb::BoatSettings& settings, std::uint32_t sl
 
 void BoatLauncher::accept_joins() {
   process_.router().spawn({kBoatLauncher, [this]() -> Result<std::unique_ptr<Machine>> {
-                             return std::make_unique<JoinHandler>(*this, world_.scenario->mission);
+                             return std::make_unique<JoinHandler>(*this, scenario_->mission);
                            }});
 }
 

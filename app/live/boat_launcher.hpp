@@ -15,8 +15,16 @@ namespace flotilla {
 /// The simulated boats of a live process, with their journals in one folder.
 class BoatLauncher {
  public:
-  BoatLauncher(LiveProcess& process, World& world, std::filesystem::path folder, bool own_sensors)
-      : process_(process), world_(world), folder_(std::move(folder)), own_sensors_(own_sensors) {}
+  BoatLauncher(LiveProcess& process, std::shared_ptr<const Scenario> scenario,
+               std::filesystem::path folder, bool own_sensors)
+      : process_(process),
+        scenario_(std::move(scenario)),
+        folder_(std::move(folder)),
+        own_sensors_(own_sensors) {}
+
+  /// The simulated world, which is made at the first call, at that time and pace. `launch` needs
+  /// it.
+  World& open_world(double mission_time_s, double time_scale);
 
   /// The boats that have journals in the folder, in order of name.
   static Result<std::vector<std::string>> stored_boats(const std::filesystem::path& folder);
@@ -32,7 +40,8 @@ class BoatLauncher {
 
  private:
   LiveProcess& process_;
-  World& world_;
+  std::shared_ptr<const Scenario> scenario_;
+  std::optional<World> world_;
   std::filesystem::path folder_;
   bool own_sensors_;
   std::mutex mutex_;

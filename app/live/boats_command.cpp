@@ -3,6 +3,8 @@
 #include "actors/boat/sensor_driver.hpp"
 #include "app/command.hpp"
 #include "app/live/boat_launcher.hpp"
+#include "app/shell/log.hpp"
+#include "app/shell/spec_cache.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
 #include "messages/faults.hpp"
@@ -30,6 +32,21 @@ pb::Envelope status_request() {
   pb::Envelope request = envelope("", kCoordinator);
   request.mutable_command()->set_id(entropy());
   return request;
+}
+
+/// The coordinator's, or the one that the folder keeps if there is no answer. They must agree.
+Result<pb::MissionSpec> current_spec(LiveProcess& process, const pb::SpecRequest& request,
+                                     const fs::path& folder) {
+  const SpecCache cache(folder);
+  const std::optional<pb::MissionSpec> cached = FLOTILLA_TRY(cache.read());
+  pb::MissionSpec spec = FLOTILLA_TRY(process.fetch_mission_spec(kCoordinator, request, cached));
+  if (cached && cached->mission_id() != spec.mission_id()) {
+    return invalid(
+        "{} holds boats of mission {}, and the coordinator runs mission {}; use a new folder",
+        folder.string(), cached->mission_id(), spec.mission_id());
+  }
+  FLOTILLA_TRY(cache.write(spec));
+  return spec;
 }
 
 Result<> run_boats(const Arguments& arguments) {
@@ -62,24 +79,18 @@ Result<> run_boats(const Arguments& arguments) {
   }
   pb::SpecRequest request;
   request.set_boats(names.size() - resumed);
-  const pb::MissionSpec mission_spec =
-      FLOTILLA_TRY(process.fetch_mission_spec(kCoordinator, request, folder / "briefing.pb"));
+  const pb::MissionSpec mission_spec = FLOTILLA_TRY(current_spec(process, request, folder));
   const auto scenario =
       std::make_shared<const Scenario>(FLOTILLA_TRY(from_mission_spec(mission_spec)));
-
-  const Clock& clock = process.host().clock();
-  World& world = process.keep(std::make_shared<World>(
-      scenario, clock,
-      MissionClock{clock.monotonic_s(), mission_spec.mission_time_s(), mission_spec.time_scale()},
-      true));
   BoatLauncher& launcher = process.keep(
-      std::make_shared<BoatLauncher>(process, world, folder, !arguments.has("--sensors-at")));
+      std::make_shared<BoatLauncher>(process, scenario, folder, !arguments.has("--sensors-at")));
+  launcher.open_world(mission_spec.mission_time_s(), mission_spec.time_scale());
   for (std::size_t i = 0; i < names.size(); ++i) {
     const std::size_t slot = mission_spec.first_launch_slot() + std::max(i, resumed) - resumed;
     FLOTILLA_TRY(launcher.launch(boat_settings(scenario->mission, names[i]), slot));
   }
-  fmt::print("In mission {}: {}{}\n", scenario->id, names.front(),
-             names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "");
+  log_info(fmt::format("In mission {}: {}{}", scenario->id, names.front(),
+                       names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : ""));
 
   FLOTILLA_TRY(process.run([&] {
     if (const auto outcome = launcher.outcome()) process.end(*outcome);

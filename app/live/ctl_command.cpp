@@ -68,11 +68,22 @@ Result<pb::Status> send(pb::Command command, RpcClient& rpc, double timeout_s) {
 
   pb::Status status = FLOTILLA_TRY(rpc.command({}, timeout_s));
   const std::vector<std::string> names = FLOTILLA_TRY(boats_matching(target, status));
+  std::vector<std::string> skipped;
   for (std::size_t done = 0; done < names.size(); ++done) {
     is_fault ? command.mutable_fault()->set_target(names[done]) : command.set_boat(names[done]);
-    status = FLOTILLA_TRY(in_context(fmt::format("after {} of {} boats", done, names.size()),
-                                     rpc.command(command, timeout_s)));
+    Result<pb::Status> answer = rpc.command(command, timeout_s);
+    // Among many boats, some will have nothing to resume.
+    if (!answer && command.verb() == pb::Command::RESUME &&
+        answer.error().kind == Error::Kind::kInvalid) {
+      skipped.push_back(answer.error().message);
+      continue;
+    }
+    status = FLOTILLA_TRY(
+        in_context(fmt::format("after {} of {} boats", done, names.size()), std::move(answer)));
   }
+  if (skipped.size() == names.size())
+    return invalid("no boat that matches '{}' can resume: {}", target, skipped.front());
+  for (const std::string& reason : skipped) fmt::print(stderr, "Skipped: {}\n", reason);
   fmt::print(stderr, "Boats that match '{}': {}\n", target, names.size());
   return status;
 }
@@ -80,7 +91,7 @@ Result<pb::Status> send(pb::Command command, RpcClient& rpc, double timeout_s) {
 std::string command_help() {
   constexpr std::size_t kKindsALine = 6;
   std::string text =
-      "status | hold | resume [BOAT] | recall [BOAT] | drop BOAT | finish |\n"
+      "status | hold | end-hold | recall [BOAT] | resume [BOAT] | drop BOAT | finish |\n"
       "time-scale N | fault KIND [BOAT or coordinator] [for_s=S] [size=X] |\n"
       "fault join [NAME] [launch=[LON,LAT]]\n"
       "BOAT may be a pattern, such as 'north-*'. A fault with none strikes all\n"
@@ -106,7 +117,8 @@ Result<> control(const Arguments& arguments) {
   } else if (command.verb() == pb::Command::STATUS) {
     print_status(status);
   } else {
-    fmt::print("Done. The mission is {}.\n", name_of(status.stage()));
+    fmt::print("{} The mission is {}.\n", status.note().empty() ? "Done." : status.note(),
+               name_of(status.stage()));
   }
   return {};
 }

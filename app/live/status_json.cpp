@@ -46,6 +46,7 @@ std::string status_json(const pb::Status& status) {
                {"boats_awaiting_plan", status.boats_awaiting_plan()},
                {"storage_failure", status.storage_failure()},
                {"boats", Json::array()}};
+  if (!status.note().empty()) json["note"] = status.note();
   for (const auto& boat : status.boats()) json["boats"].push_back(json_of(boat));
   return json.dump(2, ' ', false, Json::error_handler_t::replace);
 }

@@ -2,7 +2,9 @@
 #include "actors/boat/sensor_driver.hpp"
 #include "app/command.hpp"
 #include "app/onboard/boat_config.hpp"
+#include "app/onboard/boat_folder.hpp"
 #include "app/shell/live_process.hpp"
+#include "app/shell/log.hpp"
 #include "drivers/mavlink/rover.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/convert.hpp"
@@ -13,15 +15,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The coordinator's mission, or if it cannot be reached the one that the boat was last in, so
-/// that a boat that restarts out of range still finds its way home.
-Result<pb::MissionSpec> current_mission_spec(LiveProcess& process, const fs::path& cache) {
-  auto mission_spec = process.fetch_mission_spec(kCoordinator, real_boat_request(), cache);
-  if (mission_spec || !fs::exists(cache) || LiveProcess::interrupted()) return mission_spec;
-  // The kept one is of an earlier mission, whose journal stays under its own name.
-  mission_spec = FLOTILLA_TRY(process.fetch_mission_spec(kCoordinator, real_boat_request()));
-  FLOTILLA_TRY(replace_file(cache, mission_spec->SerializeAsString()));
-  return mission_spec;
+/// The coordinator's mission, or if it cannot be reached the one that the boat was last in, so that
+/// a boat that restarts out of range still finds its way home.
+Result<pb::MissionSpec> current_mission_spec(LiveProcess& process, const BoatFolder& folder) {
+  const std::optional<pb::MissionSpec> last = FLOTILLA_TRY(folder.mission());
+  pb::MissionSpec spec =
+      FLOTILLA_TRY(process.fetch_mission_spec(kCoordinator, real_boat_request(), last));
+  FLOTILLA_TRY(folder.enter_mission(spec));
+  return spec;
+}
+
+/// A boat that changes mission out on the water keeps its home, unless its settings give one.
+Result<> keep_earlier_home(MissionBinding& binding, const BoatFolder& folder) {
+  const std::optional<pb::Place> earlier = FLOTILLA_TRY(folder.earlier_home());
+  if (binding.home || !earlier) return {};
+  const Result<Point> home = locate(*earlier, binding.scenario->water());
+  if (!home) return {};  // This is another lake.
+  binding.home = *home;
+  log_warning(fmt::format(
+      "the boat was not home when its last mission ended, so its home stays at [{:.6f}, {:.6f}]; "
+      "if it was launched elsewhere since, give `home` in its settings",
+      earlier->x(), earlier->y()));
+  return {};
 }
 
 Result<Point> await_launch(const MissionBinding& binding, mavlink::Autopilot& autopilot) {
@@ -29,19 +44,14 @@ Result<Point> await_launch(const MissionBinding& binding, mavlink::Autopilot& au
     autopilot.listen();
     const Result<Point> home = find_home(binding, autopilot);
     if (home) return home;
-    if (std::exchange(told, home.error().message) != told) fmt::print("Waiting: {}\n", told);
+    if (std::exchange(told, home.error().message) != told) log_info("Waiting: " + told);
   }
   return failed("interrupted before the boat was afloat");
 }
 
-Result<JournalContents> read_journal(const fs::path& file) {
-  return in_context(file, parse_journal(FLOTILLA_TRY(open_log_file(file)->read())));
-}
-
 /// Carries on from the journal if there is one. Otherwise it waits for the boat to be afloat.
 Result<mavlink::Rover::Setup> rover_setup(const BoatConfig& config, const MissionBinding& binding,
-                                          const fs::path& journal) {
-  const JournalContents past = FLOTILLA_TRY(read_journal(journal));
+                                          const JournalContents& past) {
   const Point home = past.header ? from_message(past.header->home())
                                  : FLOTILLA_TRY(await_launch(binding, *config.autopilot));
   // The crew brings the boat in across the margin to change its battery.
@@ -52,7 +62,7 @@ Result<mavlink::Rover::Setup> rover_setup(const BoatConfig& config, const Missio
     if (entry.has_track()) setup.range.resume_at_m = entry.track().range_left_m();
   }
   setup.on_change = [](const std::string& reason) {
-    fmt::print("{}{}\n", reason.empty() ? "The boat is ours to steer." : "Not steering: ", reason);
+    log_info(reason.empty() ? "The boat is ours to steer." : "Not steering: " + reason);
   };
   return setup;
 }
@@ -97,19 +107,21 @@ Result<> run_boat(const Arguments& arguments) {
   const BoatConfig& config = process.keep(
       std::make_shared<BoatConfig>(FLOTILLA_TRY(read_boat_config(arguments.text("BOAT"), clock))));
   const std::string& name = config.file.name();
-  const fs::path folder = config.file.state();
+  const BoatFolder folder(config.file.state());
   FLOTILLA_TRY(process.connect(config.file.connect(), config.file.key()));
-  const auto lock = FLOTILLA_TRY(lock_folder(folder));
-  config.autopilot->on_warning([](const auto& text) { fmt::print("Autopilot: {}\n", text); });
+  const auto lock = FLOTILLA_TRY(lock_folder(config.file.state()));
+  config.autopilot->on_warning([](const auto& text) { log_warning("Autopilot: " + text); });
 
-  const fs::path cache = folder / "briefing.pb";
-  const pb::MissionSpec mission_spec = FLOTILLA_TRY(current_mission_spec(process, cache));
+  const pb::MissionSpec mission_spec = FLOTILLA_TRY(current_mission_spec(process, folder));
   const MissionClock mission_clock{clock.monotonic_s(), mission_spec.mission_time_s()};
-  const MissionBinding binding = FLOTILLA_TRY(bind_to_mission(config, mission_spec));
-  const fs::path journal = folder / safe_file_name(mission_spec.mission_id() + ".journal");
-  const mavlink::Rover::Setup hull = FLOTILLA_TRY(rover_setup(config, binding, journal));
+  MissionBinding binding = FLOTILLA_TRY(bind_to_mission(config, mission_spec));
+  const std::string& mission = mission_spec.mission_id();
+  const fs::path journal = folder.journal_file(mission);
+  const JournalContents past = FLOTILLA_TRY(folder.journal(mission));
+  if (!past.header) FLOTILLA_TRY(keep_earlier_home(binding, folder));
+  const mavlink::Rover::Setup hull = FLOTILLA_TRY(rover_setup(config, binding, past));
   const auto rover = std::make_shared<mavlink::Rover>(hull, *config.autopilot);
-  fmt::print("Boat '{}' is in mission {}\n", name, mission_spec.mission_id());
+  log_info(fmt::format("Boat '{}' is in mission {}", name, mission));
   spawn_actors(process, config, binding,
                {.scenario = binding.scenario,
                 .vehicle = rover,
@@ -117,16 +129,17 @@ Result<> run_boat(const Arguments& arguments) {
                 .speed_mps = binding.speed_mps,
                 .clock = mission_clock,
                 .utc = config.autopilot.get(),
-                .on_end = [&process](Result<> outcome) { process.end(std::move(outcome)); }},
+                .on_end = [&process](Result<> outcome) { process.end(std::move(outcome)); },
+                .on_refusal = log_warning},
                hull.home, journal);
 
   const Result<> outcome = process.run();
   stop_before_leaving(*rover, clock);
   FLOTILLA_TRY(outcome);
   const bool done = process.outcome().has_value();
-  if (done) fs::remove(cache);
+  if (done) folder.leave_mission();
   const auto samples =
-      std::ranges::count_if(FLOTILLA_TRY(read_journal(journal)).entries, &pb::Entry::has_sample);
+      std::ranges::count_if(FLOTILLA_TRY(folder.journal(mission)).entries, &pb::Entry::has_sample);
   fmt::print("The boat {}, with {} samples in {}\n",
              done ? "is done" : "is stopped until the same command resumes it", samples,
              journal.string());

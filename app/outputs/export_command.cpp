@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "actors/boat/journal.hpp"
 #include "app/command.hpp"
 #include "app/outputs/mission_outputs.hpp"
@@ -10,38 +12,54 @@ namespace {
 
 /// Stores what a boat still held when the mission ended. Entries that are there already are
 /// skipped.
-Result<> add_journal(const std::string& file, const Scenario& scenario, Store& store) {
+Result<> add_journal(const std::string& file, const std::filesystem::path& folder) {
+  const auto lock = FLOTILLA_TRY(lock_folder(folder));
+  const auto database = FLOTILLA_TRY(MissionDatabase::open_for_writing(folder));
+  const std::string mission = FLOTILLA_TRY(database->mission_spec()).mission_id();
   const JournalContents journal =
       FLOTILLA_TRY(in_context(file, parse_journal(FLOTILLA_TRY(read_file(file)))));
-  if (!journal.header || journal.header->mission() != scenario.id) {
-    return invalid("{} is not a journal of mission {}", file, scenario.id);
+  if (!journal.header || journal.header->mission() != mission) {
+    return invalid("{} is not a journal of mission {}", file, mission);
   }
   pb::Record changes;
-  changes.set_epoch(FLOTILLA_TRY(store.read()).epoch());
+  changes.set_epoch(FLOTILLA_TRY(database->read()).epoch());
   for (const pb::Entry& entry : journal.entries) {
     pb::StoredEntry& stored = *changes.add_entries();
     stored.set_boat(journal.header->boat());
     stored.set_journal(journal.header->journal());
     *stored.mutable_entry() = entry;
   }
-  return store.commit(changes);
+  return database->commit(changes);
+}
+
+Result<pb::Record> read_record(MissionDatabase& database, bool skip_damaged) {
+  if (!skip_damaged) return database.read();
+  std::vector<std::string> damage;
+  Result<pb::Record> record = database.salvage(damage);
+  for (const std::string& description : damage) fmt::print(stderr, "Left out: {}\n", description);
+  return record;
 }
 
 Result<> export_mission(const Arguments& arguments) {
   const std::filesystem::path folder = arguments.text("DIR");
   std::optional<double> time_s;
   if (arguments.has("--time-s")) time_s = FLOTILLA_TRY(arguments.number("--time-s", 0, -1e9, 1e9));
+  for (const std::string& file : arguments.list("--journal"))
+    FLOTILLA_TRY(add_journal(file, folder));
   const auto database = FLOTILLA_TRY(MissionDatabase::open(folder));
   const Scenario scenario = FLOTILLA_TRY(database->mission_spec().and_then(from_mission_spec));
-  for (const std::string& file : arguments.list("--journal")) {
-    const auto lock = FLOTILLA_TRY(lock_folder(folder));
-    FLOTILLA_TRY(add_journal(file, scenario, *database));
-  }
-  const pb::Record record = FLOTILLA_TRY(database->read());
-  if (arguments.has("--routes")) FLOTILLA_TRY(write_routes(folder / "routes", scenario, record));
-  fmt::print("{}", FLOTILLA_TRY(write_outputs(folder, scenario, record, time_s)));
+  const pb::Record record = FLOTILLA_TRY(read_record(*database, arguments.has("--skip-damaged")));
+  const std::filesystem::path out = arguments.text("--out", folder);
+  std::filesystem::create_directories(out);
+  if (access(out.c_str(), W_OK) != 0)
+    return invalid("cannot write in {}; name another folder with --out", out.string());
+  if (!std::filesystem::equivalent(out, folder) &&
+      std::filesystem::exists(MissionDatabase::file_in(out)))
+    return invalid("{} holds another mission; choose another --out", out.string());
+  if (arguments.has("--routes")) FLOTILLA_TRY(write_routes(out / "routes", scenario, record));
+  fmt::print("{}", FLOTILLA_TRY(write_outputs(out, scenario, record, time_s)));
   if (arguments.has("--routes"))
-    fmt::print("Routes for autopilots are in {}\n", (folder / "routes").string());
+    fmt::print("Routes for autopilots are in {}\n", (out / "routes").string());
   return {};
 }
 
@@ -49,6 +67,8 @@ const CommandRegistry::Add kExport(
     {.name = "export",
      .summary = "Write or refresh a mission's outputs from its mission.db, even while it runs",
      .flags = {{"DIR", "DIR", "The mission's folder", true},
+               {"--out", "DIR", "Write the outputs here, as from a read-only folder"},
+               {"--skip-damaged", "", "Leave out and list the rows that fail their checksums"},
                {"--time-s", "S", "Map the lake as it was at this mission time"},
                {"--routes", "", "Also write each boat's route as .plan and QGC WPL 110"},
                {.name = "--journal",

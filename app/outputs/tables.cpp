@@ -7,6 +7,7 @@
 
 #include "app/outputs/coordinates.hpp"
 #include "app/outputs/csv.hpp"
+#include "app/outputs/line_geometry.hpp"
 #include "messages/convert.hpp"
 #include "messages/names.hpp"
 
@@ -66,7 +67,11 @@ std::string samples_csv(const ScreenedSamples& screened, const Scenario& scenari
 
 std::string events_csv(const pb::Record& record) {
   std::string text = "time_s,event,boat,reason\n";
-  for (const pb::Event& event : record.events()) {
+  // A fault's start or end is logged a moment late, with the time at which it happened.
+  std::vector<std::reference_wrapper<const pb::Event>> events(record.events().begin(),
+                                                              record.events().end());
+  std::ranges::stable_sort(events, {}, [](const pb::Event& event) { return event.time_s(); });
+  for (const pb::Event& event : events) {
     text += fmt::format("{:.3f},{},{},{}\n", event.time_s(), name_of(event.kind()),
                         csv_text(event.boat()), csv_text(event.reason()));
   }
@@ -80,16 +85,11 @@ std::string tracks_geojson(const std::vector<Track>& tracks, const Scenario& sce
         {"boat", track.boat},
         {"journal", track.journal},
         {"travelled_m", std::round(track.points.back()->track().travelled_m())}};
-    std::string line;
-    // A line needs two points, even if the boat never moved.
-    for (std::size_t i = 0; i < std::max<std::size_t>(track.points.size(), 2); ++i) {
-      line += fmt::format(
-          "{}[{}]", i == 0 ? "" : ",",
-          coordinates(from_message(track.points[i % track.points.size()]->position()), scenario));
-    }
-    text += fmt::format(
-        R"({}{{"type": "Feature", "properties": {}, "geometry": {{"type": "LineString", "coordinates": [{}]}}}})",
-        &track == &tracks.front() ? "\n" : ",\n", properties.dump(), line);
+    Path path;
+    for (const pb::Entry* point : track.points) path.push_back(from_message(point->position()));
+    text += fmt::format(R"({}{{"type": "Feature", "properties": {}, "geometry": {}}})",
+                        &track == &tracks.front() ? "\n" : ",\n", properties.dump(),
+                        line_geometry(path, scenario.water().spec().origin));
   }
   return text + "\n]}\n";
 }

@@ -1,11 +1,12 @@
 #include "app/shell/live_process.hpp"
 
+#include <sys/resource.h>
+
 #include <atomic>
 #include <csignal>
 
-#include "drivers/storage/files.hpp"
+#include "app/shell/log.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
-#include "messages/validate.hpp"
 #include "messages/wire.hpp"
 
 namespace flotilla {
@@ -18,20 +19,18 @@ void on_interrupt(int number) {
   std::signal(number, SIG_DFL);  // A second one ends the process at once, which is safe too.
 }
 
-Result<pb::MissionSpec> read_mission_spec(const std::filesystem::path& file) {
-  pb::MissionSpec mission_spec;
-  if (!mission_spec.ParseFromString(FLOTILLA_TRY(read_file(file))) || !validate(mission_spec)) {
-    return invalid("{} is damaged; remove it to fetch it again", file.string());
-  }
-  return mission_spec;
-}
-
 }  // namespace
 
 LiveProcess::LiveProcess()
     : host_(Host::Time::kReal), router_(host_), rpc_(RpcClient::attach(router_)) {
   std::signal(SIGINT, on_interrupt);
   std::signal(SIGTERM, on_interrupt);
+  // A server holds three descriptors for each connection, and the usual soft limit is 1,024.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    constexpr rlim_t kEnough = 1 << 17;
+    files.rlim_cur = std::max(files.rlim_cur, std::min(files.rlim_max, kEnough));
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
 }
 
 LiveProcess::~LiveProcess() { host_.stop(); }
@@ -45,41 +44,39 @@ Result<> LiveProcess::connect(const std::string& url, const std::string& key_fil
   const auto on_rejected = [this](const std::string& reason) {
     const std::scoped_lock lock(mutex_);
     // Boats that are out must live on, to get home by themselves.
-    if (briefed_) return fmt::print(stderr, "{}\n", reason);
-    if (!outcome_) outcome_ = invalid("{}", reason);
+    if (has_mission_) return log_warning(reason);
+    rejection_ = reason;
   };
   router_.add_uplink(FLOTILLA_TRY(connect_to(url, key, on_rejected)));
   return {};
 }
 
-Result<pb::MissionSpec> LiveProcess::fetch_mission_spec(const std::string& from,
-                                                        const pb::SpecRequest& request,
-                                                        const std::filesystem::path& cache) {
+Result<pb::MissionSpec> LiveProcess::fetch_mission_spec(
+    const std::string& from, const pb::SpecRequest& request,
+    const std::optional<pb::MissionSpec>& cached) {
   constexpr double kRoundS = 1.5;
-  std::optional<pb::MissionSpec> mission_spec;
-  if (!cache.empty() && std::filesystem::exists(cache))
-    mission_spec = FLOTILLA_TRY(read_mission_spec(cache));
+  const auto set_has_mission = [this] {
+    const std::scoped_lock lock(mutex_);
+    has_mission_ = true;
+    if (const auto rejection = std::exchange(rejection_, std::nullopt)) log_warning(*rejection);
+  };
+  if (cached) set_has_mission();
   pb::Envelope question = envelope("", from);
   *question.mutable_spec_request() = request;
+  if (cached) question.mutable_spec_request()->set_mission(cached->mission_id());
   for (int round = 0;; ++round) {
-    if (auto answer = rpc_->ask(question, kRoundS)) {
-      pb::MissionSpec fresh = std::move(*FLOTILLA_TRY(std::move(*answer)).mutable_mission_spec());
-      if (mission_spec && mission_spec->mission_id() != fresh.mission_id()) {
-        return invalid("{} holds boats of mission {}, and {} runs mission {}; use a new folder",
-                       cache.parent_path().string(), mission_spec->mission_id(), url_,
-                       fresh.mission_id());
-      }
-      if (!cache.empty()) FLOTILLA_TRY(replace_file(cache, fresh.SerializeAsString()));
-      mission_spec = std::move(fresh);
+    auto answer = rpc_->ask(question, kRoundS);
+    if (answer && *answer) {
+      set_has_mission();
+      return std::move(*(*answer)->mutable_mission_spec());
     }
+    if (answer && !cached) return tl::unexpected(answer->error());
+    if (answer) log_warning(answer->error().message);
+    if (cached) return *cached;
     if (const auto ended = outcome()) FLOTILLA_TRY(*ended);
-    if (mission_spec) break;
     if (interrupted()) return failed("interrupted while waiting for {}", url_);
-    if (round == 0) fmt::print("Waiting for {} at {}\n", from, url_);
+    if (round == 0) log_info(fmt::format("Waiting for {} at {}", from, url_));
   }
-  const std::scoped_lock lock(mutex_);
-  briefed_ = true;
-  return std::move(*mission_spec);
 }
 
 void LiveProcess::end(Result<> outcome) {
@@ -89,6 +86,7 @@ void LiveProcess::end(Result<> outcome) {
 
 std::optional<Result<>> LiveProcess::outcome() {
   const std::scoped_lock lock(mutex_);
+  if (rejection_) return invalid("{}", *rejection_);
   return outcome_;
 }
 

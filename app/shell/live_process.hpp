@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -12,7 +11,7 @@
 
 namespace flotilla {
 
-/// What every program on the wall clock has: the actors' host, their post, and a way to end.
+/// What every program on the wall clock has: the actors' host, their router, and a way to end.
 class LiveProcess {
  public:
   /// From here on Ctrl-C and SIGTERM ask `run` to return.
@@ -22,11 +21,11 @@ class LiveProcess {
   /// `key_file` may be empty on loopback.
   Result<> connect(const std::string& url, const std::string& key_file);
 
-  /// Asks `from` until it answers. With a `cache` file, the answer is kept there, and the kept
-  /// one serves if there is no answer soon; one from another mission is then an error.
+  /// Asks `from` until it answers. A `cached` spec serves if there is no answer soon, or a refusal:
+  /// boats that are out must run, to get home by themselves.
   Result<pb::MissionSpec> fetch_mission_spec(const std::string& from,
                                              const pb::SpecRequest& request,
-                                             const std::filesystem::path& cache = {});
+                                             const std::optional<pb::MissionSpec>& cached = {});
 
   /// Any thread may call it. The first outcome counts.
   void end(Result<> outcome);
@@ -51,8 +50,9 @@ class LiveProcess {
  private:
   std::mutex mutex_;
   std::optional<Result<>> outcome_;
+  std::optional<std::string> rejection_;  ///< Of its key, which ends a process with no mission.
   std::string url_;
-  bool briefed_ = false;
+  bool has_mission_ = false;
   std::vector<std::shared_ptr<void>> kept_;
   Host host_;
   MessageRouter router_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "drivers/gis/gdal.hpp"
+#include "drivers/storage/files.hpp"
 
 namespace flotilla {
 namespace {
@@ -48,16 +49,12 @@ Result<> write_geotiff(const std::filesystem::path& file, std::span<const Raster
       })) {
     return failed("{}: the bands do not share one grid", file.string());
   }
-  // Written beside its place and then moved, so that a full disk leaves the earlier map whole.
-  const std::filesystem::path draft = std::filesystem::absolute(file).string() + ".part";
-  const gis::Session session;
-  std::error_code error;
-  if (!write_dataset(draft, bands, origin) || !session.error().empty()) {
-    std::filesystem::remove(draft, error);
+  FLOTILLA_TRY(replace_file_by(file, [&](const std::filesystem::path& draft) -> Result<> {
+    const gis::Session session;
+    if (write_dataset(draft, bands, origin) && session.error().empty()) return {};
     return failed("cannot write {}: {}", file.string(), session.error());
-  }
-  std::filesystem::rename(draft, file, error);
-  if (error) return failed("cannot write {}: {}", file.string(), error.message());
+  }));
+  std::error_code error;
   // GIS programs keep a map's statistics here, and would colour the new map by the old ones.
   std::filesystem::remove(file.string() + ".aux.xml", error);
   return {};

@@ -4,8 +4,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <fstream>
-#include <sstream>
+#include <array>
+#include <random>
 
 namespace flotilla {
 namespace {
@@ -23,6 +23,17 @@ class Descriptor {
   }
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
+
+  /// To the end. An error on the way fails it, so that no file passes for a shorter one.
+  [[nodiscard]] Result<std::string> read_all() const {
+    std::string bytes;
+    std::array<char, 1 << 16> block;
+    while (const ssize_t count = read(number_, block.data(), block.size())) {
+      if (count < 0 && errno != EINTR) return failure();
+      bytes.append(block.data(), std::max<ssize_t>(count, 0));
+    }
+    return bytes;
+  }
 
   [[nodiscard]] Result<> write_at(std::size_t offset, std::string_view bytes) const {
     if (number_ < 0 || ftruncate(number_, static_cast<off_t>(offset)) != 0) return failure();
@@ -60,7 +71,10 @@ class DiskLogFile final : public LogFile {
  public:
   explicit DiskLogFile(fs::path path) : path_(std::move(path)) {}
 
-  Result<std::string> read() override { return fs::exists(path_) ? read_file(path_) : ""; }
+  Result<std::string> read() override {
+    const bool absent = access(path_.c_str(), F_OK) != 0 && errno == ENOENT;
+    return absent ? "" : read_file(path_);
+  }
   Result<> write_at(std::size_t offset, std::string_view bytes) override {
     return Descriptor(path_, O_WRONLY | O_CREAT).write_at(offset, bytes);
   }
@@ -79,23 +93,31 @@ class DiskLogFile final : public LogFile {
 }  // namespace
 
 Result<std::string> read_file(const fs::path& file) {
-  if (fs::is_directory(file)) return invalid("{}: is a folder, not a file", file.string());
-  const std::ifstream stream(file, std::ios::binary);
-  if (!stream) return invalid("{}: {}", file.string(), last_error());
-  std::ostringstream bytes;
-  bytes << stream.rdbuf();
-  return std::move(bytes).str();
+  if (std::error_code unknown; fs::is_directory(file, unknown))
+    return invalid("{}: is a folder, not a file", file.string());
+  const Descriptor descriptor(file, O_RDONLY);
+  if (descriptor.number() < 0) return invalid("{}: {}", file.string(), last_error());
+  return descriptor.read_all();
 }
 
-Result<> replace_file(const fs::path& file, std::string_view bytes, fs::perms permissions) {
-  const fs::path draft = fmt::format("{}.{}.part", file.string(), getpid());
-  const Descriptor descriptor(draft, O_WRONLY | O_CREAT, static_cast<mode_t>(permissions));
-  Result<> written = descriptor.write_at(0, bytes).and_then([&] { return descriptor.sync(); });
+Result<> replace_file_by(const fs::path& file,
+                         const std::function<Result<>(const fs::path&)>& write) {
+  // Each writer has a draft of its own, whichever process, thread or container it is in.
+  const fs::path draft =
+      fmt::format("{}.{:08x}.part", fs::absolute(file).string(), std::random_device()());
+  Result<> written = write(draft).and_then([&] { return Descriptor(draft, O_RDONLY).sync(); });
   if (written && rename(draft.c_str(), file.c_str()) != 0)
     written = failed("{}: {}", file.string(), last_error());
   if (written) return sync_folder_of(file);
   unlink(draft.c_str());
   return written;
+}
+
+Result<> replace_file(const fs::path& file, std::string_view bytes, fs::perms permissions) {
+  return replace_file_by(file, [&](const fs::path& draft) {
+    return Descriptor(draft, O_WRONLY | O_CREAT | O_EXCL, static_cast<mode_t>(permissions))
+        .write_at(0, bytes);
+  });
 }
 
 std::shared_ptr<LogFile> open_log_file(const fs::path& file) {
@@ -104,8 +126,9 @@ std::shared_ptr<LogFile> open_log_file(const fs::path& file) {
 
 Result<std::shared_ptr<void>> lock_folder(const fs::path& folder) {
   std::error_code error;
-  fs::create_directories(folder, error);
+  const bool made = fs::create_directories(folder, error);
   if (error) return invalid("cannot make the folder {}: {}", folder.string(), error.message());
+  if (made) FLOTILLA_TRY(sync_folder_of(fs::canonical(folder)));
   auto descriptor = std::make_shared<Descriptor>(folder, O_RDONLY | O_DIRECTORY);
   if (descriptor->number() < 0 || access(folder.c_str(), W_OK) != 0) {
     return invalid("cannot write in {}: {}", folder.string(), last_error());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,7 +12,10 @@ namespace flotilla {
 
 Result<std::string> read_file(const std::filesystem::path& file);
 
-/// The file is either as it was or wholly new, even across a power cut.
+/// `write` makes a draft at the path that it is given, which then takes the file's place. The file
+/// is either as it was or wholly new, even across a power cut or beside another writer.
+Result<> replace_file_by(const std::filesystem::path& file,
+                         const std::function<Result<>(const std::filesystem::path& draft)>& write);
 Result<> replace_file(const std::filesystem::path& file, std::string_view bytes,
                       std::filesystem::perms permissions = std::filesystem::perms{0666});
 

@@ -1,97 +1,54 @@
 #include "drivers/storage/mission_database.hpp"
 
-#include "messages/names.hpp"
-#include "messages/validate.hpp"
+#include <unistd.h>
+
+#include "drivers/storage/files.hpp"
 
 namespace flotilla {
 namespace {
 
 namespace fs = std::filesystem;
-using Blob = Sqlite::Blob;
+using mission_tables::kFormatVersion;
 
 constexpr int kApplicationId = 0x466c6f74;  // "Flot"
+constexpr const char* kSalvageHint = "`flotilla export --skip-damaged` writes out the rest";
 
-// Blobs are the messages of messages/record.proto. The plain columns beside them are for people.
-constexpr const char* kSchema = R"sql(
-  CREATE TABLE briefing (message BLOB NOT NULL);
-  CREATE TABLE progress (epoch INTEGER NOT NULL, state BLOB);
-  CREATE TABLE planner (memory BLOB);
-  CREATE TABLE boats (name TEXT PRIMARY KEY, message BLOB NOT NULL);
-  CREATE TABLE entries (
-    id INTEGER PRIMARY KEY, boat TEXT NOT NULL, journal TEXT NOT NULL, number INTEGER NOT NULL,
-    seq INTEGER, time_s REAL, x_m REAL, y_m REAL, message BLOB NOT NULL,
-    UNIQUE (boat, journal, number));
-  CREATE TABLE events (id INTEGER PRIMARY KEY, time_s REAL, kind TEXT, boat TEXT, reason TEXT);
-  INSERT INTO planner VALUES (NULL);
-)sql";
-
-Result<> parse(const std::string& bytes, google::protobuf::Message& message) {
-  if (!message.ParseFromString(bytes))
-    return invalid("a stored {} is damaged", message.GetTypeName());
-  return {};
+Result<> refuse_damage(const std::string& description) {
+  return invalid("{}; {}", description, kSalvageHint);
 }
 
-Result<> write(Sqlite& database, const pb::Record& changes) {
-  if (changes.has_state()) {
-    FLOTILLA_TRY(
-        database.run("UPDATE progress SET state = ?", {Blob{changes.state().SerializeAsString()}}));
-  }
-  if (changes.has_planner_memory()) {
-    FLOTILLA_TRY(database.run("UPDATE planner SET memory = ?", {Blob{changes.planner_memory()}}));
-  }
-  for (const pb::Member& member : changes.members()) {
-    FLOTILLA_TRY(database.run("REPLACE INTO boats VALUES (?, ?)",
-                              {member.name(), Blob{member.SerializeAsString()}}));
-  }
-  for (const pb::StoredEntry& stored : changes.entries()) {
-    const pb::Entry& entry = stored.entry();
-    Sqlite::Value seq;
-    if (entry.has_sample()) seq = static_cast<std::int64_t>(entry.sample().seq());
-    FLOTILLA_TRY(database.run(
-        "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-        {stored.boat(), stored.journal(), static_cast<std::int64_t>(entry.index()), seq,
-         entry.time_s(), entry.position().x(), entry.position().y(),
-         Blob{entry.SerializeAsString()}}));
-  }
-  for (const pb::Event& event : changes.events()) {
-    FLOTILLA_TRY(
-        database.run("INSERT INTO events VALUES (NULL, ?, ?, ?, ?)",
-                     {event.time_s(), name_of(event.kind()), event.boat(), event.reason()}));
-  }
-  return {};
+Result<Sqlite> connect(const fs::path& folder) {
+  const fs::path file = MissionDatabase::file_in(folder);
+  if (!fs::exists(file))
+    return invalid("{} holds no mission: there is no mission.db", folder.string());
+  // In WAL mode even a reader makes side files. With none there, nobody is writing.
+  const bool immutable = access(folder.c_str(), W_OK) != 0 && !fs::exists(file.string() + "-wal") &&
+                         !fs::exists(file.string() + "-journal");
+  Sqlite database = FLOTILLA_TRY(
+      Sqlite::open(file, immutable ? Sqlite::Mode::kImmutable : Sqlite::Mode::kExisting));
+  if (FLOTILLA_TRY(database.integer("PRAGMA application_id")) != kApplicationId)
+    return invalid("{} is not a Flotilla mission", file.string());
+  return database;
 }
 
-Result<> read_into(Sqlite& database, MissionDatabase::Cursor& cursor, pb::Record& record) {
-  FLOTILLA_TRY(
-      database.run("SELECT epoch, state, memory FROM progress, planner", {}, [&](Sqlite::Row row) {
-        record.set_epoch(row.integer(0));
-        if (const std::string memory = row.bytes(2); !memory.empty())
-          record.set_planner_memory(memory);
-        const std::string state = row.bytes(1);
-        return state.empty() ? Result<>{} : parse(state, *record.mutable_state());
-      }));
-  FLOTILLA_TRY(database.run("SELECT message FROM boats ORDER BY name", {}, [&](Sqlite::Row row) {
-    return parse(row.bytes(0), *record.add_members());
-  }));
-  FLOTILLA_TRY(
-      database.run("SELECT id, boat, journal, message FROM entries WHERE id > ? ORDER BY id",
-                   {cursor.entry}, [&](Sqlite::Row row) {
-                     cursor.entry = row.integer(0);
-                     pb::StoredEntry& stored = *record.add_entries();
-                     stored.set_boat(row.bytes(1));
-                     stored.set_journal(row.bytes(2));
-                     return parse(row.bytes(3), *stored.mutable_entry());
-                   }));
-  return database.run("SELECT * FROM events WHERE id > ? ORDER BY id", {cursor.event},
-                      [&](Sqlite::Row row) -> Result<> {
-                        cursor.event = row.integer(0);
-                        pb::Event& event = *record.add_events();
-                        event.set_time_s(row.real(1));
-                        event.set_kind(FLOTILLA_TRY(parse_event_kind(row.bytes(2))));
-                        event.set_boat(row.bytes(3));
-                        event.set_reason(row.bytes(4));
-                        return {};
-                      });
+Result<bool> needs_migration(Sqlite& database) {
+  const std::int64_t version = FLOTILLA_TRY(database.integer("PRAGMA user_version"));
+  if (version >= 1 && version <= kFormatVersion) return version < kFormatVersion;
+  return invalid("{} has format version {}, and this release reads versions 1 to {}",
+                 database.file().string(), version, kFormatVersion);
+}
+
+Result<> migrate(Sqlite& database) {
+  return database.transaction("BEGIN IMMEDIATE",
+                              [&] { return mission_tables::migrate_from_format_1(database); });
+}
+
+/// Reads use no index, but writes do: a damaged one could drop a sample as a duplicate.
+Result<> check_indexes(Sqlite& database) {
+  return database.run("PRAGMA integrity_check(1)", {}, [](Sqlite::Row row) -> Result<> {
+    if (row.bytes(0) == "ok") return {};
+    return invalid("it is damaged ({}); {}", row.bytes(0), kSalvageHint);
+  });
 }
 
 }  // namespace
@@ -99,60 +56,60 @@ Result<> read_into(Sqlite& database, MissionDatabase::Cursor& cursor, pb::Record
 Result<> MissionDatabase::create(const fs::path& folder, const pb::MissionSpec& mission_spec,
                                  const pb::Record& record) {
   const std::string file = file_in(folder);
-  const fs::path draft = file + ".part";
-  fs::remove(draft);
-  {
-    Sqlite database = FLOTILLA_TRY(Sqlite::open(draft, true));
-    FLOTILLA_TRY(database.transaction("BEGIN", [&]() -> Result<> {
-      FLOTILLA_TRY(
-          database.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
-                                      kApplicationId, kFormatVersion, kSchema)));
-      FLOTILLA_TRY(database.run("INSERT INTO briefing VALUES (?)",
-                                {Blob{mission_spec.SerializeAsString()}}));
-      FLOTILLA_TRY(database.run("INSERT INTO progress VALUES (?, NULL)",
-                                {static_cast<std::int64_t>(record.epoch())}));
-      return write(database, record);
+  return replace_file_by(file, [&](const fs::path& draft) -> Result<> {
+    Sqlite database = FLOTILLA_TRY(Sqlite::open(draft, Sqlite::Mode::kCreate));
+    // A draft needs no rollback journal, and is synced once, when it is whole.
+    FLOTILLA_TRY(database.script(fmt::format(
+        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA application_id = {}",
+        kApplicationId)));
+    FLOTILLA_TRY(database.transaction("BEGIN", [&] {
+      return mission_tables::create(database, mission_spec, record.epoch()).and_then([&] {
+        return mission_tables::write(database, record);
+      });
     }));
-  }
-  // A log left by the file that is replaced would be played into the new one.
-  for (const char* suffix : {"-wal", "-shm"}) fs::remove(file + suffix);
-  fs::rename(draft, file);
-  return {};
+    // A log left by the file that is replaced would be played into the new one.
+    for (const char* suffix : {"-wal", "-shm", "-journal"}) fs::remove(file + suffix);
+    return {};
+  });
 }
 
 Result<std::shared_ptr<MissionDatabase>> MissionDatabase::open(const fs::path& folder) {
-  const fs::path file = file_in(folder);
-  if (!fs::exists(file))
-    return invalid("{} holds no mission: there is no mission.db", folder.string());
-  Sqlite database = FLOTILLA_TRY(Sqlite::open(file, false));
-  if (FLOTILLA_TRY(database.integer("PRAGMA application_id")) != kApplicationId) {
-    return invalid("{} is not a Flotilla mission", file.string());
+  Sqlite database = FLOTILLA_TRY(connect(folder));
+  if (FLOTILLA_TRY(needs_migration(database))) {
+    Sqlite copy = FLOTILLA_TRY(database.copy_in_memory());
+    if (FLOTILLA_TRY(needs_migration(copy)))
+      FLOTILLA_TRY(migrate(copy));  // Unless a writer just did.
+    database = std::move(copy);
   }
-  if (const auto version = FLOTILLA_TRY(database.integer("PRAGMA user_version"));
-      version != kFormatVersion) {
-    return invalid("{} has format version {}, and this release reads version {}", file.string(),
-                   version, kFormatVersion);
-  }
+  FLOTILLA_TRY(database.script("PRAGMA query_only = ON"));
+  return std::make_shared<MissionDatabase>(std::move(database));
+}
+
+Result<std::shared_ptr<MissionDatabase>> MissionDatabase::open_for_writing(const fs::path& folder) {
+  Sqlite database = FLOTILLA_TRY(connect(folder));
+  const bool is_old = FLOTILLA_TRY(needs_migration(database));
+  FLOTILLA_TRY(check_indexes(database));
+  FLOTILLA_TRY(database.script("PRAGMA synchronous = FULL"));
+  if (is_old) FLOTILLA_TRY(migrate(database));
   return std::make_shared<MissionDatabase>(std::move(database));
 }
 
 Result<pb::MissionSpec> MissionDatabase::mission_spec() {
   const std::scoped_lock lock(mutex_);
-  pb::MissionSpec mission_spec;
-  FLOTILLA_TRY(database_.run("SELECT message FROM briefing", {}, [&](Sqlite::Row row) {
-    return parse(row.bytes(0), mission_spec).and_then([&] { return validate(mission_spec); });
-  }));
-  return mission_spec;
+  return mission_tables::read_spec(database_);
 }
 
 Result<pb::Record> MissionDatabase::resume() {
-  {
-    const std::scoped_lock lock(mutex_);
-    FLOTILLA_TRY(
-        database_.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; UPDATE progress "
-                         "SET epoch = epoch + 1"));
-  }
-  return read();
+  const std::scoped_lock lock(mutex_);
+  FLOTILLA_TRY(database_.script("PRAGMA journal_mode = WAL"));
+  pb::Record record;
+  FLOTILLA_TRY(database_.transaction("BEGIN IMMEDIATE", [&]() -> Result<> {
+    Cursor start;  // Read first, so that no new checksum covers old damage.
+    record = FLOTILLA_TRY(mission_tables::read(database_, start, refuse_damage));
+    return mission_tables::begin_epoch(database_);
+  }));
+  record.set_epoch(record.epoch() + 1);
+  return record;
 }
 
 Result<> MissionDatabase::commit(const pb::Record& changes) {
@@ -161,7 +118,7 @@ Result<> MissionDatabase::commit(const pb::Record& changes) {
     const auto epoch =
         static_cast<std::uint64_t>(FLOTILLA_TRY(database_.integer("SELECT epoch FROM progress")));
     if (changes.epoch() != epoch) return failed("epoch {} is over", changes.epoch());
-    return write(database_, changes);
+    return mission_tables::write(database_, changes);
   });
 }
 
@@ -171,12 +128,33 @@ Result<pb::Record> MissionDatabase::read() {
 }
 
 Result<pb::Record> MissionDatabase::read_after(Cursor& cursor) {
+  return read_after(cursor, refuse_damage);
+}
+
+Result<pb::Record> MissionDatabase::salvage(std::vector<std::string>& damage) {
+  Cursor start;
+  return read_after(start, [&](const std::string& description) -> Result<> {
+    damage.push_back(description);
+    return {};
+  });
+}
+
+Result<pb::Record> MissionDatabase::read_after(Cursor& cursor,
+                                               const mission_tables::DamageHandler& on_damage) {
   const std::scoped_lock lock(mutex_);
   pb::Record record;
   Cursor moved = cursor;
-  FLOTILLA_TRY(database_.transaction("BEGIN", [&] { return read_into(database_, moved, record); }));
+  FLOTILLA_TRY(database_.transaction("BEGIN", [&]() -> Result<> {
+    record = FLOTILLA_TRY(mission_tables::read(database_, moved, on_damage));
+    return {};
+  }));
   cursor = moved;
   return record;
+}
+
+Result<> MissionDatabase::leave_wal_mode() {
+  const std::scoped_lock lock(mutex_);
+  return database_.script("PRAGMA journal_mode = DELETE");
 }
 
 }  // namespace flotilla

@@ -2,6 +2,10 @@
 
 #include <sqlite3.h>
 
+#include <span>
+
+#include "core/checksum.hpp"
+
 namespace flotilla {
 namespace {
 
@@ -20,7 +24,38 @@ struct Binder {
   int index;
 };
 
+/// The SQL function `checksum(...)`: a CRC-32 of its arguments, each with its length.
+void checksum_function(sqlite3_context* context, int count, sqlite3_value** values) {
+  std::string summed;
+  for (sqlite3_value* value : std::span(values, count)) {
+    const int type = sqlite3_value_type(value);
+    if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
+      // SQLite may store a whole REAL as an integer, and -0 as 0. Adding 0 makes the zeros alike.
+      summed += fmt::format("{};", sqlite3_value_double(value) + 0.0);
+    } else {
+      const auto* data = static_cast<const char*>(sqlite3_value_blob(value));
+      const std::string_view bytes(data, sqlite3_value_bytes(value));
+      summed +=
+          fmt::format("{}{}:{};", type == SQLITE_NULL ? "null" : "", bytes.size(), checksum(bytes));
+    }
+  }
+  sqlite3_result_int64(context, checksum(summed));
+}
+
+std::string uri_of(const std::filesystem::path& file) {
+  std::string uri = "file://";
+  for (const char letter : std::filesystem::absolute(file).string()) {
+    const bool reserved = letter == '%' || letter == '?' || letter == '#';
+    uri += reserved ? fmt::format("%{:02X}", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return uri;
+}
+
 }  // namespace
+
+bool Sqlite::Row::is_null(int column) const {
+  return sqlite3_column_type(statement, column) == SQLITE_NULL;
+}
 
 std::int64_t Sqlite::Row::integer(int column) const {
   return sqlite3_column_int64(statement, column);
@@ -33,18 +68,36 @@ std::string Sqlite::Row::bytes(int column) const {
   return data == nullptr ? "" : std::string(data, sqlite3_column_bytes(statement, column));
 }
 
-Result<Sqlite> Sqlite::open(const std::filesystem::path& file, bool create) {
+Result<Sqlite> Sqlite::open(const std::filesystem::path& file, Mode mode) {
+  const char* query = mode == Mode::kCreate     ? "?mode=rwc"
+                      : mode == Mode::kExisting ? "?mode=rw"
+                                                : "?mode=ro&immutable=1";
+  return connect(file, uri_of(file) + query);
+}
+
+Result<Sqlite> Sqlite::connect(const std::filesystem::path& file, const std::string& uri) {
   constexpr int kBusyTimeoutMs = 10'000;
   sqlite3* connection = nullptr;
   const int status =
-      sqlite3_open_v2(std::filesystem::absolute(file).c_str(), &connection,
-                      SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
+      sqlite3_open_v2(uri.c_str(), &connection,
+                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI, nullptr);
   Sqlite database;
   database.file_ = file;
   database.connection_.reset(connection, sqlite3_close_v2);
   if (status != SQLITE_OK) return database.failure();
   sqlite3_busy_timeout(connection, kBusyTimeoutMs);
+  sqlite3_create_function(connection, "checksum", -1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr,
+                          checksum_function, nullptr, nullptr);
   return database;
+}
+
+Result<Sqlite> Sqlite::copy_in_memory() {
+  Sqlite copy = FLOTILLA_TRY(connect(file_, ":memory:"));
+  sqlite3_backup* backup =
+      sqlite3_backup_init(copy.connection_.get(), "main", connection_.get(), "main");
+  const bool whole = backup != nullptr && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+  if (sqlite3_backup_finish(backup) != SQLITE_OK || !whole) return copy.failure();
+  return copy;
 }
 
 Result<> Sqlite::script(const std::string& sql) {

@@ -17,7 +17,7 @@ struct sqlite3_stmt;
 
 namespace flotilla {
 
-/// One SQLite connection, for one thread at a time.
+/// One SQLite connection, for one thread at a time. Its SQL may call `checksum(value, ...)`.
 class Sqlite {
  public:
   struct Blob {
@@ -26,6 +26,7 @@ class Sqlite {
   using Value = std::variant<std::monostate, std::int64_t, double, std::string_view, Blob>;
 
   struct Row {
+    [[nodiscard]] bool is_null(int column) const;
     [[nodiscard]] std::int64_t integer(int column) const;
     [[nodiscard]] double real(int column) const;
     [[nodiscard]] std::string bytes(int column) const;
@@ -33,7 +34,15 @@ class Sqlite {
     sqlite3_stmt* statement;
   };
 
-  static Result<Sqlite> open(const std::filesystem::path& file, bool create);
+  enum class Mode {
+    kCreate,
+    kExisting,
+    kImmutable,  ///< Read with no locks and no side files. Nobody may be writing it.
+  };
+
+  static Result<Sqlite> open(const std::filesystem::path& file, Mode mode);
+  Result<Sqlite> copy_in_memory();
+  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
 
   /// Several statements, with no values and no rows.
   Result<> script(const std::string& sql);
@@ -45,6 +54,7 @@ class Sqlite {
   Result<> transaction(const char* begin, const std::function<Result<>()>& work);
 
  private:
+  static Result<Sqlite> connect(const std::filesystem::path& file, const std::string& uri);
   [[nodiscard]] tl::unexpected<Error> failure() const;
 
   std::filesystem::path file_;

@@ -4,6 +4,7 @@
 
 #include "drivers/zmq/socket_thread.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
+#include "drivers/zmq/zmtp.hpp"
 
 namespace flotilla {
 namespace {
@@ -72,12 +73,17 @@ class ZmqClient final : public SocketThread {
     if (!zmq::recv_multipart(monitor_, std::back_inserter(frames), zmq::recv_flags::dontwait))
       return;
     std::uint16_t event = 0;
+    std::uint32_t status = 0;
     std::memcpy(&event, frames[0].data(), sizeof event);
-    if (!on_rejected_) return;
-    on_rejected_(event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH
-                     ? fmt::format("{} refused the key: it is not on the allow-list", endpoint_)
-                     : fmt::format("{} refused the handshake: both ends must use keys, or neither",
-                                   endpoint_));
+    std::memcpy(&status, frames[0].data<char>() + sizeof event, sizeof status);
+    const char* cause = "the handshake: both ends must use keys, or neither";
+    if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) {
+      cause = status == zmtp::kStatusWrongServerKey
+                  ? "the handshake: the key file was made for another coordinator key; use one "
+                    "from that coordinator's --keys folder"
+                  : "the key: it is not on the allow-list";
+    }
+    if (on_rejected_) on_rejected_(fmt::format("{} refused {}", endpoint_, cause));
   }
 
   void transmit(const std::string& /*connection*/, const std::string& bytes) override {

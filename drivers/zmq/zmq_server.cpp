@@ -1,28 +1,45 @@
+#include <spdlog/spdlog.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include <array>
 #include <chrono>
+#include <random>
 #include <unordered_map>
 #include <zmq_addon.hpp>
 
+#include "drivers/zmq/ingress_relay.hpp"
 #include "drivers/zmq/socket_thread.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
+#include "drivers/zmq/zmtp.hpp"
 
 namespace flotilla {
 namespace {
 
-/// ZeroMQ deletes whatever is at an ipc path, be it a user's file or another server's socket.
-Result<> check_path_is_free(const std::string& path) {
+/// Clears away a dead server's socket, but never a user's file or a live server's socket.
+Result<> claim_path(const std::string& path) {
   if (!std::filesystem::exists(path)) return {};
   sockaddr_un address{.sun_family = AF_UNIX};
   path.copy(address.sun_path, sizeof address.sun_path - 1);
   const int probe = socket(AF_UNIX, SOCK_STREAM, 0);
   const bool answers = connect(probe, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0;
   ::close(probe);
-  if (!answers && std::filesystem::is_socket(path)) return {};
+  if (!answers && std::filesystem::is_socket(path) && unlink(path.c_str()) == 0) return {};
   return invalid("cannot listen on ipc://{}: the path is already in use", path);
+}
+
+/// Logs why, and tells a peer with the wrong server key so: ZeroMQ would only hang up on it.
+std::string explain(const IngressRelay::FailedHandshake& failure, bool has_keys) {
+  if (failure.bytes_sent > zmtp::kGreetingBytes || failure.bytes_received < zmtp::kGreetingBytes)
+    return {};
+  if (has_keys && failure.bytes_received == zmtp::kGreetingBytes + zmtp::kHelloBytes) {
+    spdlog::warn("refused a peer at {}: its key file was made for another coordinator key",
+                 failure.peer_address);
+    return zmtp::error_command(zmtp::kStatusWrongServerKey);
+  }
+  spdlog::warn("refused a peer at {}: both ends must use keys, or neither", failure.peer_address);
+  return {};
 }
 
 // ZMQ_HEARTBEAT_IVL stays off: on a ROUTER with a full queue it aborts the process. The ROUTER
@@ -42,45 +59,68 @@ class ZmqServer final : public SocketThread {
     router_.set(zmq::sockopt::zap_domain, "flotilla");
     zmq_setsockopt(router_.handle(), kZapEnforceDomain, &enforce, sizeof enforce);
     router_.set(zmq::sockopt::maxmsgsize, std::int64_t{kMaxPacketToServerBytes});
-    router_.set(zmq::sockopt::ipv6, endpoint.find('[') != std::string::npos);
-    router_.set(zmq::sockopt::tcp_keepalive, 1);
+    const pid_t relay_process = getpid();  // Nobody else may reach the inner endpoint.
+    zmq_setsockopt(router_.handle(), ZMQ_IPC_FILTER_PID, &relay_process, sizeof relay_process);
     if (keys_) {
       router_.set(zmq::sockopt::curve_server, true);
       router_.set(zmq::sockopt::curve_secretkey, FLOTILLA_TRY(keys_->server_key()).secret_key);
     }
-    if (zmq_bind(router_.handle(), endpoint.c_str()) != 0) {
-      return invalid("cannot listen on {}: {}", endpoint, zmq_strerror(zmq_errno()));
-    }
+    std::random_device entropy;
+    const std::string inner = fmt::format("ipc://@flotilla-{:08x}{:08x}", entropy(), entropy());
+    router_.bind(inner);
+    relay_ = FLOTILLA_TRY(IngressRelay::open(
+        {endpoint, inner, kWindowBytes, [has_keys = keys_.has_value()](const auto& failure) {
+           return explain(failure, has_keys);
+         }}));
     return {};
   }
 
  private:
+  /// The largest packet, with room for the handshake.
+  static constexpr std::size_t kWindowBytes = kMaxPacketToServerBytes + (64 << 10);
+
+  /// What is known of a connection in the current second.
+  struct Traffic {
+    std::string relay_name;
+    int packets = 0;
+  };
+
   std::vector<zmq::socket_t*> sockets() override { return {&router_, &zap_}; }
 
   void serve(const Receiver& receiver) override {
     constexpr int kBatch = 256;  // Then it is the outgoing queue's turn.
     if (const auto now = std::chrono::steady_clock::now(); now >= next_second_) {
       next_second_ = now + std::chrono::seconds(1);
-      packets_this_second_.clear();
+      traffic_.clear();
       reload_allow_list();
     }
     answer_handshake();
+    IngressRelay::Credits credits;
     std::vector<zmq::message_t> frames;
     for (int i = 0; i < kBatch; ++i, frames.clear()) {
       if (!zmq::recv_multipart(router_, std::back_inserter(frames), zmq::recv_flags::dontwait))
         break;
-      if (frames.size() != 2) continue;
-      Sender sender;
-      if (keys_) {
-        const char* key = zmq_msg_gets(frames[1].handle(), "User-Id");
-        const auto listed = allowed_.find(key == nullptr ? "" : key);
-        if (listed == allowed_.end()) continue;
-        sender = listed->second;
-      }
-      sender.connection = frames[0].to_string();
-      if (++packets_this_second_[sender.connection] > kMaxPacketsPerSecond) continue;
-      receiver(std::move(sender), frames[1].to_string());
+      Traffic& traffic = traffic_[frames[0].to_string()];
+      if (++traffic.packets == 1)
+        traffic.relay_name = IngressRelay::connection_at(frames[1].get(ZMQ_SRCFD));
+      for (std::size_t frame = 1; frame < frames.size(); ++frame)
+        credits[traffic.relay_name] += zmtp::frame_bytes(frames[frame].size(), keys_.has_value());
+      if (frames.size() == 2 && traffic.packets <= kMaxPacketsPerSecond)
+        deliver(frames[0], frames[1], receiver);
     }
+    if (!credits.empty()) relay_->credit(std::move(credits));
+  }
+
+  void deliver(const zmq::message_t& connection, zmq::message_t& packet, const Receiver& receiver) {
+    Sender sender;
+    if (keys_) {
+      const char* key = zmq_msg_gets(packet.handle(), "User-Id");
+      const auto listed = allowed_.find(key == nullptr ? "" : key);
+      if (listed == allowed_.end()) return;
+      sender = listed->second;
+    }
+    sender.connection = connection.to_string();
+    receiver(std::move(sender), packet.to_string());
   }
 
   void transmit(const std::string& connection, const std::string& bytes) override {
@@ -97,7 +137,7 @@ class ZmqServer final : public SocketThread {
     if (list) allowed_ = std::move(*list);
     const std::string problem = list ? "" : list.error().message;
     if (std::exchange(list_problem_, problem) != problem && !list) {
-      fmt::print(stderr, "flotilla: {}; the last good list still holds\n", problem);
+      spdlog::warn("{}; the last good list still holds", problem);
     }
   }
 
@@ -109,8 +149,10 @@ class ZmqServer final : public SocketThread {
     if (request.size() == 7 && request[6].size() == 32)
       zmq_z85_encode(key.data(), request[6].data<std::uint8_t>(), 32);
     const bool admitted = !keys_ || allowed_.contains(key.data());
+    if (!admitted) spdlog::warn("refused the key {}: it is not on the allow-list", key.data());
+    const std::string status = admitted ? "200" : std::to_string(zmtp::kStatusKeyNotListed);
     const std::array<std::string, 6> reply = {
-        "1.0", request.at(1).to_string(), admitted ? "200" : "400", "", key.data(), ""};
+        "1.0", request.at(1).to_string(), status, "", key.data(), ""};
     for (const std::string& frame : reply) {
       zap_.send(zmq::buffer(frame),
                 &frame == &reply.back() ? zmq::send_flags::none : zmq::send_flags::sndmore);
@@ -123,7 +165,8 @@ class ZmqServer final : public SocketThread {
   zmq::socket_t zap_ = make_socket(zmq::socket_type::rep);
   zmq::socket_t router_ = make_socket(zmq::socket_type::router);
   std::chrono::steady_clock::time_point next_second_;
-  std::unordered_map<std::string, int> packets_this_second_;
+  std::unordered_map<std::string, Traffic> traffic_;
+  std::unique_ptr<IngressRelay> relay_;
 };
 
 }  // namespace
@@ -131,7 +174,7 @@ class ZmqServer final : public SocketThread {
 Result<std::shared_ptr<Transport>> listen_on(const std::string& url,
                                              const std::optional<KeyFolder>& keys) {
   const std::string endpoint = FLOTILLA_TRY(endpoint_of(url, keys.has_value(), "--keys"));
-  if (endpoint.starts_with("ipc://")) FLOTILLA_TRY(check_path_is_free(endpoint.substr(6)));
+  if (endpoint.starts_with("ipc://")) FLOTILLA_TRY(claim_path(endpoint.substr(6)));
   auto server =
       std::make_shared<ZmqServer>(keys, keys ? FLOTILLA_TRY(keys->allow_list()) : AllowList{});
   FLOTILLA_TRY(server->bind(endpoint));

@@ -10,7 +10,7 @@
 
 namespace flotilla {
 
-/// A server drops the connection that sends a larger packet.
+/// A server drops the connection that sends a larger packet, in one frame or in many.
 inline constexpr int kMaxPacketToServerBytes = 1 << 20;
 inline constexpr int kMaxPacketToClientBytes = 1 << 30;  ///< A mission spec may hold rasters.
 /// For each connection. Packets beyond it are dropped.

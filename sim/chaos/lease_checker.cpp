@@ -34,8 +34,7 @@ class LeaseChecker final : public Checker {
       const std::pair issue(order.epoch(), order.revision());
       if (std::exchange(boat.issue, issue) != issue) boat.issued_s[order.revision()] = now_s();
     }
-    if (const auto* payload = std::any_cast<StartPlan>(&message.payload))
-      check_partition(payload->job);
+    if (const auto* payload = message.payload_as<StartPlan>()) check_partition(payload->job);
   }
 
  private:

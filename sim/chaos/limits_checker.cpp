@@ -1,7 +1,7 @@
 #include <set>
 
 #include "actors/boat/journal.hpp"
-#include "actors/coordinator/ledger.hpp"
+#include "actors/coordinator/mission_record.hpp"
 #include "sim/chaos/checker.hpp"
 
 namespace flotilla {
@@ -12,9 +12,9 @@ class LimitsChecker final : public Checker {
   using Checker::Checker;
 
   void received(const std::string& /*address*/, const Message& message) override {
-    if (const auto* planned = std::any_cast<PlanDone>(&message.payload))
+    if (const auto* planned = message.payload_as<PlanDone>())
       busy_.erase({kPlanWorker, planned->epoch});
-    if (const auto* stored = std::any_cast<CommitDone>(&message.payload))
+    if (const auto* stored = message.payload_as<CommitDone>())
       busy_.erase({kStoreWorker, stored->epoch});
   }
 
@@ -25,11 +25,10 @@ class LimitsChecker final : public Checker {
     }
     if (message.envelope.heartbeat().entries_size() > Journal::kEntriesPerHeartbeat)
       fail(6, "a heartbeat is over its limit");
-    if (const auto* plan = std::any_cast<StartPlan>(&message.payload))
-      occupy(kPlanWorker, plan->epoch);
-    if (const auto* commit = std::any_cast<StartCommit>(&message.payload)) {
+    if (const auto* plan = message.payload_as<StartPlan>()) occupy(kPlanWorker, plan->epoch);
+    if (const auto* commit = message.payload_as<StartCommit>()) {
       occupy(kStoreWorker, commit->changes->epoch());
-      if (commit->changes->entries_size() > Ledger::kMaxPendingEntries)
+      if (commit->changes->entries_size() > MissionRecord::kMaxPendingEntries)
         fail(6, "a commit is over its limit");
     }
   }

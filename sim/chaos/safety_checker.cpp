@@ -19,8 +19,9 @@ class SafetyChecker final : public Checker {
   [[nodiscard]] bool undecided() const override {
     return std::ranges::any_of(mission().boats(), [&](const SimulatedBoat& boat) {
       const auto report = reports_.find(boat.name);
-      return report != reports_.end() && report->second.phase() < pb::Report::HOME &&
-             is_running(boat.name) && settings().fleet().must_return();
+      return report != reports_.end() && report->second.phase() != pb::Report::HOME &&
+             report->second.phase() != pb::Report::STRANDED && is_running(boat.name) &&
+             settings().fleet().must_return();
     });
   }
 

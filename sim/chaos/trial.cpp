@@ -10,24 +10,32 @@ using Checkers = std::vector<CheckerPointer>;
 /// Shows the checkers all that goes into a machine and comes out of it.
 class Tap final : public Machine {
  public:
-  Tap(std::string address, std::unique_ptr<Machine> machine, const Checkers& checkers)
-      : address_(std::move(address)), machine_(std::move(machine)), checkers_(checkers) {}
+  Tap(std::string address, std::unique_ptr<Machine> machine, const Checkers& checkers,
+      std::function<void(std::string)> on_throw)
+      : address_(std::move(address)),
+        machine_(std::move(machine)),
+        checkers_(checkers),
+        on_throw_(std::move(on_throw)) {}
 
   void wake(double now_s, Effects& effects) override {
-    const std::size_t before = effects.messages.size();
-    machine_->wake(now_s, effects);
-    show_sent(effects, before);
+    watch(effects, [&] { machine_->wake(now_s, effects); });
   }
 
   void receive(Message& message, double now_s, Effects& effects) override {
     for (const auto& checker : checkers_) checker->received(address_, message);
-    const std::size_t before = effects.messages.size();
-    machine_->receive(message, now_s, effects);
-    show_sent(effects, before);
+    watch(effects, [&] { machine_->receive(message, now_s, effects); });
   }
 
  private:
-  void show_sent(const Effects& effects, std::size_t first) const {
+  template <class Step>
+  void watch(const Effects& effects, const Step& step) const {
+    const std::size_t first = effects.messages.size();
+    try {
+      step();
+    } catch (const std::exception& error) {  // Its supervisor would hide it.
+      on_throw_(fmt::format("{} threw: {}", address_, error.what()));
+      throw;
+    }
     for (std::size_t i = first; i < effects.messages.size(); ++i) {
       for (const auto& checker : checkers_) checker->sent(address_, effects.messages[i]);
     }
@@ -36,6 +44,7 @@ class Tap final : public Machine {
   std::string address_;
   std::unique_ptr<Machine> machine_;
   const Checkers& checkers_;
+  std::function<void(std::string)> on_throw_;
 };
 
 /// Joins, drops and intruders act outside any one party's injector.
@@ -68,7 +77,10 @@ Trial run_trial(const Scenario& scenario, const VirtualMission::Options& planted
   VirtualMission::Options options = planted;
   options.wrap = [&](const std::string& address, std::unique_ptr<Machine> machine) {
     if (planted.wrap) machine = planted.wrap(address, std::move(machine));
-    return std::make_unique<Tap>(address, std::move(machine), checkers);
+    return std::make_unique<Tap>(address, std::move(machine), checkers, [&](std::string what) {
+      if (!trial.violation)
+        trial.violation = Violation{5, mission.world().time_s(), std::move(what)};
+    });
   };
   options.run_on = [&] { return std::ranges::any_of(checkers, &Checker::undecided); };
   options.give_up = [&] { return trial.violation.has_value(); };

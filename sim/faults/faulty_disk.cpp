@@ -27,10 +27,11 @@ class FaultyStore final : public Store {
 
 }  // namespace
 
-FaultyFile::FaultyFile(std::shared_ptr<LogFile> file, std::shared_ptr<FaultInjector> injector)
+FaultyFile::FaultyFile(std::shared_ptr<LogFile> file, std::size_t size_bytes,
+                       std::shared_ptr<FaultInjector> injector)
     : file_(std::move(file)),
       injector_(std::move(injector)),
-      size_bytes_(file_->read().value_or("").size()),
+      size_bytes_(size_bytes),
       synced_bytes_(size_bytes_) {}
 
 Result<> FaultyFile::write_at(std::size_t offset, std::string_view bytes) {
@@ -57,7 +58,7 @@ Result<> FaultyFile::sync() {
   return {};
 }
 
-void FaultyFile::suffer(pb::Fault::Kind crash) {
+void FaultyFile::apply_crash(pb::Fault::Kind crash) {
   if (crash == pb::Fault::DISK_WIPE) {
     size_bytes_ = 0;
   } else if (crash == pb::Fault::POWER_CUT) {

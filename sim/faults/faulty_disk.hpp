@@ -11,14 +11,15 @@ namespace flotilla {
 /// A journal file on a disk that fills up, loses power or is wiped.
 class FaultyFile final : public LogFile {
  public:
-  FaultyFile(std::shared_ptr<LogFile> file, std::shared_ptr<FaultInjector> injector);
+  FaultyFile(std::shared_ptr<LogFile> file, std::size_t size_bytes,
+             std::shared_ptr<FaultInjector> injector);
 
   Result<std::string> read() override { return file_->read(); }
   Result<> write_at(std::size_t offset, std::string_view bytes) override;
   Result<> sync() override;
 
   /// Does to the file what that kind of crash does.
-  void suffer(pb::Fault::Kind crash);
+  void apply_crash(pb::Fault::Kind crash);
   /// How much of the file would survive a power cut.
   [[nodiscard]] std::size_t synced_bytes() const { return synced_bytes_; }
 

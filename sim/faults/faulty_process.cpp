@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "actors/runtime/supervisor.hpp"
+
 namespace flotilla {
 namespace {
 
@@ -11,19 +13,29 @@ constexpr std::array kCrashes = {Fault::CRASH, Fault::POWER_CUT, Fault::DISK_WIP
                                  Fault::SENSOR_CRASH};
 /// Like a socket's buffer: past it, a paused or slow link drops what comes.
 constexpr std::size_t kMaxHeldMessages = 4096;
-constexpr double kRestartRetryS = 1;
+/// A crash that began longer than this before the process did is history.
+constexpr double kRecentCrashS = 1;
+
+MachineFactory wrapped(const ActorSpec& spec, const MachineWrapper& wrap) {
+  if (!wrap) return spec.make;
+  return [spec, wrap]() -> Result<std::unique_ptr<Machine>> {
+    return wrap(spec.address, FLOTILLA_TRY(spec.make()));
+  };
+}
 
 class FaultyProcess final : public Machine {
  public:
-  FaultyProcess(ActorSpec spec, std::shared_ptr<FaultInjector> injector, ProcessTraits traits)
-      : spec_(std::move(spec)),
-        injector_(std::move(injector)),
+  FaultyProcess(const ActorSpec& spec, std::shared_ptr<FaultInjector> injector,
+                ProcessTraits traits)
+      : injector_(std::move(injector)),
         traits_(std::move(traits)),
         world_(injector_->world),
-        rng_(world_.rng("link", spec_.address)) {
-    // Crashes from before this process began are history.
+        rng_(world_.rng("link", spec.address)),
+        supervisor_(spec.address, wrapped(spec, traits_.wrap),
+                    [this] { return injector_->any(); }) {
+    inner_.wake_s = 0;
     for (std::size_t i = 0; i < kCrashes.size(); ++i) {
-      crashes_seen_[i] = injector_->count_begun(kCrashes[i], world_.time_s() - kRestartRetryS);
+      crashes_seen_[i] = injector_->count_begun(kCrashes[i], world_.time_s() - kRecentCrashS);
     }
   }
 
@@ -35,10 +47,11 @@ class FaultyProcess final : public Machine {
                          message.peer.sender.connection.empty();
     if (message.envelope.has_fault() && trusted) {
       injector_->inject(message.envelope.fault());
-    } else if (!injector_->any() && traits_.latency_s == 0 && machine_) {
-      machine_->receive(message, now_s, inner_);
+    } else if (!injector_->any() && traits_.latency_s == 0 && supervisor_.running()) {
+      supervisor_.receive(message, now_s, inner_);
     } else {
-      carry(std::move(message), Fault::PARTITION_IN, now_s + traits_.latency_s, incoming_);
+      pass_through_link(std::move(message), Fault::PARTITION_IN, now_s + traits_.latency_s,
+                        incoming_);
     }
     run(now_s, effects);
   }
@@ -46,9 +59,8 @@ class FaultyProcess final : public Machine {
  private:
   using Queue = std::multimap<double, Message>;
 
-  /// Puts a message through the faulty link.
-  void carry(Message message, Fault::Kind one_way, double due_s, Queue& queue) {
-    if (queue.size() >= kMaxHeldMessages && !message.payload.has_value()) return;
+  void pass_through_link(Message message, Fault::Kind one_way, double due_s, Queue& queue) {
+    if (queue.size() >= kMaxHeldMessages && !message.has_payload()) return;
     const pb::Envelope& carried = message.envelope;
     if (carried.has_heartbeat() || carried.has_order() || carried.has_team_readings()) {
       const double time_s = world_.time_s();
@@ -68,13 +80,14 @@ class FaultyProcess final : public Machine {
   }
 
   /// Returns whether the process should be up.
-  bool suffer_crashes(double time_s) {
+  bool apply_crashes(double time_s) {
     bool up = time_s >= injector_->joins_s();
     for (std::size_t i = 0; i < kCrashes.size() && injector_->any(); ++i) {
       if (kCrashes[i] == Fault::SENSOR_CRASH && !traits_.is_sensor) continue;
       const int begun = injector_->count_begun(kCrashes[i], time_s);
       if (std::exchange(crashes_seen_[i], begun) != begun) {
-        machine_.reset();
+        supervisor_.kill();
+        inner_.wake_s = 0;
         if (traits_.on_crash) traits_.on_crash(kCrashes[i]);
       }
       up = up && !injector_->active(kCrashes[i], time_s);
@@ -82,31 +95,15 @@ class FaultyProcess final : public Machine {
     return up;
   }
 
-  void restart(double now_s) {
-    auto made = spec_.make();
-    if (!made) {
-      if (!injector_->any() && restart_s_ == 0) {
-        fmt::print(stderr, "{} cannot start, and will keep trying: {}\n", spec_.address,
-                   made.error().message);
-      }
-      restart_s_ = now_s + kRestartRetryS;
-      return;
-    }
-    machine_ = traits_.wrap ? traits_.wrap(spec_.address, std::move(*made)) : std::move(*made);
-    inner_.wake_s = 0;
-  }
-
   void run(double now_s, Effects& effects) {
     const double time_s = world_.time_s();
-    const bool up = suffer_crashes(time_s);
+    const bool up = apply_crashes(time_s);
     const bool paused = injector_->active(Fault::PAUSE, time_s) ||
                         (traits_.is_sensor && injector_->active(Fault::SENSOR_PAUSE, time_s));
-    if (up && !paused && !machine_ && now_s >= restart_s_) restart(now_s);
-    if (!machine_) {
-      incoming_.clear();
-      if (up && !paused) effects.wake_at(restart_s_);
-    } else if (!paused) {
+    if (up && !paused) {
       run_machine(now_s, effects);
+    } else if (!supervisor_.running()) {
+      incoming_.clear();
     }
 
     while (!outgoing_.empty() && outgoing_.begin()->first <= now_s) {
@@ -120,15 +117,16 @@ class FaultyProcess final : public Machine {
     const double own_s = injector_->monotonic_s();
     if (own_s >= inner_.wake_s) {
       inner_.wake_s = kNever;
-      machine_->wake(own_s, inner_);
+      supervisor_.wake(own_s, inner_);
     }
+    if (!supervisor_.running()) incoming_.clear();
     while (!incoming_.empty() && incoming_.begin()->first <= now_s) {
-      machine_->receive(incoming_.extract(incoming_.begin()).mapped(), own_s, inner_);
+      supervisor_.receive(incoming_.extract(incoming_.begin()).mapped(), own_s, inner_);
     }
     for (Message& message : inner_.messages) {
       if (message.envelope.has_order()) world_.follow(message.envelope.order());
       if (injector_->any()) {
-        carry(std::move(message), Fault::PARTITION_OUT, now_s, outgoing_);
+        pass_through_link(std::move(message), Fault::PARTITION_OUT, now_s, outgoing_);
       } else {
         effects.messages.push_back(std::move(message));
       }
@@ -139,17 +137,15 @@ class FaultyProcess final : public Machine {
     effects.wake_at(injector_->any() ? now_s + (inner_.wake_s - own_s) / rate : inner_.wake_s);
   }
 
-  ActorSpec spec_;
   std::shared_ptr<FaultInjector> injector_;
   ProcessTraits traits_;
   World& world_;
   Rng rng_;
-  std::unique_ptr<Machine> machine_;
+  Supervisor supervisor_;
   Effects inner_;
   Queue incoming_;
   Queue outgoing_;
   std::array<int, kCrashes.size()> crashes_seen_{};
-  double restart_s_ = 0;
 };
 
 }  // namespace

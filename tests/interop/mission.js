@@ -56,6 +56,18 @@ export class Mission {
     this.#port = await freePort();
     fs.writeFileSync(this.path("lake.geojson"), lake.geojson);
     fs.writeFileSync(this.path("mission.toml"), settings);
+    await this.#startCoordinator();
+  }
+
+  /** Puts a new mission, on the same lake and port, in the place of this one. */
+  async beginAnother() {
+    this.shore.kill("SIGKILL");
+    await this.shore.ends();
+    fs.rmSync(this.path("out"), { recursive: true });
+    await this.#startCoordinator();
+  }
+
+  async #startCoordinator() {
     const words = ["mission.toml", "--out", "out", "--until-home"];
     this.shore = this.start("flotilla", "serve", "--listen", this.#url, ...words);
     await this.shore.says("listening");

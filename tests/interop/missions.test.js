@@ -141,7 +141,7 @@ describe("flotilla-boat", { concurrency: true }, () => {
   );
 
   scenario(
-    "restarted out of range, it finds its way home by the briefing that it kept",
+    "restarted out of range, it finds its way home by the mission spec that it kept",
     async (mission) => {
       const boat = await launched(mission, udpLine(), { at: EAST_JETTY, home: WEST_JETTY });
       boat.radio.cut();
@@ -154,6 +154,25 @@ describe("flotilla-boat", { concurrency: true }, () => {
       await mission.finish();
     },
     { linkKeys: "home_after_s = 2" },
+  );
+
+  scenario(
+    "restarted on the water under another mission, it keeps its home",
+    async (mission) => {
+      const boat = await launched(mission, udpLine());
+      await boat.takesASample();
+      const isFarOut = () => distance(boat.autopilot.position, WEST_JETTY) > 60;
+      await until("it is far out", isFarOut);
+      await mission.ctl("hold");
+      await boat.stops();
+      await sleep(1000);
+      boat.program.kill("SIGKILL");
+      await boat.program.ends();
+      await mission.beginAnother();
+      await boat.launch().says("its home stays");
+      await mission.shore.says("solo joined");
+      await mission.finish();
+    },
   );
 
   scenario(

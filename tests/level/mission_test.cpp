@@ -1,6 +1,6 @@
-#include "actors/boat/team_member.hpp"
 #include "app/findings/outings.hpp"
 #include "messages/convert.hpp"
+#include "planners/behaviours/formation.hpp"
 #include "sim/chaos/fault_draw.hpp"
 #include "sim/chaos/trial.hpp"
 #include "tests/runtime/scenarios.hpp"
@@ -53,8 +53,8 @@ TEST(LevelMission, TheControllerCannotReadPosition) {
   const Scenario scenario = bowl({});
   const TrackLevel task{.level = 6, .team = {"a", "b"}, .team_id = 1};
   const auto moves_when = [&](double scatter_m) {
-    TeamMember boat = TeamMember::join(task, "a", scenario).value();
-    TeamMember mate = TeamMember::join(task, "b", scenario).value();
+    Formation boat = Formation::join(task, {"a", scenario.water()}).value();
+    Formation mate = Formation::join(task, {"b", scenario.water()}).value();
     Rng rng(1);
     Path moves = {{}};
     for (int step = 0; step < 40; ++step) {
@@ -62,11 +62,8 @@ TEST(LevelMission, TheControllerCannotReadPosition) {
           Point{std::round(rng.normal() * 9), std::round(rng.normal() * 9)} * scatter_m;
       boat.read(6 + rng.normal(), frame + Point{10, 4}, moves.back());
       mate.read(6 + rng.normal(), frame - Point{10, 4}, moves.back());
-      pb::Heartbeat beat;
-      mate.describe(beat);
-      boat.hear("b", beat.team_readings());
-      boat.describe(beat = {});
-      mate.hear("a", beat.team_readings());
+      boat.receive("b", mate.own_readings().value());
+      mate.receive("a", boat.own_readings().value());
       moves.push_back(boat.advance().value());
       mate.advance().value();
     }

@@ -12,6 +12,9 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("FLOTILLA_BIN", ROOT / "build/release/bin"))
 DATA = Path(os.environ.get("FLOTILLA_DATA", ROOT.parent / "shared/data"))
 
+# A short mission with a coarse map, for tests that are not about maps.
+QUICK = ["--planner", "random", "--set", "truth.count=1", "--set", "map.cell_m=50"]
+
 
 def flotilla(*arguments, status=0, prefix=(), cwd=None):
     command = [*prefix, BIN / "flotilla", *map(str, arguments)]
@@ -37,6 +40,15 @@ def eventually(condition, timeout_s=120):
 def rows(file):
     with open(file, newline="", encoding="utf-8") as text:
         return list(csv.DictReader(text))
+
+
+def serve(processes, url, folder, *flags, prefix=()):
+    return processes.start("serve", "--listen", url, "--out", folder, *flags, prefix=prefix)
+
+
+def boats(processes, url, folder, count=1):
+    flags = ["--count", count, "--name", folder.name, "--state", folder]
+    return processes.start("boats", "--connect", url, *flags)
 
 
 def summary(folder):
@@ -86,6 +98,9 @@ class Processes:
         text = self.logs[process].read_text()
         assert code == status, text
         return text
+
+    def says(self, process, text, timeout_s=30):
+        eventually(lambda: text in self.logs[process].read_text(), timeout_s)
 
     def end_all(self):
         for process, log in self.logs.items():

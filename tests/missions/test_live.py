@@ -3,16 +3,7 @@ import signal
 import time
 
 import zmq
-from harness import Operator, eventually, events, flotilla, free_url, rows, summary
-
-
-def serve(processes, url, folder, *flags):
-    return processes.start("serve", "--listen", url, "--out", folder, *flags)
-
-
-def boats(processes, url, folder, count=1):
-    flags = ["--count", count, "--name", folder.name, "--state", folder]
-    return processes.start("boats", "--connect", url, *flags)
+from harness import Operator, boats, eventually, events, flotilla, free_url, rows, serve, summary
 
 
 def test_one_process_joins_late_and_one_is_killed(processes, tmp_path, check_stored_once):

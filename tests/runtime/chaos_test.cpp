@@ -93,7 +93,7 @@ TEST(PlantedFault, BoatThatIgnoresItsLease) {
 TEST(PlantedFault, CoordinatorThatHandsWaterOnEarly) {
   const auto omit = [](std::vector<Message>& messages) {
     for (Message& message : messages) {
-      auto* payload = std::any_cast<StartPlan>(&message.payload);
+      auto* payload = message.payload_as<StartPlan>();
       if (payload != nullptr && !payload->job.boats.back().asking) payload->job.boats.pop_back();
     }
   };

@@ -38,7 +38,7 @@ pb::Record changes(std::uint64_t epoch, const std::string& boat,
 TEST_P(Contract, Store) {
   ASSERT_TRUE(MissionDatabase::create(dir.path(), {}, {}));
   std::shared_ptr<Store> store = std::make_shared<MemoryStore>();
-  if (real()) store = MissionDatabase::open(dir.path()).value();
+  if (real()) store = MissionDatabase::open_for_writing(dir.path()).value();
   EXPECT_EQ(store->resume()->epoch(), 1);
 
   pb::Record first = changes(1, "b'); DROP TABLE boats; --", {1});

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "actors/runtime/supervisor.hpp"
 #include "app/analysis/final_models.hpp"
 #include "messages/convert.hpp"
 #include "messages/names.hpp"
@@ -172,7 +173,7 @@ TEST(Host, RestartsAnActorThatThrows) {
               }},
              [](const Message&) {});
   EXPECT_TRUE(host.run_until([&] { return starts == 4; }));
-  EXPECT_NEAR(host.clock().monotonic_s(), 2 + 0.1 + 0.2 + 0.4, 0.01);
+  EXPECT_NEAR(host.clock().monotonic_s(), 2 + 0.1 + Supervisor::kStartRetryS + 0.2, 0.01);
 }
 
 }  // namespace

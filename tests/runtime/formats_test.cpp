@@ -1,8 +1,9 @@
-// Properties of the journal, the wire protocol and the settings file.
+// Properties of the journal, the database, the wire protocol and the settings file.
 #include <rapidcheck.h>
 
 #include "actors/boat/journal.hpp"
 #include "actors/coordinator/coordinator.hpp"
+#include "drivers/storage/mission_database.hpp"
 #include "messages/wire.hpp"
 #include "sim/chaos/fault_draw.hpp"
 #include "tests/runtime/scenarios.hpp"
@@ -72,6 +73,36 @@ TEST(Journal, AnotherMissionsIsRefused) {
               HasSubstr("in mission m"));
 }
 
+TEST(Database, NoFlippedBitChangesWhatIsRead) {
+  const TempDir dir;
+  const Scenario scenario = small_mission({"planner=lawnmower", "fleet.range_m=600"});
+  ASSERT_TRUE(MissionDatabase::create(dir.path(), to_mission_spec(scenario),
+                                      VirtualMission(scenario).run().value()));
+  const auto read_all = [&]() -> Result<std::string> {
+    const auto database = FLOTILLA_TRY(MissionDatabase::open(dir.path()));
+    const std::string spec = FLOTILLA_TRY(database->mission_spec()).SerializeAsString();
+    return spec + FLOTILLA_TRY(database->read()).SerializeAsString();
+  };
+  const std::string expected = read_all().value();
+  const std::string sound = contents(dir / "mission.db");
+  int refused = 0;
+  Rng rng(1);
+  for (int trial = 0; trial < 1500; ++trial) {
+    // Most of a page is empty or rows, so half of the flips go to the head that says where they
+    // are.
+    constexpr std::size_t kPageBytes = 4096;
+    std::size_t place = rng.below(sound.size());
+    if (trial % 2 == 0) place = place / kPageBytes * kPageBytes + rng.below(32);
+    std::string bytes = sound;
+    bytes[place] ^= static_cast<char>(1 << rng.below(8));
+    dir.write("mission.db", bytes);
+    const Result<std::string> read = read_all();
+    refused += read ? 0 : 1;
+    ASSERT_TRUE(!read || *read == expected) << "a flip in byte " << place << " passed unseen";
+  }
+  EXPECT_GT(refused, 100);
+}
+
 pb::Envelope sound_heartbeat(const Scenario& scenario) {
   pb::Envelope beat = envelope("b", kCoordinator);
   pb::Heartbeat& heartbeat = *beat.mutable_heartbeat();
@@ -117,7 +148,7 @@ TEST(Wire, NoMangledHeartbeatUpsetsTheCoordinatorOrItsPlanner) {
       if (sent.envelope.to() != kPlanWorker) continue;
       Effects answer;
       PlanWorker(planning_setup(*scenario)).receive(sent, 1, answer);
-      RC_ASSERT(std::any_cast<PlanDone&>(answer.messages.at(0).payload).outcome.has_value());
+      RC_ASSERT(answer.messages.at(0).payload_as<PlanDone>()->outcome.has_value());
       ++plans;
     }
   }));

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/outputs/tables.hpp"
+#include "app/outputs/without_folders.hpp"
 #include "app/shell/settings.hpp"
 #include "app/web/page.hpp"
 #include "core/water/local_frame.hpp"
@@ -88,7 +89,7 @@ Json overlay_json(const Overlay& overlay) {
 }
 
 Json mission_json(const pb::Mission& mission) {
-  Json json = {{"toml", to_toml(mission)},
+  Json json = {{"toml", to_toml(without_folders(mission))},
                {"reserve", mission.fleet().must_return() ? mission.fleet().reserve() : 0},
                {"faults", Json::array()}};
   for (const pb::Fault& fault : mission.faults()) {
@@ -171,6 +172,13 @@ Json sample_json(const pb::StoredEntry& stored) {
   return row;
 }
 
+Json event_json(const pb::Event& event) {
+  return Json::array({event.time_s(), name_of(event.kind()), event.boat(),
+                      without_folders(event.reason()),
+                      event.has_boat_state() ? Json(name_of(event.boat_state())) : Json(),
+                      event.has_trouble() ? Json(without_folders(event.trouble())) : Json()});
+}
+
 Json boat_json(const pb::Status::Boat& boat, std::size_t route_points) {
   const pb::Report& report = boat.report();
   Path route;
@@ -196,7 +204,7 @@ Json boat_json(const pb::Status::Boat& boat, std::size_t route_points) {
 std::string setting_json(const Setting& setting) {
   const Box& box = setting.bounds;
   Json json = {{"title", setting.title},
-               {"headline", setting.headline},
+               {"headline", without_folders(setting.headline)},
                {"bounds", {box.min.x, box.min.y, box.max.x, box.max.y}},
                {"water", paths_json(rings_of(setting.water), kMaxShapeVertices)},
                {"keep_out", paths_json(rings_of(setting.keep_out), kMaxShapeVertices)},
@@ -210,9 +218,9 @@ std::string setting_json(const Setting& setting) {
     json["parameters"].push_back({{"name", name}, {"unit", unit == "1" ? "" : unit}});
   }
   for (const Fact& fact : setting.facts)
-    json["facts"].push_back(Json::array({fact.label, fact.value}));
+    json["facts"].push_back(Json::array({fact.label, without_folders(fact.value)}));
   for (const std::string& problem : setting.overlays.problems)
-    json["facts"].push_back(Json::array({"Overlay", problem}));
+    json["facts"].push_back(Json::array({"Overlay", without_folders(problem)}));
   for (const Overlay& overlay : setting.overlays.drawn)
     json["overlays"].push_back(overlay_json(overlay));
   return text_of(json);
@@ -226,8 +234,7 @@ std::string history_json(const pb::Record& record) {
     if (stored.entry().has_sample()) json["samples"].push_back(sample_json(stored));
   }
   for (const pb::Event& event : record.events()) {
-    json["events"].push_back(
-        Json::array({event.time_s(), name_of(event.kind()), event.boat(), event.reason()}));
+    json["events"].push_back(event_json(event));
   }
   return text_of(json);
 }

@@ -17,8 +17,13 @@ StatusFeed::Answer StatusFeed::ask(const pb::Command& command) {
   pb::Status status = FLOTILLA_TRY(rpc_.command(command, kTimeoutS));
   fresh_until_ = fresh_until(status.boats_size());
   std::string json = fleet_json(status);
-  latest_ = std::make_shared<const Snapshot>(Snapshot{std::move(status), std::move(json)});
-  return latest_;
+  auto snapshot = std::make_shared<const Snapshot>(Snapshot{std::move(status), std::move(json)});
+  // A note is for the one who gave the command.
+  if (snapshot->status.note().empty())
+    latest_ = snapshot;
+  else
+    fresh_until_ = {};
+  return snapshot;
 }
 
 StatusFeed::Answer StatusFeed::latest() {

@@ -38,10 +38,8 @@ Series summary(const pb::Status::Latency& latency) {
 
 Series boats_by_state(const pb::Status& status) {
   Series boats;
-  for (const char* state :
-       {"waiting", "working", "held", "returning", "home", "stranded", "lost", "dropped"}) {
-    boats[label("state", state)] = 0;
-  }
+  for (int state = 0; state < pb::BoatState::Kind_ARRAYSIZE; ++state)
+    boats[label("state", name_of(static_cast<pb::BoatState::Kind>(state)))] = 0;
   for (const pb::Status::Boat& boat : status.boats())
     ++boats[label("state", name_of(boat.state()))];
   return boats;
@@ -50,7 +48,7 @@ Series boats_by_state(const pb::Status& status) {
 Series stages(pb::Stage now) {
   Series series;
   for (const pb::Stage stage : {pb::RUNNING, pb::HELD, pb::FINISHING, pb::FINISHED})
-    series[label("stage", spelled(pb::Stage_Name(stage)))] = stage == now ? 1 : 0;
+    series[label("stage", name_of(stage))] = stage == now ? 1 : 0;
   return series;
 }
 

@@ -23,7 +23,7 @@ export class Controls {
   constructor(private readonly dashboard: Dashboard) {
     const boat = () => dashboard.selected ?? "";
     const on = (id: string, action: () => unknown) => (find(id).onclick = () => void action());
-    on("hold", () => this.send(this.stage === "held" ? "resume" : "hold"));
+    on("hold", () => this.send(this.stage === "held" ? "end-hold" : "hold"));
     on("recall-all", () => this.sendIfSure("Call every boat home?", "Recall all", "recall"));
     on("resume-all", () => this.send("resume"));
     on("finish", () =>
@@ -53,7 +53,7 @@ export class Controls {
     setText(find("hold"), stage === "held" ? "Resume" : "Hold");
     const recalled = boats.length > 0 && !boats.some((boat) => boat.holds_water);
     find("recall-all").hidden = recalled;
-    find("resume-all").hidden = !recalled;
+    find("resume-all").hidden = !recalled || stage === "held";
     if (document.activeElement !== this.timeScale) this.timeScale.valueAsNumber = time_scale;
   }
 
@@ -76,11 +76,12 @@ export class Controls {
 
   private async send(...command: string[]): Promise<void> {
     try {
-      await ask("api/command", { command });
-      this.notify(`Done: ${command.join(" ")}`, false);
+      const { note } = await ask<{ note?: string }>("api/command", { command });
+      this.notify(note ?? `Done: ${command.join(" ")}`, false);
     } catch (error) {
       const refused = error instanceof Refusal && error.status < 500;
-      const unsure = `No answer to "${command[0]}". Check the events to see if it was carried out.`;
+      const cause = error instanceof Refusal ? error.message : "no answer";
+      const unsure = `"${command[0]}" is not confirmed: ${cause}. Check the events.`;
       this.notify(refused ? `Refused: ${error.message}` : unsure, true);
     }
   }

@@ -32,7 +32,7 @@ export class Dashboard {
     document.body.dataset.mode = live ? "live" : setting.mission ? "replay" : "map";
     this.showSetting();
     const redraw = () => this.redraw();
-    this.history = new History(setting.mission?.faults ?? []);
+    this.history = new History();
     this.lake = new Lake(setting);
     this.map = new MapPanel(this.lake, redraw, (boat) => this.select(boat));
     this.events = new EventList(redraw, (event) => this.onPickEvent(event));

@@ -24,7 +24,7 @@ export interface FleetScene {
 }
 
 export const batteryShare = (boat: Boat, history: History) =>
-  clamp(boat.range_left_m / history.voyage(boat.name).fullRange_m, 0, 1);
+  clamp(boat.range_left_m / history.ofBoat(boat.name).fullRange_m, 0, 1);
 
 export const isOut = (boat: Boat) => boat.state === "lost" || boat.state === "dropped";
 
@@ -39,7 +39,7 @@ function strokeFor(sheet: Sheet, scene: FleetScene, boat: Boat, points: Point[])
   const path = lineThrough(sheet, points);
   const selected = boat.name === scene.selected;
   if (selected || scene.boats.length <= CROWD) {
-    return strokeCased(sheet, path, scene.history.voyage(boat.name).colour, selected ? 3 : 1.6);
+    return strokeCased(sheet, path, scene.history.ofBoat(boat.name).colour, selected ? 3 : 1.6);
   }
   pen.strokeStyle = "rgba(10, 18, 26, 0.35)";
   pen.lineWidth = 0.7;
@@ -50,10 +50,10 @@ function strokeFor(sheet: Sheet, scene: FleetScene, boat: Boat, points: Point[])
 export function drawTracks(sheet: Sheet, scene: FleetScene): void {
   const tail = scene.boats.length > CROWD ? Math.ceil(MAX_TRACK_LEGS / scene.boats.length) : 1e9;
   for (const boat of scene.boats) {
-    const voyage = scene.history.voyage(boat.name);
-    const end = voyage.fixesBy(scene.time_s);
+    const track = scene.history.ofBoat(boat.name);
+    const end = track.fixesBy(scene.time_s);
     const start = boat.name === scene.selected ? 0 : Math.max(end - tail, 0);
-    strokeFor(sheet, scene, boat, [...voyage.fixes.slice(start, end), boat]);
+    strokeFor(sheet, scene, boat, [...track.fixes.slice(start, end), boat]);
   }
 }
 
@@ -152,7 +152,7 @@ export function drawBoats(sheet: Sheet, { boats, history, selected }: FleetScene
     if (detailed && boat.state !== "dropped") drawRing(sheet, boat, history);
     pen.rotate(-boat.heading_rad);
     if (!detailed) pen.scale(0.38, 0.38);
-    const own = detailed ? history.voyage(boat.name).colour : "#fff";
+    const own = detailed ? history.ofBoat(boat.name).colour : "#fff";
     pen.fillStyle =
       boat.state === "dropped" ? "#8b959c" : isOut(boat) || boat.trouble ? ALARM : own;
     Object.assign(pen, { strokeStyle: INK, lineWidth: detailed ? 1.4 : 2 });

@@ -72,7 +72,7 @@ export class FleetTable {
     row.dataset.state = stateOf(boat);
     row.title = boat.trouble ? `${boat.name}: ${boat.trouble}` : boat.name;
     row.classList.toggle("selected", boat.name === this.selected);
-    row.style.setProperty("--boat", this.history.voyage(boat.name).colour);
+    row.style.setProperty("--boat", this.history.ofBoat(boat.name).colour);
     row.style.setProperty("--battery", `${100 * batteryShare(boat, this.history)}%`);
   }
 }

@@ -1,6 +1,6 @@
 import { clamp, countWhile } from "./numbers";
 import { boatColour } from "./palette";
-import type { Boat, FlatPath, Point, ScheduledFault, Stretch } from "./types";
+import type { Boat, FlatPath, Point, Stretch } from "./types";
 
 export interface Fix extends Point {
   time_s: number;
@@ -19,20 +19,29 @@ export interface MissionEvent {
   kind: string;
   boat: string;
   reason: string;
+  state: string | null;
+  trouble: string | null;
 }
 
 /** All that one boat has done. */
-export class Voyage {
+export class BoatHistory {
   readonly fixes: Fix[] = [];
   readonly sampleTimes: number[] = [];
   fullRange_m = 1;
+  private earlierJournals_m = 0;
 
   constructor(readonly colour: string) {}
 
   add(points: number[]): void {
     for (let i = 0; i < points.length; i += 5) {
-      const [time_s, x, y, travelled_m, range_left_m] = points.slice(i, i + 5);
-      const last_s = this.fixes[this.fixes.length - 1]?.time_s ?? time_s;
+      const [time_s, x, y, counted_m, range_left_m] = points.slice(i, i + 5);
+      const last: Fix | undefined = this.fixes[this.fixes.length - 1];
+      // A new journal counts from zero again.
+      if (last && this.earlierJournals_m + counted_m < last.travelled_m) {
+        this.earlierJournals_m = last.travelled_m;
+      }
+      const travelled_m = this.earlierJournals_m + counted_m;
+      const last_s = last?.time_s ?? time_s;
       this.fixes.push({ time_s: Math.max(time_s, last_s), x, y, travelled_m, range_left_m });
       this.fullRange_m = Math.max(this.fullRange_m, range_left_m);
     }
@@ -70,65 +79,31 @@ export class Voyage {
   }
 }
 
-/** What the event log has said of a boat. */
-class Standing {
-  phase = "working";
-  lost = false;
-  dropped = false;
-  trouble = "";
-
-  hear({ kind, reason }: MissionEvent): void {
-    if (kind === "lost") this.lost = true;
-    if (kind === "dropped") this.dropped = true;
-    if (kind === "resumed") this.dropped = false;
-    if (kind === "trouble") this.trouble = reason;
-    if (kind === "recovered") this.trouble = "";
-    if (kind === "home") this.phase = "home";
-    if ((kind === "retired" || kind === "recalled") && this.phase !== "home") {
-      this.phase = "returning";
-    }
-    if (kind === "resumed" || (kind === "rejoined" && !this.lost)) this.phase = "working";
-    if (kind === "rejoined") this.lost = false;
-  }
-
-  get state(): string {
-    return this.dropped ? "dropped" : this.lost ? "lost" : this.phase;
-  }
-}
-
 /** The mission's record, and the fleet as it was at any time in it. */
 export class History {
   readonly samples: Sample[] = [];
   /** In order of time. */
   readonly events: MissionEvent[] = [];
-  private readonly voyages = new Map<string, Voyage>();
-
-  constructor(faults: ScheduledFault[]) {
-    for (const { time_s, end_s, target, text } of faults) {
-      this.events.push({ time_s, kind: "fault", boat: target, reason: `scheduled: ${text}` });
-      if (end_s === null || end_s <= time_s) continue;
-      this.events.push({ time_s: end_s, kind: "fault over", boat: target, reason: text });
-    }
-  }
+  private readonly byBoat = new Map<string, BoatHistory>();
 
   add(stretches: Stretch[]): void {
     for (const { events, tracks, samples } of stretches) {
-      for (const [time_s, kind, boat, reason] of events) {
-        this.events.push({ time_s, kind, boat, reason });
+      for (const [time_s, kind, boat, reason, state, trouble] of events) {
+        this.events.push({ time_s, kind, boat, reason, state, trouble });
       }
-      for (const { boat, points } of tracks) this.voyage(boat).add(points);
+      for (const { boat, points } of tracks) this.ofBoat(boat).add(points);
       for (const [boat, time_s, x, y, ...values] of samples) {
         this.samples.push({ boat, time_s, x, y, values });
-        this.voyage(boat).sampleTimes.push(time_s);
+        this.ofBoat(boat).sampleTimes.push(time_s);
       }
     }
     this.events.sort((a, b) => a.time_s - b.time_s);
   }
 
-  voyage(boat: string): Voyage {
-    const voyage = this.voyages.get(boat) ?? new Voyage(boatColour(this.voyages.size));
-    this.voyages.set(boat, voyage);
-    return voyage;
+  ofBoat(boat: string): BoatHistory {
+    const own = this.byBoat.get(boat) ?? new BoatHistory(boatColour(this.byBoat.size));
+    this.byBoat.set(boat, own);
+    return own;
   }
 
   eventsBy(time_s: number): number {
@@ -138,7 +113,7 @@ export class History {
   /** The last time of which anything is recorded. */
   end_s(): number {
     let end_s = 0;
-    for (const { fixes } of this.voyages.values()) {
+    for (const { fixes } of this.byBoat.values()) {
       end_s = Math.max(end_s, fixes[fixes.length - 1]?.time_s ?? 0);
     }
     return this.samples.reduce((latest, sample) => Math.max(latest, sample.time_s), end_s);
@@ -146,30 +121,31 @@ export class History {
 
   travelledBy(time_s: number): number {
     let total_m = 0;
-    for (const voyage of this.voyages.values()) {
-      if (voyage.fixes.length) total_m += voyage.at(time_s).travelled_m;
+    for (const own of this.byBoat.values()) {
+      if (own.fixes.length) total_m += own.at(time_s).travelled_m;
     }
     return total_m;
   }
 
   boatsAt(time_s: number): Boat[] {
-    const standings = new Map<string, Standing>();
-    for (const event of this.events.slice(0, this.eventsBy(time_s))) {
-      if (event.kind === "joined") standings.set(event.boat, new Standing());
-      standings.get(event.boat)?.hear(event);
+    const latest = new Map<string, { state: string; trouble: string }>();
+    for (const { boat, state, trouble } of this.events.slice(0, this.eventsBy(time_s))) {
+      const before = latest.get(boat) ?? (state ? { state, trouble: "" } : undefined);
+      if (!before) continue;
+      latest.set(boat, { state: state ?? before.state, trouble: trouble ?? before.trouble });
     }
     const boats: Boat[] = [];
-    for (const [name, standing] of standings) {
-      const voyage = this.voyage(name);
-      if (!voyage.fixes.length) continue;
+    for (const [name, { state, trouble }] of latest) {
+      const own = this.ofBoat(name);
+      if (!own.fixes.length) continue;
       boats.push({
-        ...voyage.at(time_s),
+        ...own.at(time_s),
         name,
-        state: standing.state,
-        samples: voyage.samplesBy(time_s),
-        holds_water: standing.state === "working" && !standing.trouble,
-        trouble: standing.trouble,
-        route: voyage.wayToNextStop(time_s),
+        state,
+        samples: own.samplesBy(time_s),
+        holds_water: state === "working" && !trouble,
+        trouble,
+        route: own.wayToNextStop(time_s),
       });
     }
     return boats;

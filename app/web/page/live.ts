@@ -53,7 +53,7 @@ class Follower {
     // A boat's report leaves out its reserve, and its track does not.
     const reserve = dashboard.setting.mission?.reserve ?? 0;
     for (const boat of fleet.boats) {
-      boat.range_left_m += reserve * dashboard.history.voyage(boat.name).fullRange_m;
+      boat.range_left_m += reserve * dashboard.history.ofBoat(boat.name).fullRange_m;
     }
     dashboard.show(fleet.time_s, fleet.boats);
     this.controls.show(fleet);

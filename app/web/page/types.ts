@@ -51,7 +51,15 @@ export interface Stretch {
   /** Five numbers a point: time, x, y, distance travelled and range left. */
   tracks: { boat: string; points: number[] }[];
   samples: [boat: string, time_s: number, x: number, y: number, ...values: (number | null)[]][];
-  events: [time_s: number, kind: string, boat: string, reason: string][];
+  /** The last two are the boat's state and trouble after the event, where it sets them. */
+  events: [
+    time_s: number,
+    kind: string,
+    boat: string,
+    reason: string,
+    state: string | null,
+    trouble: string | null,
+  ][];
 }
 
 export interface Grid {

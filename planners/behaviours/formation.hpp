@@ -6,23 +6,22 @@
 #include <string>
 #include <vector>
 
+#include "core/behaviour.hpp"
 #include "core/level/tracker.hpp"
 #include "core/task.hpp"
-#include "messages/scenario.hpp"
 
 namespace flotilla {
 
 /// A boat's part in following a contour. The team goes in steps: each boat reads, and none moves
 /// until it has every mate's reading of that same step. So no clocks need agree, and an older
 /// reading, which is from another place, never steers.
-class TeamMember {
+class Formation {
  public:
-  static Result<TeamMember> join(const TrackLevel& task, const std::string& boat,
-                                 const Scenario& scenario);
+  static Result<Formation> join(const TrackLevel& task, const BehaviourContext& context);
 
   /// `place` is in the frame that the team shares; `moved` is since the boat's reading before.
   void read(double value, Point place, Point moved);
-  void hear(const std::string& mate, const pb::TeamReadings& heard);
+  void receive(const std::string& mate, const TeamReadings& heard);
   /// The boat's next move, which begins the next step. None while a reading is missing.
   std::optional<Point> advance();
 
@@ -33,15 +32,16 @@ class TeamMember {
   [[nodiscard]] const std::string& awaited() const;
   [[nodiscard]] double step_m() const { return settings_.step_m; }
 
-  /// Marks the sample that is about to be taken.
-  void describe(pb::Entry::Tracking& tracking) const;
-  void describe(pb::Heartbeat& heartbeat) const;
+  /// For the sample that is about to be taken.
+  [[nodiscard]] ContourTarget target() const;
+  /// None for a boat that works alone.
+  [[nodiscard]] std::optional<TeamReadings> own_readings() const;
 
  private:
-  using ByStep = std::map<std::uint64_t, pb::TeamReadings::Reading>;
+  using ByStep = std::map<std::uint64_t, TeamReadings::Reading>;
 
-  TeamMember(TrackLevel task, std::size_t own, const Options& options,
-             const level::Settings& settings, std::shared_ptr<const level::Networks> networks);
+  Formation(TrackLevel task, std::size_t own, const Options& options,
+            const level::Settings& settings, std::shared_ptr<const level::Networks> networks);
 
   TrackLevel task_;
   std::size_t own_;  ///< Its index in the team.

@@ -12,4 +12,6 @@ Result<Choice> model_choice(const pb::Mission& mission, const std::optional<Choi
 
 CalibrationRule calibration_rule(const pb::Mission& mission);
 
+PlanningSetup planning_setup(const Scenario& scenario);
+
 }  // namespace flotilla

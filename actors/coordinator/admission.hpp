@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "actors/coordinator/roster.hpp"
+
+namespace flotilla {
+
+inline constexpr std::size_t kMaxBoats = 20'000;
+
+/// Fails, with the reason for the boat's crew, unless the heartbeat's sender may speak for that
+/// boat in this mission. A real boat is refused if `no_real_boats` gives a reason.
+Result<> authorize(const Message& heartbeat, const Scenario& scenario, const Roster& roster,
+                   const MissionRecord& record, const std::string& no_real_boats = "");
+
+}  // namespace flotilla

@@ -1,0 +1,50 @@
+#include "actors/coordinator/planning_setup.hpp"
+
+#include "messages/convert.hpp"
+#include "messages/stations.hpp"
+
+namespace flotilla {
+
+Result<Choice> model_choice(const pb::Mission& mission, const std::optional<Choice>& model) {
+  Choice choice = model ? *model
+                        : FLOTILLA_TRY(mission_model(from_message(mission.planner()),
+                                                     from_message(mission.model())));
+  if (mission.inputs() == pb::Mission::COVARIATES) choice.options.try_emplace("position", "false");
+  // The edge of a field is no shore.
+  const bool on_land = !mission.covariates().empty() || mission.has_terrain();
+  if (on_land && choice.name == "default") choice.options.try_emplace("shoreline", "false");
+  return choice;
+}
+
+CalibrationRule calibration_rule(const pb::Mission& mission) {
+  const pb::CalibrationSettings& settings = mission.calibration();
+  CalibrationRule rule{settings.check_every(), settings.patience(), settings.least_gain()};
+  if (settings.has_target_r2()) rule.target_r2 = settings.target_r2();
+  return rule;
+}
+
+PlanningSetup planning_setup(const Scenario& scenario) {
+  const pb::Mission& mission = scenario.mission;
+  PlanningSetup setup{.water = scenario.site.water,
+                      .goal = {.must_return = mission.fleet().must_return(),
+                               .stop_spacing_m = mission.stop_spacing_m()},
+                      .parameters = static_cast<std::size_t>(mission.parameters_size()),
+                      .planner = from_message(mission.planner()),
+                      // An unknown planner has no model, and `open` will say so.
+                      .model = model_choice(mission).value_or(Choice{}),
+                      .seed = mission.seed(),
+                      .land = scenario.site.land,
+                      .sites = site_roles(scenario).candidates,
+                      .station_every_s = mission.fleet().station_every_s(),
+                      .calibration = calibration_rule(mission)};
+  for (const pb::BoatSettings& boat : mission.boats()) {
+    if (is_station(boat)) setup.stations.push_back(boat.name());
+  }
+  setup.goal.focus = focus_of(mission);
+  if (mission.has_threshold()) setup.goal.threshold = mission.threshold();
+  if (mission.has_duration_s()) setup.goal.duration_s = mission.duration_s();
+  if (mission.has_target_sd()) setup.target_sd = mission.target_sd();
+  return setup;
+}
+
+}  // namespace flotilla

@@ -1,0 +1,46 @@
+#include "app/live/resume_mission.hpp"
+
+#include <google/protobuf/util/message_differencer.h>
+
+#include "actors/coordinator/planning_setup.hpp"
+#include "drivers/storage/files.hpp"
+#include "drivers/storage/mission_database.hpp"
+#include "messages/planner_command.hpp"
+
+namespace flotilla {
+namespace {
+
+using google::protobuf::util::MessageDifferencer;
+
+std::string differences(const pb::Mission& asked, const pb::Mission& stored) {
+  std::string text;
+  {
+    MessageDifferencer differencer;  // It writes as it is destroyed.
+    differencer.set_scope(MessageDifferencer::PARTIAL);
+    differencer.ReportDifferencesToString(&text);
+    differencer.Compare(asked, stored);
+  }
+  return text;
+}
+
+}  // namespace
+
+Result<Scenario> stored_scenario(const std::filesystem::path& folder, pb::Mission asked) {
+  for (auto& parameter : *asked.mutable_parameters())
+    parameter.set_name(safe_file_name(parameter.name()));
+  const std::optional<std::string> command = take_planner_command(asked);
+  Scenario scenario = FLOTILLA_TRY(
+      FLOTILLA_TRY(MissionDatabase::open(folder))->mission_spec().and_then(from_mission_spec));
+  if (const std::string found = differences(asked, scenario.mission); !found.empty()) {
+    return invalid(
+        "{} holds a mission with other settings. Leave these out to resume it, or choose another "
+        "--out (asked -> stored):\n{}",
+        folder.string(), found);
+  }
+  if (command) set_planner_command(*command, scenario.mission);
+  FLOTILLA_TRY(
+      in_context("to resume " + folder.string(), PlanningSession::open(planning_setup(scenario))));
+  return scenario;
+}
+
+}  // namespace flotilla
