@@ -35,6 +35,23 @@ function(flotilla_library name)
   target_link_libraries(flotilla_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
+# Makes flotilla_NAME from the .proto files below the current folder. Each layer needs a
+# `generated_dir` of its own, or it could include another's messages.
+function(flotilla_protos name generated_dir)
+  find_package(Protobuf REQUIRED)
+  file(MAKE_DIRECTORY ${generated_dir})
+  file(GLOB_RECURSE protos CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.proto)
+  foreach(proto ${protos})
+    string(REPLACE .proto .pb stem ${generated_dir}/${proto})
+    add_custom_command(OUTPUT ${stem}.cc ${stem}.h DEPENDS ${PROJECT_SOURCE_DIR}/${proto}
+      COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR} --cpp_out ${generated_dir} ${proto} VERBATIM)
+    list(APPEND generated ${stem}.cc)
+  endforeach()
+  add_library(flotilla_${name} STATIC ${generated})
+  target_include_directories(flotilla_${name} SYSTEM PUBLIC $<BUILD_INTERFACE:${generated_dir}>)
+  target_link_libraries(flotilla_${name} PUBLIC protobuf::libprotobuf)
+endfunction()
+
 # Links every object of the given libraries: nothing refers to an entry that registers itself.
 function(flotilla_link_whole target)
   foreach(library ${ARGN})

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/result.hpp"
-#include "core/water/water_map.hpp"
+#include "core/water/workspace.hpp"
 
 namespace flotilla {
 
@@ -23,7 +23,7 @@ enum class SteerProgress { kUnderWay, kArrived, kNoWay };
 /// What is fixed for a boat throughout a mission.
 struct BehaviourContext {
   std::string boat;
-  const WaterMap& water;
+  const Workspace& workspace;
   int parameters = 1;
   double fleet_speed_mps = 1;
   double dwell_s = 0;

@@ -17,8 +17,6 @@
 
 namespace flotilla {
 
-class Land;
-
 /// A working boat as the coordinator last heard of it.
 struct BoatView {
   std::string name;
@@ -62,11 +60,15 @@ struct PlanRequest {
   const std::string& memory;  ///< What the last plan saved; empty at first.
   double time_s = 0;
   std::optional<int> stops_left = {};       ///< For the fleet, less the stops already under way.
-  int work_budget = 20'000;                 ///< Evaluations for each asking boat, never seconds.
   std::span<const Extremes> extremes = {};  ///< One a parameter.
-  const Land* land = nullptr;  ///< Where each vehicle may go, if not all may go everywhere.
   /// If the mission is limited to given sites, those that are not yet measured.
   std::span<const Point> sites = {};
+  const Workspaces& workspaces = water;
+
+  /// Where the boat may go and stop. It is all of `water`, unless the boat has an area of its own.
+  [[nodiscard]] const Workspace& workspace_of(const BoatView& boat) const {
+    return workspaces.workspace_of(boat.name);
+  }
 };
 
 struct Assignment {
@@ -85,7 +87,7 @@ class Planner {
   virtual ~Planner() = default;
 
   /// Runs on a worker and keeps no state: progress travels in `Plan::memory`.
-  /// Equal requests and seeds give equal plans. A spent budget returns the best plan so far.
+  /// Equal requests and seeds give equal plans. So count work in evaluations, never in seconds.
   /// Routes need only name places: the caller takes each leg round land and cuts it to range.
   virtual Result<Plan> plan(const PlanRequest& request, Rng& rng) const = 0;
 };

@@ -1,21 +1,31 @@
 #pragma once
 
-#include <string_view>
+// Stored entries, to and from core's samples.
 
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/mission/sample_origin.hpp"
 #include "core/sample.hpp"
 #include "messages/record.pb.h"
 #include "messages/scenario.hpp"
 
 namespace flotilla {
 
-/// The journal under which readings from before the mission are stored.
-inline constexpr const char* kEarlierJournal = "earlier";
+/// The entry must hold a sample.
+SampleOrigin origin_of(const pb::StoredEntry& stored, const pb::Mission& mission);
+/// Whether it is a sample whose origin is a stop.
+bool is_stop(const pb::StoredEntry& stored, const pb::Mission& mission);
 
-/// Why a reading cannot be right whatever the others say: "off-water" or "out-of-range".
-/// Empty for a plausible or missing one.
+/// As in core/mission/plausibility.hpp, for one reading of a stored sample.
 std::string_view implausibility(const pb::Entry& entry, int parameter, const Scenario& scenario);
 
 /// A stored sample as the models see it: implausible readings become NaN.
 Sample to_sample(const pb::StoredEntry& stored, const Scenario& scenario);
+
+/// Adds a sample from before the mission. Those of one source must come together.
+void add_earlier_sample(const std::string& source, Point position, double time_s,
+                        const std::vector<double>& values, pb::Record& record);
 
 }  // namespace flotilla

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/options.hpp"
-#include "core/water/land/land.hpp"
 #include "messages/convert.hpp"
 #include "messages/land.pb.h"
 #include "messages/planner_command.hpp"
@@ -43,8 +42,8 @@ void write_band(const Raster& raster, pb::MissionSpec::Band& band) {
   band.mutable_values()->Add(raster.values.begin(), raster.values.end());
 }
 
-std::string write_land(const Site& site, bool with_truth) {
-  const LandSpec& spec = site.land->spec();
+std::string write_land(const Geography& geography, bool with_truth) {
+  const LandSpec& spec = geography.area->land();
   pb::Land land;
   for (const Point place : spec.sites) *land.add_sites() = to_message(place);
   land.set_site_radius_m(spec.site_radius_m);
@@ -58,10 +57,10 @@ std::string write_land(const Site& site, bool with_truth) {
     land.mutable_terrain()->set_climb_cost(spec.terrain->climb_cost);
     land.mutable_terrain()->set_roadmap_points(spec.terrain->roadmap_points);
   }
-  for (const auto& [passable, on_terrain] : spec.areas) {
+  for (const auto& [outline, obstacles, on_terrain] : spec.areas) {
     pb::Land::Area& area = *land.add_areas();
-    write_polygons(passable.water, *area.mutable_water());
-    write_polygons(passable.keep_out, *area.mutable_keep_out());
+    write_polygons(outline, *area.mutable_water());
+    write_polygons(obstacles, *area.mutable_keep_out());
     area.set_on_terrain(on_terrain);
   }
   for (const auto& [name, area] : spec.area_of) {
@@ -69,8 +68,8 @@ std::string write_land(const Site& site, bool with_truth) {
     vehicle.set_name(name);
     vehicle.set_area(area);
   }
-  if (with_truth && site.site_truth) {
-    for (const std::vector<double>& column : *site.site_truth)
+  if (with_truth && geography.site_truth) {
+    for (const std::vector<double>& column : *geography.site_truth)
       land.add_truth()->mutable_at_sites()->Add(column.begin(), column.end());
   }
   return land.SerializeAsString();
@@ -95,14 +94,12 @@ Result<> read_land(const std::string& bytes, Scenario& scenario) {
                     terrain.roadmap_points()};
   }
   for (const pb::Land::Area& area : land.areas()) {
-    const WaterSpec& whole = scenario.water().spec();
-    spec.areas.push_back({{read_polygons(area.water()), read_polygons(area.keep_out()),
-                           whole.origin, whole.cell_m, whole.shore_margin_m},
-                          area.on_terrain()});
+    spec.areas.push_back(
+        {read_polygons(area.water()), read_polygons(area.keep_out()), area.on_terrain()});
   }
   for (const pb::Land::Vehicle& vehicle : land.vehicles())
     spec.area_of[vehicle.name()] = vehicle.area();
-  scenario.site.land = FLOTILLA_TRY(Land::build(std::move(spec), scenario.site.water));
+  scenario.geography.area = FLOTILLA_TRY(SurveyArea::build(scenario.area().map(), std::move(spec)));
 
   if (land.truth().empty()) return {};
   auto truth = std::make_shared<std::vector<std::vector<double>>>();
@@ -111,7 +108,7 @@ Result<> read_land(const std::string& bytes, Scenario& scenario) {
   }
   if (std::ssize(*truth) != scenario.mission.parameters_size())
     return invalid("its truth does not match the sites and the parameters");
-  scenario.site.site_truth = std::move(truth);
+  scenario.geography.site_truth = std::move(truth);
   return {};
 }
 
@@ -145,9 +142,11 @@ pb::MissionSpec to_mission_spec(const Scenario& scenario, bool with_truth) {
     mission_spec.mutable_origin()->set_y(spec.origin->lat);
   }
   if (scenario.networks) mission_spec.set_networks(*scenario.networks);
-  if (scenario.site.land) mission_spec.set_land(write_land(scenario.site, with_truth));
+  if (!scenario.area().land().empty())
+    mission_spec.set_land(write_land(scenario.geography, with_truth));
   if (!with_truth) return mission_spec;
-  for (const Raster& raster : *scenario.site.truth) write_band(raster, *mission_spec.add_truth());
+  for (const Raster& raster : *scenario.geography.truth)
+    write_band(raster, *mission_spec.add_truth());
   return mission_spec;
 }
 
@@ -164,22 +163,13 @@ Result<Scenario> from_mission_spec(const pb::MissionSpec& mission_spec) {
   Scenario scenario{mission_spec.mission_id(),
                     mission_spec.started_utc_s(),
                     mission_spec.mission(),
-                    {std::move(water), std::move(truth)}};
+                    {SurveyArea::of_water(std::move(water)), std::move(truth)}};
   take_planner_command(scenario.mission);
   if (mission_spec.has_land())
     FLOTILLA_TRY(in_context("the mission's land", read_land(mission_spec.land(), scenario)));
   if (mission_spec.has_networks())
     scenario.networks = std::make_shared<std::string>(mission_spec.networks());
   return scenario;
-}
-
-std::shared_ptr<const Scenario> scenario_for_vehicle(std::shared_ptr<const Scenario> scenario,
-                                                     const std::string& name) {
-  const auto& land = scenario->site.land;
-  if (!land || land->area_of(name) == scenario->site.water) return scenario;
-  auto own = std::make_shared<Scenario>(*scenario);
-  own->site.water = land->area_of(name);
-  return own;
 }
 
 Result<std::uint64_t> parameter_mask(const pb::Mission& mission,
@@ -200,26 +190,26 @@ std::size_t focus_of(const pb::Mission& mission) {
   return found == mission.parameters().end() ? 0 : found - mission.parameters().begin();
 }
 
-Result<Point> locate(const pb::Place& place, const WaterMap& water) {
+Result<Point> locate(const pb::Place& place, const Workspace& water) {
   // Outlines are coarse and levels change, so a real slipway may lie this far up the mapped bank.
   constexpr double kMaxInlandM = 30;
-  const WaterSpec& spec = water.spec();
+  const std::optional<LonLat> origin = water.origin();
   const std::string given = fmt::format("[{}, {}]", place.x(), place.y());
-  const std::optional<Point> point = to_frame(spec, {place.x(), place.y()});
+  const std::optional<Point> point = to_frame(origin, {place.x(), place.y()});
   if (point && water.clearance_m(*point) >= 0) return *point;
 
   std::string advice = fmt::format("give [{}] of a place on the water",
-                                   spec.origin ? "longitude, latitude" : "x, y in metres");
+                                   origin ? "longitude, latitude" : "x, y in metres");
   if (point) {
     const Point nearest = water.nearest_navigable(*point, water.part_of(*point));
     const double away_m = distance_m(*point, nearest);
     advice = fmt::format("the nearest navigable place is {}, {:.0f} m away",
-                         place_text(spec, nearest), away_m);
-    if (water.is_water(*point)) return invalid("{} is inside a keep-out zone; {}", given, advice);
-    if (away_m <= kMaxInlandM + spec.shore_margin_m) return nearest;
+                         place_text(origin, nearest), away_m);
+    if (water.contains(*point)) return invalid("{} is inside a keep-out zone; {}", given, advice);
+    if (away_m <= kMaxInlandM + water.margin_m()) return nearest;
   }
-  if (const auto swapped = to_frame(spec, {place.y(), place.x()});
-      spec.origin && swapped && water.is_water(*swapped)) {
+  if (const auto swapped = to_frame(origin, {place.y(), place.x()});
+      origin && swapped && water.contains(*swapped)) {
     return invalid("{} is on land, but [{}, {}] is on water: put longitude first", given, place.y(),
                    place.x());
   }

@@ -5,20 +5,17 @@
 #include <string>
 #include <vector>
 
+#include "core/land/survey_area.hpp"
 #include "core/result.hpp"
-#include "core/water/water_map.hpp"
 #include "messages/fleet.pb.h"
 
 namespace flotilla {
 
-class Land;
-
 /// What is read from a mission's files. Cheap to copy, and shared by all runs on the same lake.
-struct Site {
-  std::shared_ptr<const WaterMap> water;
+struct Geography {
+  std::shared_ptr<const SurveyArea> area;
   std::shared_ptr<const std::vector<Raster>> truth;  ///< Empty for a made-up field.
-  std::shared_ptr<const Land> land = {};  ///< Null with no sites, covariates, terrain or areas.
-  /// For each parameter, its true value at each of the land's sites. Null unless they are replayed.
+  /// For each parameter, its true value at each of the area's sites. Null unless they are replayed.
   std::shared_ptr<const std::vector<std::vector<double>>> site_truth = {};
 };
 
@@ -27,10 +24,15 @@ struct Scenario {
   std::string id;
   double started_utc_s = 0;
   pb::Mission mission;  ///< With parameters, range and the other defaults filled in.
-  Site site;
+  Geography geography;
   std::shared_ptr<const std::string> networks = {};  ///< The file that `mission.networks` names.
 
-  [[nodiscard]] const WaterMap& water() const { return *site.water; }
+  [[nodiscard]] const SurveyArea& area() const { return *geography.area; }
+  /// All that is mapped. A vehicle steers by its own workspace, which may be less.
+  [[nodiscard]] const WaterMap& water() const { return *area().map(); }
+  [[nodiscard]] const Workspace& workspace_of(const std::string& vehicle) const {
+    return area().workspace_of(vehicle);
+  }
 };
 
 using PolygonMessages = google::protobuf::RepeatedPtrField<pb::MissionSpec::Polygon>;
@@ -38,10 +40,6 @@ void write_polygons(const std::vector<Polygon>& polygons, PolygonMessages& messa
 
 pb::MissionSpec to_mission_spec(const Scenario& scenario, bool with_truth = true);
 Result<Scenario> from_mission_spec(const pb::MissionSpec& mission_spec);
-
-/// The scenario as that vehicle must see it: its water is the vehicle's own passable area.
-std::shared_ptr<const Scenario> scenario_for_vehicle(std::shared_ptr<const Scenario> scenario,
-                                                     const std::string& name);
 
 /// Bit i is set if parameter i is among `names`. No names means all.
 Result<std::uint64_t> parameter_mask(const pb::Mission& mission,
@@ -52,6 +50,6 @@ std::size_t focus_of(const pb::Mission& mission);
 
 /// The place in the local frame. One that is just on land moves to the nearest navigable water.
 /// Any other that is not on open water fails, with the likely cause or the nearest valid place.
-Result<Point> locate(const pb::Place& place, const WaterMap& water);
+Result<Point> locate(const pb::Place& place, const Workspace& water);
 
 }  // namespace flotilla

@@ -1,4 +1,5 @@
-flotilla_library(planners EXCLUDE ^behaviours/ PUBLIC flotilla_core)
+flotilla_protos(memory_protos ${PROJECT_BINARY_DIR}/generated_planners)
+flotilla_library(planners EXCLUDE ^behaviours/ PUBLIC flotilla_core PRIVATE flotilla_memory_protos)
 
 # Whatever runs a boat links every behaviour, as nothing refers to one that registers itself.
 flotilla_library(behaviours SOURCES behaviours/*.cpp PUBLIC flotilla_level flotilla_water)

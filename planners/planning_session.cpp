@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "planners/parts/delegate.hpp"
-#include "planners/parts/ground.hpp"
+#include "planners/parts/memory.hpp"
 #include "planners/parts/routing.hpp"
 #include "planners/registry.hpp"
 #include "planners/session/covariate_models.hpp"
@@ -39,9 +39,10 @@ Plan retire(const PlanRequest& request, bool only_asking) {
 }
 
 /// A planner that throws has failed like any other, and must not take the mission with it.
-Result<Plan> plan_or_fail(const Planner& planner, const PlanRequest& request, Rng& rng) {
+template <class MakePlan>
+Result<Plan> catching(const MakePlan& make_plan) {
   try {
-    return planner.plan(request, rng);
+    return make_plan();
   } catch (const std::exception& error) {
     return failed("it threw an exception: {}", error.what());
   } catch (...) {
@@ -76,40 +77,57 @@ class Session final : public PlanningSession {
     for (BoatView& boat : job.boats) boat.stops_made = models_.count_from(boat.name);
     const PlanRequest request = request_for(job, job.boats, job.memory);
     if (job.time_s >= setup_.goal.duration_s.value_or(HUGE_VAL) || to_come.value_or(1) <= 0 ||
-        is_sure_enough(request)) {
+        meets_target_sd(request)) {
       return CheckedPlan{retire(request, false)};
     }
     if (job.stops_left.value_or(1) <= 0 || (open_sites_.empty() && !setup_.sites.empty()))
       return CheckedPlan{retire(request, true)};
 
-    std::vector<BoatView> hurried;
-    if (setup_.goal.duration_s) hurried = within_duration(request);
-    const std::span<const BoatView> boats = hurried.empty() ? job.boats : hurried;
+    std::vector<BoatView> time_limited;
+    if (setup_.goal.duration_s) time_limited = within_duration(request);
+    const std::span<const BoatView> boats = time_limited.empty() ? job.boats : time_limited;
     Rng rng = Rng(setup_.seed).fork("plan").fork(job.number);
-    Result<Plan> plan = plan_or_fail(*planner_, request_for(job, boats, job.memory), rng);
-    if (plan) return make_safe(request, std::move(*plan), rng);
-    if (!fallback_) return in_context<CheckedPlan>(name(), tl::unexpected(plan.error()));
-
-    // The memory belongs to the chosen planner, which is tried again next time.
-    const std::string no_memory;
-    Result<Plan> second = plan_or_fail(*fallback_, request_for(job, boats, no_memory), rng);
-    // With no tasks at all, `make_safe` sends each asking boat a step in any direction.
-    Plan tasks{second ? std::move(second->assignments) : std::vector<Assignment>{}, job.memory};
-    CheckedPlan checked = make_safe(request, std::move(tasks), rng);
-    const std::string& other = setup_.fallback->name;
-    checked.warnings.push_back(
-        second ? fmt::format("{}: {}; planned with {} instead", name(), plan.error().message, other)
-               : fmt::format("{}: {}; {} failed too: {}", name(), plan.error().message, other,
-                             second.error().message));
+    std::vector<std::string> warnings;
+    Result<Plan> plan = catching([&] { return ask_planner(job, boats, rng, warnings); });
+    if (!plan && !fallback_) return in_context<CheckedPlan>(name(), tl::unexpected(plan.error()));
+    if (!plan) plan = ask_fallback(job, boats, rng, plan.error(), warnings);
+    CheckedPlan checked = make_safe(request, std::move(*plan), rng);
+    checked.warnings.insert(checked.warnings.end(), warnings.begin(), warnings.end());
     return checked;
   }
 
  private:
   [[nodiscard]] std::string name() const { return "planner " + setup_.planner.name; }
 
+  Result<Plan> ask_planner(const PlanJob& job, std::span<const BoatView> boats, Rng& rng,
+                           std::vector<std::string>& warnings) const {
+    try {
+      return planner_->plan(request_for(job, boats, job.memory), rng);
+    } catch (const UnreadableMemory& error) {
+      warnings.push_back(fmt::format("{}: its memory cannot be read, since {}; it starts afresh",
+                                     name(), error.what()));
+    }
+    return planner_->plan(request_for(job, boats, ""), rng);
+  }
+
+  /// The memory stays that of the chosen planner, which is tried again next time.
+  Plan ask_fallback(const PlanJob& job, std::span<const BoatView> boats, Rng& rng,
+                    const Error& failure, std::vector<std::string>& warnings) const {
+    Result<Plan> plan = catching([&] { return fallback_->plan(request_for(job, boats, ""), rng); });
+    const std::string& other = setup_.fallback->name;
+    if (plan) {
+      warnings.push_back(
+          fmt::format("{}: {}; planned with {} instead", name(), failure.message, other));
+      return {std::move(plan->assignments), job.memory};
+    }
+    warnings.push_back(fmt::format("{}: {}; {} failed too: {}", name(), failure.message, other,
+                                   plan.error().message));
+    return {{}, job.memory};  // `make_safe` finds a task for each boat that is left without.
+  }
+
   [[nodiscard]] PlanRequest request_for(const PlanJob& job, std::span<const BoatView> boats,
                                         const std::string& memory) const {
-    return {.water = *setup_.water,
+    return {.water = *setup_.area->map(),
             .goal = setup_.goal,
             .boats = boats,
             .samples = models_.samples(),
@@ -118,20 +136,21 @@ class Session final : public PlanningSession {
             .time_s = job.time_s,
             .stops_left = job.stops_left,
             .extremes = models_.extremes(),
-            .land = setup_.land.get(),
-            .sites = open_sites_};
+            .sites = open_sites_,
+            .workspaces = *setup_.area};
   }
 
   void add(std::vector<Sample> samples) {
     std::vector<Sample> training;
-    std::vector<Sample> judges;
+    std::vector<Sample> calibration;
     for (Sample& sample : samples) {
-      const auto site = setup_.sites.empty() ? std::nullopt : setup_.land->site_at(sample.position);
-      if (site) std::erase(open_sites_, setup_.land->spec().sites[*site]);
-      (sample.calibration ? judges : training).push_back(std::move(sample));
+      const SurveySites& sites = setup_.area->sites();
+      if (const auto site = sites.site_at(sample.position))
+        std::erase(open_sites_, sites.places()[*site]);
+      (sample.calibration ? calibration : training).push_back(std::move(sample));
     }
     models_.add(std::move(training));
-    calibration_.add(std::move(judges));
+    calibration_.add(std::move(calibration));
   }
 
   /// Once the calibration sensors have said to stop, each boat has a few last stops, with which
@@ -149,21 +168,22 @@ class Session final : public PlanningSession {
     return static_cast<int>(*last_sample_) - static_cast<int>(models_.samples().size());
   }
 
-  bool is_sure_enough(const PlanRequest& request) {
+  bool meets_target_sd(const PlanRequest& request) {
     if (!setup_.target_sd) return false;
     const std::span<const Point> nodes = request.water.nodes();
-    // The place that was in doubt last time usually still is, which spares a look at the rest.
-    return !in_doubt(request, nodes.subspan(doubtful_node_, 1)) && !in_doubt(request, nodes);
+    // The node that missed the target last time usually still does, which spares a look at the
+    // rest.
+    return !misses_target(request, nodes.subspan(uncertain_node_, 1)) &&
+           !misses_target(request, nodes);
   }
 
   /// Whether a boat can reach one of `places`, among the nodes, that misses the target.
-  bool in_doubt(const PlanRequest& request, std::span<const Point> places) {
+  bool misses_target(const PlanRequest& request, std::span<const Point> places) {
     constexpr std::size_t kFewestReadings = 10;  // Fewer say little about how much a field varies.
     const auto can_reach = [&](Point place) {
       return std::ranges::any_of(request.boats, [&](const BoatView& boat) {
-        const WaterMap& area = *ground_of(request, boat).area;
-        return may_reach(request.goal, boat, place) &&
-               (&area == &request.water || area.is_navigable(place)) &&
+        const Workspace& area = request.workspace_of(boat);
+        return may_reach(request.goal, boat, place) && area.is_navigable(place) &&
                area.part_of(place) == area.part_of(boat.position);
       });
     };
@@ -173,7 +193,7 @@ class Session final : public PlanningSession {
       const std::vector<double> sd = model.predict({places, {&request.time_s, 1}}).sd;
       for (std::size_t i = 0; i < places.size(); ++i) {
         if (sd[i] < *setup_.target_sd || !can_reach(places[i])) continue;
-        doubtful_node_ = &places[i] - request.water.nodes().data();
+        uncertain_node_ = &places[i] - request.water.nodes().data();
         return true;
       }
     }
@@ -188,7 +208,7 @@ class Session final : public PlanningSession {
   Path open_sites_;
   std::unique_ptr<Planner> planner_;
   std::unique_ptr<Planner> fallback_;
-  std::size_t doubtful_node_ = 0;
+  std::size_t uncertain_node_ = 0;
 };
 
 }  // namespace
@@ -196,13 +216,13 @@ class Session final : public PlanningSession {
 Result<std::unique_ptr<PlanningSession>> PlanningSession::open(PlanningSetup setup) {
   constexpr double kStopsAcross = 8;
   if (setup.goal.stop_spacing_m <= 0) {
-    setup.goal.stop_spacing_m = std::sqrt(setup.water->area_m2()) / kStopsAcross;
+    setup.goal.stop_spacing_m = std::sqrt(setup.area->map()->area_m2()) / kStopsAcross;
   }
   std::unique_ptr<Planner> planner = FLOTILLA_TRY(make_planner(setup.planner));
   std::unique_ptr<Planner> fallback;
   if (setup.fallback) fallback = FLOTILLA_TRY(make_planner(*setup.fallback));
   const Choice model = FLOTILLA_TRY(mission_model(setup.planner, setup.model));
-  const auto fitter = FLOTILLA_TRY(make_land_fitter(model, setup.water, setup.land));
+  const auto fitter = FLOTILLA_TRY(make_area_fitter(model, setup.area));
   return with_stations(
       std::make_unique<Session>(setup, fitter, std::move(planner), std::move(fallback)), setup);
 }

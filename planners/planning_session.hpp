@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/land/survey_area.hpp"
 #include "core/options.hpp"
 #include "core/planner.hpp"
 
@@ -20,7 +21,7 @@ struct CalibrationRule {
 };
 
 struct PlanningSetup {
-  std::shared_ptr<const WaterMap> water;
+  std::shared_ptr<const SurveyArea> area;
   MissionGoal goal;
   std::size_t parameters = 1;
   Choice planner;
@@ -30,8 +31,7 @@ struct PlanningSetup {
   std::optional<double> target_sd = {};
   /// Plans when the chosen planner fails or throws. Without one, the failure is returned.
   std::optional<Choice> fallback = {};
-  std::shared_ptr<const Land> land = {};
-  Path sites = {};  ///< If there are any, stops are made nowhere else.
+  Path sites = {};  ///< Those of the area's sites that are for the vehicles to measure.
   /// The names of sensors that stay put and read every so often. No planner sees them as boats.
   std::vector<std::string> stations = {};
   double station_every_s = 0;
@@ -50,7 +50,7 @@ struct PlanJob {
 
 struct CheckedPlan {
   Plan plan;
-  std::vector<std::string> warnings = {};  ///< What had to be mended, for the event log.
+  std::vector<std::string> warnings = {};  ///< What had to be repaired, for the event log.
 };
 
 /// Holds a mission's samples and models, and runs its planner over them.

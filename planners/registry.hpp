@@ -8,8 +8,24 @@
 #include "core/options.hpp"
 #include "core/planner.hpp"
 #include "core/registry.hpp"
+#include "planners/outputs.hpp"
 
 namespace flotilla {
+
+/// What a planner's check may know of a mission, before it starts.
+struct MissionFacts {
+  MissionGoal goal;
+  bool has_networks = false;             ///< From `flotilla train`.
+  bool knows_relative_positions = true;  ///< False for real boats with neither GPS nor ranging.
+};
+
+/// A job for which the program picks a planner by itself.
+enum class PlannerRole {
+  kNone,
+  kDefault,       ///< Plans a mission that names no planner.
+  kFallback,      ///< Decides in a live mission when the chosen planner fails.
+  kLevelTracker,  ///< Uses the networks that `flotilla train` fits.
+};
 
 struct PlannerEntry {
   std::string name;
@@ -17,7 +33,28 @@ struct PlannerEntry {
   std::string model = "default";  ///< Plans and maps with this, unless the mission names another.
   std::vector<OptionSpec> options = {};
   std::function<Result<std::unique_ptr<Planner>>(const Options&)> make;
+  /// Refuses a mission that the planner cannot carry out, and says what to change.
+  std::function<Result<>(const Options&, const MissionFacts&)> check = {};
+  std::function<PlannerOutputs(const Options&)> outputs = {};
+  PlannerRole role = PlannerRole::kNone;
 };
+
+/// A registered planner, with the user's options checked.
+struct ChosenPlanner {
+  const PlannerEntry& entry;
+  Options options;
+
+  [[nodiscard]] Result<> check(const MissionFacts& mission) const {
+    return entry.check ? entry.check(options, mission) : Result<>();
+  }
+  [[nodiscard]] PlannerOutputs outputs() const {
+    return entry.outputs ? entry.outputs(options) : PlannerOutputs{};
+  }
+};
+
+Result<ChosenPlanner> look_up_planner(const Choice& choice);
+/// The first by name that has the role.
+const PlannerEntry& planner_for(PlannerRole role);
 
 /// A `make` for a planner whose constructor takes the options.
 template <class Kind>

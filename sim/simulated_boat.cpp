@@ -9,7 +9,7 @@
 namespace flotilla {
 namespace {
 
-Result<Point> launch_point(const LaunchRequest& order, const World& world, const WaterMap& water) {
+Result<Point> launch_point(const LaunchRequest& order, const World& world, const Workspace& water) {
   const pb::FleetSettings& fleet = world.scenario->mission.fleet();
   if (!order.settings.has_launch() && fleet.launch().empty()) {
     return default_launch(water, order.slot, fleet.boats(), world.rng("launch", "").uniform());
@@ -22,8 +22,7 @@ Result<Point> launch_point(const LaunchRequest& order, const World& world, const
   return water.nearest_navigable(given, water.part_of(given));
 }
 
-Result<SimulatedHull::Setup> hull_setup(const LaunchRequest& order, const World& world,
-                                        const Scenario& own_view) {
+Result<SimulatedHull::Setup> hull_setup(const LaunchRequest& order, const World& world) {
   const pb::FleetSettings& fleet = world.scenario->mission.fleet();
   const pb::BoatSettings& own = order.settings;
   const JournalContents past = FLOTILLA_TRY(parse_journal(FLOTILLA_TRY(order.journal->read())));
@@ -31,12 +30,13 @@ Result<SimulatedHull::Setup> hull_setup(const LaunchRequest& order, const World&
     return invalid("its journal is from mission {}, and this is mission {}", past.header->mission(),
                    world.scenario->id);
   }
+  const Workspace& workspace = world.scenario->workspace_of(own.name());
   const Point home = past.header ? from_message(past.header->home())
-                                 : FLOTILLA_TRY(launch_point(order, world, own_view.water()));
+                                 : FLOTILLA_TRY(launch_point(order, world, workspace));
   const double range_m = own.has_range_m() ? own.range_m() : fleet.range_m();
   SimulatedHull::Setup setup{home, home, own.has_speed_mps() ? own.speed_mps() : fleet.speed_mps(),
                              range_m, range_m};
-  setup.area = own_view.site.water;
+  setup.vehicle = own.name();
   for (const pb::Entry& entry : past.entries) {
     if (!entry.has_track()) continue;
     setup.position = from_message(entry.position());
@@ -55,15 +55,14 @@ ActorSpec sensor_actor(const SimulatedBoat& boat, std::uint64_t parameters, Rng 
 
 Result<SimulatedBoat> launch_boat(const LaunchRequest& order, World& world, MessageRouter& router) {
   const std::string& name = order.settings.name();
-  const auto own_view = scenario_for_vehicle(world.scenario, name);
   const SimulatedHull::Setup hull =
-      FLOTILLA_TRY(in_context("boat '" + name + "'", hull_setup(order, world, *own_view)));
+      FLOTILLA_TRY(in_context("boat '" + name + "'", hull_setup(order, world)));
   const auto injector = std::make_shared<FaultInjector>(world, name);
   SimulatedBoat boat{name, injector,
                      std::make_shared<SimulatedHull>(hull, injector, world.rng("gps", name)),
                      std::make_shared<FaultyFile>(
                          order.journal, FLOTILLA_TRY(order.journal->read()).size(), injector)};
-  BoatSetup setup{.scenario = own_view,
+  BoatSetup setup{.scenario = world.scenario,
                   .vehicle = boat.hull,
                   .full_range_m = hull.full_range_m,
                   .speed_mps = hull.speed_mps,

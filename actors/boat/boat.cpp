@@ -21,14 +21,15 @@ Odometer resumed_odometer(const Journal& journal) {
 Boat::Boat(BoatSetup setup, Journal journal)
     : setup_(std::move(setup)),
       journal_(std::move(journal)),
+      workspace_(setup_.scenario->workspace_of(name())),
       home_(from_message(journal_.header().home())),
       clock_(setup_.clock),
-      watch_(water()),
-      range_(water(), setup_.scenario->mission.fleet(), setup_.full_range_m, home_),
-      navigator_(water(), *setup_.vehicle),
+      watch_(workspace_),
+      range_(workspace_, setup_.scenario->mission.fleet(), setup_.full_range_m, home_),
+      navigator_(workspace_, *setup_.vehicle),
       sensors_(name(), setup_.scenario->mission.parameters_size(), setup_.incarnation),
       runner_(name(), *setup_.scenario, navigator_, sensors_),
-      track_(water().spec().shore_margin_m / 8),
+      track_(workspace_.margin_m() / 8),
       odometer_(resumed_odometer(journal_)) {
   for (const auto& [address, parameters] : setup_.sensors) sensors_.attach(address, parameters);
 }
@@ -215,12 +216,12 @@ void Boat::go_home(const Situation& situation) {
 
 void Boat::keep_station(const Situation& situation) {
   const Point position = situation.position;
-  const double margin_m = water().spec().shore_margin_m;
-  const double clearance_m = water().clearance_m(position);
+  const double margin_m = workspace_.margin_m();
+  const double clearance_m = workspace_.clearance_m(position);
   if (clearance_m >= margin_m) {
     refuge_.reset();
   } else if (!refuge_ && clearance_m < margin_m / 2 && distance_m(position, home_) > 2 * margin_m) {
-    refuge_ = water().nearest_navigable(position, water().part_of(home_));
+    refuge_ = workspace_.nearest_navigable(position, workspace_.part_of(home_));
   }
   if (refuge_ && navigator_.steer(position, *refuge_, situation.time_s) == SteerProgress::kUnderWay)
     return;
@@ -232,14 +233,14 @@ bool Boat::is_out_of_time(const Situation& situation) const {
   const pb::Mission& mission = setup_.scenario->mission;
   if (!mission.has_duration_s() || !runner_.is_open_ended()) return false;
   const double way_m =
-      mission.fleet().must_return() ? water().route_length_m(situation.position, home_) : 0;
+      mission.fleet().must_return() ? workspace_.route_length_m(situation.position, home_) : 0;
   return situation.time_s + way_m / setup_.speed_mps >= mission.duration_s();
 }
 
 /// Wide enough that a fix which wanders does not send it out again.
 bool Boat::is_moored(Point position) const {
   return distance_m(position, home_) <
-         3 * setup_.vehicle->arrival_radius_m() + water().spec().shore_margin_m;
+         3 * setup_.vehicle->arrival_radius_m() + workspace_.margin_m();
 }
 
 void Boat::write_journal(double now_s, Effects& effects) {

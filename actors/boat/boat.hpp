@@ -75,11 +75,11 @@ class Boat final : public Machine {
     return range_.at_reserve() || (setup_.leaving && setup_.leaving());
   }
   [[nodiscard]] const std::string& name() const { return journal_.header().boat(); }
-  [[nodiscard]] const WaterMap& water() const { return setup_.scenario->water(); }
   [[nodiscard]] Timing timing() const { return {setup_.scenario->mission.link(), clock_.scale}; }
 
   BoatSetup setup_;
   Journal journal_;
+  const Workspace& workspace_;
   Point home_;
   MissionClock clock_;
   PositionWatch watch_;

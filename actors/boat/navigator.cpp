@@ -18,7 +18,7 @@ double distance_to_leg_m(Point position, Point from, Point to) {
 
 SteerProgress Navigator::steer(Point position, Point destination, double mission_s) {
   const double radius_m = vehicle_.arrival_radius_m();
-  const double corridor_m = std::max(2 * radius_m, water_.spec().shore_margin_m / 2);
+  const double corridor_m = std::max(2 * radius_m, workspace_.margin_m() / 2);
   if (destination != destination_) {
     // Plotting from the last corner, not from a noisy fix beside it, keeps planned legs as planned.
     const bool at_corner = leg_start_ && distance_m(position, *leg_start_) <= corridor_m;
@@ -53,9 +53,9 @@ void Navigator::halt() {
 }
 
 bool Navigator::plot(Point from, Point destination) {
-  const std::optional<Path> path = water_.is_clear(from, destination)
+  const std::optional<Path> path = workspace_.is_clear(from, destination)
                                        ? Path{from, destination}
-                                       : water_.route(from, destination);
+                                       : workspace_.route(from, destination);
   if (!path) {
     halt();
     return false;

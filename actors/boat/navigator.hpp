@@ -5,14 +5,15 @@
 
 #include "core/behaviour.hpp"
 #include "core/vehicle.hpp"
-#include "core/water/water_map.hpp"
+#include "core/water/workspace.hpp"
 
 namespace flotilla {
 
 /// Steers a vehicle to a place through water, leg by leg, whatever the order said.
 class Navigator {
  public:
-  Navigator(const WaterMap& water, Vehicle& vehicle) : water_(water), vehicle_(vehicle) {}
+  Navigator(const Workspace& workspace, Vehicle& vehicle)
+      : workspace_(workspace), vehicle_(vehicle) {}
 
   /// Call at every step with the same destination until it is reached.
   SteerProgress steer(Point position, Point destination, double mission_s);
@@ -27,7 +28,7 @@ class Navigator {
   bool plot(Point from, Point destination);
   void watch_progress(double mission_s);
 
-  const WaterMap& water_;
+  const Workspace& workspace_;
   Vehicle& vehicle_;
   std::optional<Point> destination_;
   std::optional<Point> leg_start_;

@@ -5,14 +5,14 @@
 
 #include "core/result.hpp"
 #include "core/vehicle.hpp"
-#include "core/water/water_map.hpp"
+#include "core/water/workspace.hpp"
 
 namespace flotilla {
 
 /// Decides whether a vehicle's fix can be steered by.
 class PositionWatch {
  public:
-  explicit PositionWatch(const WaterMap& water) : water_(water) {}
+  explicit PositionWatch(const Workspace& workspace) : workspace_(workspace) {}
 
   /// A fix that moved further than the hull did is distrusted until it comes back, or until a
   /// pilot has had the boat.
@@ -21,7 +21,7 @@ class PositionWatch {
   [[nodiscard]] std::optional<Point> last_trusted() const { return trusted_; }
 
  private:
-  const WaterMap& water_;
+  const Workspace& workspace_;
   std::optional<Point> trusted_;
   double travelled_m_ = 0;  ///< At the last trusted fix.
 };

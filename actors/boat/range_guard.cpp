@@ -4,9 +4,9 @@
 
 namespace flotilla {
 
-RangeGuard::RangeGuard(const WaterMap& water, const pb::FleetSettings& fleet, double full_range_m,
-                       Point home)
-    : water_(water),
+RangeGuard::RangeGuard(const Workspace& workspace, const pb::FleetSettings& fleet,
+                       double full_range_m, Point home)
+    : workspace_(workspace),
       home_(home),
       must_return_(fleet.must_return()),
       full_range_m_(full_range_m),
@@ -28,7 +28,7 @@ void RangeGuard::update(Point position, double travelled_m, double range_left_m)
            (must_return_ ? way_home_m_ + travelled_m - *routed_at_m_ : 0);
   };
   if (!routed_at_m_ || spare_m() <= 0) {
-    const double way_m = must_return_ ? water_.route_length_m(position, home_) : 0;
+    const double way_m = must_return_ ? workspace_.route_length_m(position, home_) : 0;
     if (std::isfinite(way_m)) way_home_m_ = way_m;
     routed_at_m_ = travelled_m;
   }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/water/water_map.hpp"
+#include "core/water/workspace.hpp"
 #include "messages/mission.pb.h"
 
 namespace flotilla {
@@ -10,7 +10,7 @@ namespace flotilla {
 /// Says when a boat must give up its work to get home on its reserve.
 class RangeGuard {
  public:
-  RangeGuard(const WaterMap& water, const pb::FleetSettings& fleet, double full_range_m,
+  RangeGuard(const Workspace& workspace, const pb::FleetSettings& fleet, double full_range_m,
              Point home);
 
   /// Once at its reserve it stays so, until the range goes up with a fresh battery.
@@ -24,7 +24,7 @@ class RangeGuard {
   [[nodiscard]] double slack_m() const { return slack_m_; }
 
  private:
-  const WaterMap& water_;
+  const Workspace& workspace_;
   Point home_;
   bool must_return_;
   double full_range_m_;

@@ -15,7 +15,8 @@ namespace {
 
 BehaviourContext context_of(std::string boat, const Scenario& scenario) {
   const pb::FleetSettings& fleet = scenario.mission.fleet();
-  BehaviourContext context{std::move(boat), scenario.water(), scenario.mission.parameters_size(),
+  const Workspace& workspace = scenario.workspace_of(boat);
+  BehaviourContext context{std::move(boat), workspace, scenario.mission.parameters_size(),
                            fleet.speed_mps(), fleet.dwell_s()};
   if (fleet.has_sample_every_m()) context.sample_every_m = fleet.sample_every_m();
   if (scenario.networks) {
@@ -72,7 +73,7 @@ void TaskRunner::give_up() {
 SteerProgress TaskRunner::steer(Point destination) {
   // The shoreline is the boat's own business, whatever a behaviour asks.
   if (destination != checked_destination_) {
-    if (!std::isfinite(length_m(destination)) || context_.water.clearance_m(destination) <= 0) {
+    if (!std::isfinite(length_m(destination)) || context_.workspace.clearance_m(destination) <= 0) {
       navigator_.halt();
       return SteerProgress::kNoWay;
     }

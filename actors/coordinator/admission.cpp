@@ -1,6 +1,6 @@
 #include "actors/coordinator/admission.hpp"
 
-#include "messages/reckoning.hpp"
+#include "messages/mission_settings.hpp"
 #include "messages/samples.hpp"
 #include "messages/validate.hpp"
 #include "messages/wire.hpp"
@@ -53,7 +53,7 @@ Result<> authorize(const Message& heartbeat, const Scenario& scenario, const Ros
     return invalid("a real boat cannot join a mission at time scale {}", record.clock().scale);
   if (beat.report().real() && !no_real_boats.empty()) return invalid("{}", no_real_boats);
   if (known == nullptr) FLOTILLA_TRY(check_room(beat, roster, record));
-  return check_reckoning(scenario.mission, beat.report().range_left_m());
+  return dead_reckoning(scenario.mission).check_range(beat.report().range_left_m());
 }
 
 }  // namespace flotilla

@@ -4,8 +4,8 @@
 
 #include "core/check.hpp"
 #include "messages/convert.hpp"
+#include "messages/mission_settings.hpp"
 #include "messages/samples.hpp"
-#include "messages/stations.hpp"
 
 namespace flotilla {
 

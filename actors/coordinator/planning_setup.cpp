@@ -1,7 +1,7 @@
 #include "actors/coordinator/planning_setup.hpp"
 
 #include "messages/convert.hpp"
-#include "messages/stations.hpp"
+#include "messages/mission_settings.hpp"
 
 namespace flotilla {
 
@@ -25,24 +25,19 @@ CalibrationRule calibration_rule(const pb::Mission& mission) {
 
 PlanningSetup planning_setup(const Scenario& scenario) {
   const pb::Mission& mission = scenario.mission;
-  PlanningSetup setup{.water = scenario.site.water,
-                      .goal = {.must_return = mission.fleet().must_return(),
-                               .stop_spacing_m = mission.stop_spacing_m()},
+  PlanningSetup setup{.area = scenario.geography.area,
+                      .goal = mission_goal(mission),
                       .parameters = static_cast<std::size_t>(mission.parameters_size()),
                       .planner = from_message(mission.planner()),
                       // An unknown planner has no model, and `open` will say so.
                       .model = model_choice(mission).value_or(Choice{}),
                       .seed = mission.seed(),
-                      .land = scenario.site.land,
                       .sites = site_roles(scenario).candidates,
                       .station_every_s = mission.fleet().station_every_s(),
                       .calibration = calibration_rule(mission)};
   for (const pb::BoatSettings& boat : mission.boats()) {
     if (is_station(boat)) setup.stations.push_back(boat.name());
   }
-  setup.goal.focus = focus_of(mission);
-  if (mission.has_threshold()) setup.goal.threshold = mission.threshold();
-  if (mission.has_duration_s()) setup.goal.duration_s = mission.duration_s();
   if (mission.has_target_sd()) setup.target_sd = mission.target_sd();
   return setup;
 }

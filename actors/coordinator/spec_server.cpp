@@ -1,5 +1,6 @@
 #include "actors/coordinator/spec_server.hpp"
 
+#include "actors/coordinator/planner_check.hpp"
 #include "messages/wire.hpp"
 
 namespace flotilla {
@@ -22,6 +23,8 @@ void SpecServer::handle_request(const Message& request, double now_s, Effects& e
   pb::Envelope reply = envelope(kCoordinator, request.envelope.from());
   pb::MissionSpec& spec = *reply.mutable_mission_spec();
   spec = to_mission_spec(scenario_, !wanted.real());
+  if (const Result<> fits = check_planner(scenario_, RelativePositions::kUnknown); !fits)
+    spec.set_needs_relative_positions(fits.error().message);
   client->next_reply_s = now_s + 1 + static_cast<double>(spec.ByteSizeLong()) / kSlowLinkBytesPerS;
   spec.set_first_launch_slot(client->first_launch_slot);
   spec.set_mission_time_s(record_.clock().at(now_s));

@@ -51,8 +51,8 @@ ScreenedSamples screen_samples(const pb::Record& record, const Scenario& scenari
 
 Result<std::shared_ptr<const ModelFitter>> mission_fitter(const Scenario& scenario,
                                                           const std::optional<Choice>& model) {
-  return make_land_fitter(FLOTILLA_TRY(model_choice(scenario.mission, model)), scenario.site.water,
-                          scenario.site.land);
+  return make_area_fitter(FLOTILLA_TRY(model_choice(scenario.mission, model)),
+                          scenario.geography.area);
 }
 
 Result<LearningCurve> learning_curve(std::span<const Sample> samples, const Scenario& scenario,

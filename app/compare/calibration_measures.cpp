@@ -3,8 +3,7 @@
 
 #include "app/analysis/final_models.hpp"
 #include "app/compare/measures.hpp"
-#include "core/water/land/land.hpp"
-#include "messages/stations.hpp"
+#include "messages/mission_settings.hpp"
 #include "sim/score.hpp"
 
 namespace flotilla::compare {
@@ -30,7 +29,7 @@ void add_calibration_measures(const FinishedMission& mission, Measures& measures
   const Result<LearningCurve> curve = learning_curve(mission.samples, mission.scenario);
   if (!curve) return;
   measures["calibration_r2"] = curve->checks().back().mean_r2();
-  if (!mission.scenario.site.site_truth) return;
+  if (!mission.scenario.geography.site_truth) return;
   const double all_r2 = measures["all_sample_r2"] = all_sample_r2(mission).value_or(NAN);
   const auto reached = std::ranges::find_if(curve->checks(), [&](const auto& check) {
     return check.mean_r2() >= all_r2 - kMaxR2Shortfall;

@@ -132,10 +132,11 @@ Result<> Experiment::load_and_check(std::size_t score_places, const NoteSink& no
     for (std::uint64_t seed = design_.first_seed; seed < design_.first_seed + period; ++seed) {
       const pb::Mission mission = FLOTILLA_TRY(mission_for(settings, 0, seed));
       if (!lakes_.contains(lake_key(mission))) {
-        const Site site = FLOTILLA_TRY(load_site(mission));
-        FLOTILLA_TRY(in_context("--shared-model", make_model_fitter(shared_model_, site.water)));
-        Lake& lake =
-            lakes_[lake_key(mission)] = {site, site.water->spread_points(score_places), {}};
+        const Geography geography = FLOTILLA_TRY(load_geography(mission));
+        FLOTILLA_TRY(
+            in_context("--shared-model", make_model_fitter(shared_model_, geography.area->map())));
+        Lake& lake = lakes_[lake_key(mission)] = {
+            geography, geography.area->map()->spread_points(score_places), {}};
         lake.earlier =
             FLOTILLA_TRY(read_earlier_tables(FLOTILLA_TRY(scenario_for(settings, 0, seed)), note));
       }
@@ -160,7 +161,7 @@ std::string Experiment::fingerprint(std::optional<int> score_points) const {
       "{}\n{}\n{}\n{}\n", design_.shared_model, score_points ? std::to_string(*score_points) : "",
       fmt::join(cycles, "\n"), matches_stops_ ? design_.planners[0] : "");
   if (lakes_.size() == 1) {  // By content, since shards on other machines may use other paths.
-    text += to_mission_spec({.site = lakes_.begin()->second.site}).SerializeAsString();
+    text += to_mission_spec({.geography = lakes_.begin()->second.geography}).SerializeAsString();
     text += lakes_.begin()->second.earlier.SerializeAsString();
     clear_paths(mission);
     if (base_.has_networks()) mission.set_networks(base_.networks());  // It is no part of the lake.
@@ -184,7 +185,8 @@ Result<pb::Mission> Experiment::mission_for(const Case& settings, std::size_t pl
 Result<Scenario> Experiment::scenario_for(const Case& settings, std::size_t planner,
                                           std::uint64_t seed) const {
   const pb::Mission mission = FLOTILLA_TRY(mission_for(settings, planner, seed));
-  Scenario scenario = FLOTILLA_TRY(prepare_scenario(mission, lakes_.at(lake_key(mission)).site));
+  Scenario scenario =
+      FLOTILLA_TRY(prepare_scenario(mission, lakes_.at(lake_key(mission)).geography));
   for (const Setting& setting : settings) FLOTILLA_TRY(apply_fault_setting(setting, scenario));
   return scenario;
 }
@@ -197,8 +199,9 @@ Trial Experiment::run(const Case& settings, std::size_t planner, std::uint64_t s
   if (max_stops && (!mission.has_max_samples() || *max_stops < mission.max_samples())) {
     mission.set_max_samples(std::max(*max_stops, 1U));
   }
-  const auto lake = std::ranges::find(lakes_, scenario->site.water,
-                                      [](const auto& entry) { return entry.second.site.water; });
+  const auto lake =
+      std::ranges::find(lakes_, scenario->geography.area->map(),
+                        [](const auto& entry) { return entry.second.geography.area->map(); });
   return run_trial(*scenario, lake->second.earlier, shared_model_, lake->second.score_places);
 }
 

@@ -28,7 +28,7 @@ class Experiment {
 
  private:
   struct Lake {
-    Site site;
+    Geography geography;
     std::vector<Point> score_places;
     pb::Record earlier;
   };

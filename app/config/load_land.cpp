@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "app/config/placed_table.hpp"
+#include "core/land/interpolate.hpp"
 #include "core/water/geometry/region.hpp"
-#include "core/water/land/land.hpp"
 #include "core/water/local_frame.hpp"
 #include "drivers/gis/read_water.hpp"
 
@@ -73,8 +73,8 @@ class LandReader {
   LandReader(const pb::Mission& mission, const WaterMap& water)
       : mission_(mission), water_(water) {}
 
-  Result<> read(Site& site) {
-    FLOTILLA_TRY(read_sites(site));
+  Result<> read(Geography& geography) {
+    FLOTILLA_TRY(read_sites(geography));
     std::set<std::string> names;
     for (const pb::Covariate& covariate : mission_.covariates()) {
       const std::string place = fmt::format("covariates[{}]", names.size() + 1);
@@ -89,12 +89,12 @@ class LandReader {
     if (mission_.has_terrain()) FLOTILLA_TRY(add_area({}));
     for (const pb::BoatSettings& boat : mission_.boats())
       FLOTILLA_TRY(in_context("boat '" + boat.name() + "'", add_area(boat)));
-    site.land = FLOTILLA_TRY(Land::build(std::move(spec_), site.water));
+    geography.area = FLOTILLA_TRY(SurveyArea::build(geography.area->map(), std::move(spec_)));
     return {};
   }
 
  private:
-  Result<> read_sites(Site& site) {
+  Result<> read_sites(Geography& geography) {
     const pb::SiteSettings& settings = mission_.sites();
     if (!settings.has_file()) return {};
     SampleFile file{.path = settings.file(), .position = {settings.x(), settings.y()}};
@@ -102,13 +102,15 @@ class LandReader {
     sites_ = FLOTILLA_TRY(PlacedTable::read(file, water_));
     sites_->skip_repeats();
     spec_.sites = sites_->positions();
+    constexpr double kDefaultRadiusInMargins = 3;
     spec_.site_radius_m =
-        settings.has_radius_m() ? settings.radius_m() : 3 * water_.spec().shore_margin_m;
+        settings.has_radius_m() ? settings.radius_m() : kDefaultRadiusInMargins * water_.margin_m();
     if (!mission_.truth().from_sites()) return {};
     std::vector<std::vector<double>> truth;
     for (const pb::Parameter& parameter : mission_.parameters())
       truth.push_back(FLOTILLA_TRY(sites_->numbers(parameter.name())));
-    site.site_truth = std::make_shared<const std::vector<std::vector<double>>>(std::move(truth));
+    geography.site_truth =
+        std::make_shared<const std::vector<std::vector<double>>>(std::move(truth));
     return {};
   }
 
@@ -133,19 +135,23 @@ class LandReader {
       SampleFile file{.path = settings.grid()};
       file.format.crs = settings.has_crs() ? settings.crs() : mission_.sites().crs();
       PlacedTable grid = FLOTILLA_TRY(PlacedTable::read(file, water_));
-      covariate.elsewhere = spread(grid.positions(), FLOTILLA_TRY(grid.numbers(name)));
+      covariate.elsewhere = rasterise(grid.positions(), FLOTILLA_TRY(grid.numbers(name)));
       if (!grid.is_whole())
         fmt::print(stderr, "{}", grid.account(grid.positions().size(), "points"));
     } else {
-      covariate.elsewhere = spread(spec_.sites, covariate.at_sites);
+      covariate.elsewhere = rasterise(spec_.sites, covariate.at_sites);
     }
     covariate.elsewhere.name = name;
     return covariate;
   }
 
   /// On cells several times closer than the points.
-  [[nodiscard]] Raster spread(const Path& points, const std::vector<double>& values) const {
-    const double cells = std::clamp(16 * static_cast<double>(points.size()), 2e4, 1e6);
+  [[nodiscard]] Raster rasterise(const Path& points, const std::vector<double>& values) const {
+    constexpr double kCellsPerPoint = 16;
+    constexpr double kFewestCells = 2e4;
+    constexpr double kMostCells = 1e6;
+    const double cells =
+        std::clamp(kCellsPerPoint * static_cast<double>(points.size()), kFewestCells, kMostCells);
     const Box box = water_.bounds();
     const double cell_m = std::sqrt((box.max.x - box.min.x) * (box.max.y - box.min.y) / cells);
     return interpolate(points, values, water::grid_over(box, cell_m));
@@ -179,17 +185,16 @@ class LandReader {
     if (spec_.areas.size() == kMaxAreas)
       return invalid("a fleet may have {} different areas", kMaxAreas);
 
-    WaterSpec passable = water_.spec();
-    if (boat.has_area())
-      passable.water = FLOTILLA_TRY(read_polygons(boat.area(), mission_, water_));
-    std::vector<Polygon>& barred = passable.keep_out;
+    VehicleArea area{water_.spec().water, water_.spec().keep_out, drives};
+    if (boat.has_area()) area.outline = FLOTILLA_TRY(read_polygons(boat.area(), mission_, water_));
+    std::vector<Polygon>& barred = area.obstacles;
     if (drives) barred.insert(barred.end(), obstacles_.begin(), obstacles_.end());
     if (drives && spec_.terrain) {
       const std::vector<Polygon> steep = FLOTILLA_TRY(
           in_context(mission_.terrain().file(), spec_.terrain->steeper_than(slope_deg)));
       barred.insert(barred.end(), steep.begin(), steep.end());
     }
-    spec_.areas.push_back({std::move(passable), drives});
+    spec_.areas.push_back(std::move(area));
     return {};
   }
 
@@ -203,14 +208,14 @@ class LandReader {
 
 }  // namespace
 
-Result<> load_land(const pb::Mission& mission, Site& site) {
+Result<> load_land(const pb::Mission& mission, Geography& geography) {
   FLOTILLA_TRY(check_settings(mission));
   const bool has_areas = std::ranges::any_of(mission.boats(), [](const pb::BoatSettings& boat) {
     return boat.has_area() || boat.has_max_slope_deg();
   });
   if (!has_areas && !mission.has_sites() && mission.covariates().empty() && !mission.has_terrain())
     return {};
-  return LandReader(mission, *site.water).read(site);
+  return LandReader(mission, *geography.area->map()).read(geography);
 }
 
 }  // namespace flotilla

@@ -3,22 +3,21 @@
 #include <cmath>
 #include <set>
 
+#include "actors/coordinator/planner_check.hpp"
 #include "actors/coordinator/planning_setup.hpp"
 #include "app/config/load_land.hpp"
-#include "app/config/tracking.hpp"
-#include "core/water/land/land.hpp"
 #include "core/water/launches.hpp"
 #include "drivers/gis/read_water.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/faults.hpp"
-#include "messages/stations.hpp"
+#include "messages/mission_settings.hpp"
+#include "messages/networks_file.hpp"
 #include "messages/validate.hpp"
 #include "messages/wire.hpp"
+#include "planners/registry.hpp"
 
 namespace flotilla {
 namespace {
-
-constexpr const char* kDefaultPlanner = "horizon";
 
 Result<> fill_parameters(pb::Mission& mission, const std::vector<Raster>& bands) {
   const bool over_time = mission.truth().over_time();
@@ -63,6 +62,9 @@ Result<> fill_parameters(pb::Mission& mission, const std::vector<Raster>& bands)
 }
 
 void fill_scales(pb::Mission& mission, const WaterMap& water) {
+  constexpr double kMostGpsErrorM = 1;
+  constexpr double kGpsErrorsInMargin = 8;  // So that ordinary error never grounds a boat.
+  constexpr double kStopsAcross = 7;
   const double size_m = std::sqrt(water.area_m2());
   const double margin_m = water.spec().shore_margin_m;
   mission.mutable_map()->set_cell_m(water.spec().cell_m);
@@ -70,9 +72,10 @@ void fill_scales(pb::Mission& mission, const WaterMap& water) {
   pb::FleetSettings& fleet = *mission.mutable_fleet();
   if (!fleet.has_boats() && !mission.boats().empty()) fleet.set_boats(mission.boats_size());
   if (!fleet.has_range_m()) fleet.set_range_m(default_range_m(water));
-  if (!fleet.has_gps_error_m()) fleet.set_gps_error_m(std::min(1.0, margin_m / 8));
+  if (!fleet.has_gps_error_m())
+    fleet.set_gps_error_m(std::min(kMostGpsErrorM, margin_m / kGpsErrorsInMargin));
   if (!mission.has_stop_spacing_m())
-    mission.set_stop_spacing_m(std::min(size_m, fleet.range_m() / 2) / 7);
+    mission.set_stop_spacing_m(std::min(size_m, fleet.range_m() / 2) / kStopsAcross);
   if (mission.truth().from_sites() && !mission.truth().has_noise())
     mission.mutable_truth()->set_noise(0);  // The table's values have their own already.
   if (!mission.truth().has_period_s())
@@ -87,13 +90,14 @@ void match_earlier_to_truth(pb::Mission& mission) {
 }
 
 /// Each launch that a vehicle may be given must be in its own area.
-Result<> check_launch(const pb::BoatSettings& boat, const pb::Mission& mission, const Site& site) {
+Result<> check_launch(const pb::BoatSettings& boat, const pb::Mission& mission,
+                      const Geography& geography) {
   if (is_station(boat) && !boat.has_launch())
     return invalid("a station needs one: it stands there");
-  const auto area = site.land ? site.land->area_of(boat.name()) : site.water;
+  const Workspace& area = geography.area->workspace_of(boat.name());
   const auto check = [&](const pb::Place& place) -> Result<> {
-    FLOTILLA_TRY(locate(place, *site.water));
-    if (locate(place, *area)) return {};
+    FLOTILLA_TRY(locate(place, *geography.area->map()));
+    if (locate(place, area)) return {};
     return invalid("[{}, {}] is too steep, on an obstacle, or outside the vehicle's area",
                    place.x(), place.y());
   };
@@ -102,9 +106,9 @@ Result<> check_launch(const pb::BoatSettings& boat, const pb::Mission& mission, 
   return {};
 }
 
-Result<> check_fleet(const pb::Mission& mission, const Site& site) {
-  const WaterMap& water = *site.water;
-  FLOTILLA_TRY(in_context("fleet.launch", check_launch({}, mission, site)));
+Result<> check_fleet(const pb::Mission& mission, const Geography& geography) {
+  const WaterMap& water = *geography.area->map();
+  FLOTILLA_TRY(in_context("fleet.launch", check_launch({}, mission, geography)));
   std::set<std::string> names;
   for (const pb::BoatSettings& boat : mission.boats()) {
     const std::string place = fmt::format("boats[{}]", names.size() + 1);
@@ -112,7 +116,7 @@ Result<> check_fleet(const pb::Mission& mission, const Site& site) {
     if (!names.insert(boat.name()).second) return invalid("two boats are named '{}'", boat.name());
     FLOTILLA_TRY(
         in_context(place, parameter_mask(mission, {boat.sensors().begin(), boat.sensors().end()})));
-    FLOTILLA_TRY(in_context(place + ".launch", check_launch(boat, mission, site)));
+    FLOTILLA_TRY(in_context(place + ".launch", check_launch(boat, mission, geography)));
   }
   // One lost packet must not stop a boat.
   if (const pb::LinkSettings& link = mission.link(); link.lease_s() < 3 * link.heartbeat_s()) {
@@ -126,9 +130,26 @@ Result<> check_fleet(const pb::Mission& mission, const Site& site) {
   return {};
 }
 
+Result<> check_dead_reckoning(const pb::Mission& mission) {
+  const DeadReckoning reckoning = dead_reckoning(mission);
+  FLOTILLA_TRY(reckoning.check_range(mission.fleet().range_m()));
+  for (const pb::BoatSettings& boat : mission.boats())
+    FLOTILLA_TRY(in_context("boat '" + boat.name() + "'", reckoning.check_range(boat.range_m())));
+  return {};
+}
+
+Result<std::string> read_networks(const std::filesystem::path& file) {
+  std::error_code unreadable;  // Reading it will say why.
+  if (std::filesystem::file_size(file, unreadable) > kMaxNetworksBytes && !unreadable)
+    return invalid("{}: it is too large to be a file of networks", file.string());
+  std::string bytes = FLOTILLA_TRY(read_file(file));
+  FLOTILLA_TRY(in_context(file, parse_networks(bytes)));
+  return bytes;
+}
+
 }  // namespace
 
-Result<Site> load_site(const pb::Mission& mission) {
+Result<Geography> load_geography(const pb::Mission& mission) {
   const pb::MapSettings& map = mission.map();
   const std::string& file = map.has_file() ? map.file() : mission.truth().file();
   WaterSpec spec = builtin_lake();
@@ -153,29 +174,35 @@ Result<Site> load_site(const pb::Mission& mission) {
   auto truth = std::make_shared<std::vector<Raster>>();
   if (mission.truth().has_file())
     *truth = FLOTILLA_TRY(read_bands(mission.truth().file(), water->spec(), map.crs()));
-  Site site{water, truth};
-  FLOTILLA_TRY(load_land(mission, site));
-  return site;
+  Geography geography{SurveyArea::of_water(water), truth};
+  FLOTILLA_TRY(load_land(mission, geography));
+  return geography;
 }
 
-Result<Scenario> prepare_scenario(pb::Mission mission, const Site& site) {
-  if (!mission.planner().has_name()) mission.mutable_planner()->set_name(kDefaultPlanner);
-  FLOTILLA_TRY(fill_parameters(mission, *site.truth));
-  fill_scales(mission, *site.water);
+Result<Scenario> prepare_scenario(pb::Mission mission, const Geography& geography) {
+  if (!mission.planner().has_name())
+    mission.mutable_planner()->set_name(planner_for(PlannerRole::kDefault).name);
+  FLOTILLA_TRY(fill_parameters(mission, *geography.truth));
+  fill_scales(mission, *geography.area->map());
   match_earlier_to_truth(mission);
   FLOTILLA_TRY(validate(mission));
   if (mission.has_focus())
     FLOTILLA_TRY(in_context("focus", parameter_mask(mission, {mission.focus()})));
-  FLOTILLA_TRY(check_fleet(mission, site));
-  Scenario scenario{fmt::format("virtual-{}", mission.seed()), 0, std::move(mission), site};
-  FLOTILLA_TRY(prepare_tracking(scenario));
+  FLOTILLA_TRY(check_fleet(mission, geography));
+  Scenario scenario{fmt::format("virtual-{}", mission.seed()), 0, std::move(mission), geography};
+  FLOTILLA_TRY(check_dead_reckoning(scenario.mission));
+  if (scenario.mission.has_networks()) {
+    scenario.networks = std::make_shared<std::string>(
+        FLOTILLA_TRY(in_context("networks", read_networks(scenario.mission.networks()))));
+  }
+  FLOTILLA_TRY(check_planner(scenario));
   FLOTILLA_TRY(PlanningSession::open(planning_setup(scenario)));
   return scenario;
 }
 
 Result<Scenario> load_scenario(const pb::Mission& mission, const std::string& file) {
-  Result<Scenario> scenario = load_site(mission).and_then(
-      [&](const Site& site) { return prepare_scenario(mission, site); });
+  Result<Scenario> scenario = load_geography(mission).and_then(
+      [&](const Geography& geography) { return prepare_scenario(mission, geography); });
   return file.empty() ? scenario : in_context(file, std::move(scenario));
 }
 

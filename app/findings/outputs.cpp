@@ -1,88 +1,83 @@
-// What a mission found out about its focus parameter: the water past the threshold, the peak, and
-// the contour that boats followed.
+// findings.json: the water past the threshold, the peak, the contour that boats followed, and any
+// outputs of the planner's own.
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
-#include "app/findings/findings.hpp"
-#include "app/findings/outings.hpp"
+#include "app/findings/findings_file.hpp"
+#include "app/findings/map_statistics.hpp"
+#include "app/findings/tracking_runs.hpp"
 #include "app/outputs/mission_outputs.hpp"
-#include "core/water/local_frame.hpp"
 #include "drivers/storage/files.hpp"
+#include "messages/convert.hpp"
+#include "messages/mission_settings.hpp"
 #include "planners/isolines/marching_squares.hpp"
+#include "planners/registry.hpp"
 
 namespace flotilla::findings {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
 
-constexpr const char* kContourFile = "overlays/threshold-contour.geojson";
-constexpr const char* kBestPlaceFile = "overlays/best-place.geojson";
-constexpr const char* kFollowedFile = "overlays/followed-contour.geojson";
-constexpr const char* kFindingsFile = "findings.json";
+constexpr const char* kContourOverlay = "threshold-contour";
+constexpr const char* kBestPlaceOverlay = "best-place";
+constexpr const char* kFollowedOverlay = "followed-contour";
+constexpr const char* kCustomOverlayPrefix = "planner-";
 
 class Writer {
  public:
-  Writer(const MissionResults& results, fs::path folder)
+  Writer(const MissionResults& results, const fs::path& folder)
       : results_(results),
-        mission_(results.scenario.mission),
-        focus_(focus_of(mission_)),
-        parameter_(mission_.parameters(static_cast<int>(focus_))),
-        map_{*results.models[focus_], results.maps[focus_].bands, results.time_s},
-        origin_(results.scenario.water().spec().origin),
-        folder_(std::move(folder)) {}
+        goal_(mission_goal(results.scenario.mission)),
+        parameter_(results.scenario.mission.parameters(static_cast<int>(goal_.focus))),
+        map_{*results.models[goal_.focus], results.maps[goal_.focus].bands, results.time_s},
+        folder_(folder),
+        findings_(folder, results.scenario.water().origin(),
+                  {{"parameter", parameter_.name()}, {"unit", parameter_.unit()}}) {}
 
-  Result<std::string> write() {
-    const std::string& planner = mission_.planner().name();
+  Result<std::string> write(const PlannerOutputs& declared) {
     const bool has_readings = map_.model.summary().readings > 0;
     std::string text;
-    if (has_readings && (mission_.has_threshold() || planner == "isolines")) {
-      text += FLOTILLA_TRY(write_boundary());
+    if (has_readings && (goal_.threshold || declared.level_set)) {
+      text += FLOTILLA_TRY(write_level_set(declared.level_set.value_or(Side::kAbove)));
     } else {
-      discard(kContourFile);
-      discard("maps/" + safe_file_name(probability_name()) + ".tif");
+      findings_.remove_overlay(kContourOverlay);
+      findings_.remove("maps/" + safe_file_name(probability_name()) + ".tif");
     }
-    if (has_readings && (planner == "line-bo" || planner == "bo")) {
-      text += FLOTILLA_TRY(write_best_place());
+    if (has_readings && declared.best_place) {
+      text += FLOTILLA_TRY(write_best_place(*declared.best_place));
     } else {
-      discard(kBestPlaceFile);
+      findings_.remove_overlay(kBestPlaceOverlay);
     }
-    if (const auto outings = outings_of(results_.record, mission_.parameters_size());
-        !outings.empty()) {
-      text += FLOTILLA_TRY(write_tracking(outings));
+    if (const auto runs =
+            tracking_runs(results_.record, results_.scenario.mission.parameters_size());
+        !runs.empty()) {
+      text += FLOTILLA_TRY(write_tracking(runs));
     } else {
-      discard(kFollowedFile);
-      if (planner == "level-track") text += "The boats found no contour that they could follow.\n";
+      findings_.remove_overlay(kFollowedOverlay);
+      if (declared.followed_contour) text += "The boats found no contour that they could follow.\n";
     }
-    if (text.empty()) {
-      discard(kFindingsFile);
-    } else {
-      FLOTILLA_TRY(save(kFindingsFile, findings_, 2));
-    }
+    for (const CustomOutput& output : declared.custom)
+      text += FLOTILLA_TRY(in_context("the planner's output " + output.name, write_custom(output)));
+    findings_.remove_overlays(kCustomOverlayPrefix, custom_overlays_);
+    FLOTILLA_TRY(findings_.finish(!text.empty() || !declared.custom.empty()));
     return text;
   }
 
  private:
-  Result<std::string> write_boundary() {
-    std::optional<double> threshold;
-    if (mission_.has_threshold()) threshold = mission_.threshold();
-    const Level level = level_of(threshold, option_is("side", "below"), map_.model.summary());
+  Result<std::string> write_level_set(Side side) {
+    const Level level = level_of(goal_.threshold, side == Side::kBelow, map_.model.summary());
     const Raster probability = probability_map(map_, level);
-    FLOTILLA_TRY(write_map(folder_, probability_name(), {&probability, 1}, origin_));
-
-    Json lines = Json::array();
-    for (const Path& isoline : isolines_of(map_.bands[0], level.value)) {
-      Json& line = lines.emplace_back();
-      for (const Point place : isoline) line.push_back(coordinates(place));
-    }
-    FLOTILLA_TRY(save_feature(kContourFile, "MultiLineString", lines,
+    FLOTILLA_TRY(write_map(folder_, probability_name(), {&probability, 1},
+                           results_.scenario.water().origin()));
+    FLOTILLA_TRY(save_feature(kContourOverlay, "MultiLineString",
+                              findings_.coordinates(isolines_of(map_.bands[0], level.value)),
                               {{"parameter", parameter_.name()}, {"level", level.value}}));
 
     findings_["threshold"] = {{"level", level.value}};
     std::string text = describe_side(level);
     describe_side({level.value, !level.below});
-    if (!threshold) text += "No --threshold was given, so that level comes from the readings.\n";
+    if (!goal_.threshold)
+      text += "No --threshold was given, so that level comes from the readings.\n";
     return text;
   }
 
@@ -114,31 +109,32 @@ class Writer {
     std::vector<double> truth;
     std::vector<double> mapped;
     for (const std::uint32_t cell : results_.scenario.water().water_cells()) {
-      truth.push_back(results_.truth->value(focus_, mean.grid.centre(cell), results_.time_s));
+      truth.push_back(results_.truth->value(goal_.focus, mean.grid.centre(cell), results_.time_s));
       mapped.push_back(mean.values[cell]);
     }
     return score_past(level, truth, mapped);
   }
 
-  Result<std::string> write_best_place() {
-    const bool minimum = option_is("seek", "minimum");
+  Result<std::string> write_best_place(Extreme extreme) {
+    constexpr double kZ95 = 1.96;
+    const bool minimum = extreme == Extreme::kMinimum;
     const BestPlace best = best_place_on(map_, minimum);
-    const Json position = coordinates(best.position);
+    const Json position = findings_.coordinates(best.position);
     Json entry = {{"seek", minimum ? "minimum" : "maximum"},
                   {"value", best.mean},
                   {"sd", best.sd},
                   {"radius_95_m", best.radius_m}};
-    FLOTILLA_TRY(save_feature(kBestPlaceFile, "Point", position, entry));
+    FLOTILLA_TRY(save_feature(kBestPlaceOverlay, "Point", position, entry));
     entry["position"] = position;
     findings_["best_place"] = entry;
     return fmt::format("{} is {} at {}, to within {:.0f} m: {}, give or take {:.2g} (both 95%).\n",
                        parameter_.name(), minimum ? "lowest" : "highest", position.dump(),
-                       best.radius_m, with_unit(best.mean), 1.96 * best.sd);
+                       best.radius_m, with_unit(best.mean), kZ95 * best.sd);
   }
 
-  Result<std::string> write_tracking(std::span<const Outing> outings) {
-    const TrackingScore score = score_outings(outings, results_.truth ? &*results_.truth : nullptr);
-    Json entry = {{"outings", outings.size()},
+  Result<std::string> write_tracking(std::span<const TrackingRun> runs) {
+    const TrackingScore score = score_tracking(runs, results_.truth ? &*results_.truth : nullptr);
+    Json entry = {{"outings", runs.size()},
                   {"steps", std::lround(score.steps)},
                   {"length_m", score.length_m},
                   {"laps", score.laps},
@@ -147,12 +143,13 @@ class Writer {
     findings_["tracking"] = entry;
 
     Json lines = Json::array();
-    for (const Outing& outing : outings) {
-      if (outing.steps.size() < 2) continue;
+    for (const TrackingRun& run : runs) {
+      if (run.steps.size() < 2) continue;
       Json& line = lines.emplace_back();
-      for (const Outing::Step& step : outing.steps) line.push_back(coordinates(step.centre));
+      for (const TrackingRun::Step& step : run.steps)
+        line.push_back(findings_.coordinates(step.centre));
     }
-    FLOTILLA_TRY(save_feature(kFollowedFile, "MultiLineString", lines, entry));
+    FLOTILLA_TRY(save_feature(kFollowedOverlay, "MultiLineString", lines, entry));
     std::string text = fmt::format(
         "The boats followed the contour for {:.3g} km{}, with readings {} off its level (RMS).\n",
         score.length_m / 1000, score.laps > 0 ? fmt::format(" ({:.1f} laps)", score.laps) : "",
@@ -161,9 +158,29 @@ class Writer {
     return text + fmt::format("  Against the truth, mean squared error {:.3g}\n", score.mse);
   }
 
-  [[nodiscard]] bool option_is(const std::string& name, const std::string& value) const {
-    const auto& options = mission_.planner().options();
-    return options.contains(name) && options.at(name) == value;
+  Result<std::string> write_custom(const CustomOutput& output) {
+    if (findings_.has(output.name)) return invalid("findings.json has that name already");
+    const Finding finding = FLOTILLA_TRY(
+        output.compute({results_.scenario.water(), goal_, results_.screened.samples,
+                        results_.models, results_.record.planner_memory(), results_.time_s}));
+    Json entry = Json::object();
+    for (const auto& [name, value] : finding.values) entry[name] = value;
+    findings_[output.name] = entry;
+
+    Json features = Json::array();
+    if (!finding.points.empty()) {
+      features.push_back(
+          FindingsFile::feature("MultiPoint", findings_.coordinates(finding.points), entry));
+    }
+    if (!finding.lines.empty()) {
+      features.push_back(
+          FindingsFile::feature("MultiLineString", findings_.coordinates(finding.lines), entry));
+    }
+    if (!features.empty()) {
+      custom_overlays_.push_back(kCustomOverlayPrefix + safe_file_name(output.name));
+      FLOTILLA_TRY(findings_.save_overlay(custom_overlays_.back(), features));
+    }
+    return finding.summary.empty() ? "" : finding.summary + "\n";
   }
 
   [[nodiscard]] std::string probability_name() const { return parameter_.name() + "-probability"; }
@@ -173,48 +190,25 @@ class Writer {
                        parameter_.unit());
   }
 
-  /// To about a centimetre.
-  [[nodiscard]] Json coordinates(Point place) const {
-    const auto pair = [](double x, double y, double parts) {
-      return Json::array({std::round(x * parts) / parts, std::round(y * parts) / parts});
-    };
-    if (!origin_) return pair(place.x, place.y, 1e2);
-    const LonLat degrees = to_lon_lat(*origin_, place);
-    return pair(degrees.lon, degrees.lat, 1e7);
-  }
-
-  [[nodiscard]] Result<> save_feature(const char* name, const char* type, const Json& positions,
+  [[nodiscard]] Result<> save_feature(const char* overlay, const char* type, const Json& positions,
                                       const Json& properties) const {
-    const Json feature = {{"type", "Feature"},
-                          {"properties", properties},
-                          {"geometry", {{"type", type}, {"coordinates", positions}}}};
-    return save(name, {{"type", "FeatureCollection"}, {"features", Json::array({feature})}}, -1);
-  }
-
-  [[nodiscard]] Result<> save(const char* name, const Json& json, int indent) const {
-    fs::create_directories((folder_ / name).parent_path());
-    return replace_file(folder_ / name,
-                        json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n");
-  }
-
-  /// A file from a mission that this one has overwritten would pass for its own.
-  void discard(const std::string& name) const {
-    std::error_code ignored;
-    fs::remove(folder_ / name, ignored);
+    return findings_.save_overlay(
+        overlay, Json::array({FindingsFile::feature(type, positions, properties)}));
   }
 
   const MissionResults& results_;
-  const pb::Mission& mission_;
-  std::size_t focus_;
+  MissionGoal goal_;
   const pb::Parameter& parameter_;
-  Mapped map_;
-  std::optional<LonLat> origin_;
+  PosteriorMap map_;
   fs::path folder_;
-  Json findings_ = {{"parameter", parameter_.name()}, {"unit", parameter_.unit()}};
+  FindingsFile findings_;
+  std::vector<std::string> custom_overlays_;
 };
 
 Result<std::string> write(const MissionResults& results, const fs::path& folder) {
-  return Writer(results, folder).write();
+  const ChosenPlanner planner =
+      FLOTILLA_TRY(look_up_planner(from_message(results.scenario.mission.planner())));
+  return Writer(results, folder).write(planner.outputs());
 }
 
 const OutputRegistry::Add kAdded({.name = "findings", .write = write});

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "app/compare/measures.hpp"
-#include "app/findings/findings.hpp"
-#include "app/findings/outings.hpp"
+#include "app/findings/map_statistics.hpp"
+#include "app/findings/tracking_runs.hpp"
 
 namespace flotilla::findings {
 namespace {
@@ -43,11 +43,13 @@ double true_maximum(const FinishedMission& mission) {
   const WaterMap& water = mission.scenario.water();
   Path places(water.nodes().begin(), water.nodes().end());
   double stride_m = std::sqrt(water.area_m2() / static_cast<double>(places.size()));
-  for (int round = 0; round < kRounds; ++round, stride_m *= 0.9) {
+  constexpr double kShrinkage = 0.9;
+  constexpr int kDirections = 6;
+  for (int round = 0; round < kRounds; ++round, stride_m *= kShrinkage) {
     const std::vector<double> truth = truth_at(mission, places);
     const Point top = places[std::ranges::max_element(truth) - truth.begin()];
     places = {top};
-    for (int turn = 0; turn < 6; ++turn) {
+    for (int turn = 0; turn < kDirections; ++turn) {
       const Point step = unit_vector(round + turn) * stride_m;
       places.push_back(water.nearest_navigable(top + step, water.part_of(top)));
     }
@@ -60,7 +62,8 @@ void add_peak_scores(const FinishedMission& mission, Measures& measures) {
   const pb::Mission& settings = mission.scenario.mission;
   if (settings.parameters_size() != 1 && !settings.has_focus()) return;
   const double maximum = true_maximum(mission);
-  const double near_enough = maximum - 0.01 * std::abs(maximum);
+  constexpr double kPeakTolerance = 0.01;
+  const double near_enough = maximum - kPeakTolerance * std::abs(maximum);
   std::map<std::string, Point> last_stops;
   double best = -HUGE_VAL;
   double sailed_m = 0;
@@ -76,9 +79,9 @@ void add_peak_scores(const FinishedMission& mission, Measures& measures) {
 }
 
 void add_tracking_scores(const FinishedMission& mission, Measures& measures) {
-  const auto outings = outings_of(mission.record, mission.scenario.mission.parameters_size());
-  if (outings.empty()) return;
-  const TrackingScore score = score_outings(outings, &mission.truth);
+  const auto runs = tracking_runs(mission.record, mission.scenario.mission.parameters_size());
+  if (runs.empty()) return;
+  const TrackingScore score = score_tracking(runs, &mission.truth);
   measures.insert({{"track_mse", score.mse},
                    {"track_uphill_deg", score.uphill_rms_deg},
                    {"track_laps", score.laps},

@@ -13,6 +13,7 @@
 #include "drivers/storage/mission_database.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
 #include "messages/faults.hpp"
+#include "planners/registry.hpp"
 #include "sim/faults/fault_controller.hpp"
 #include "sim/simulated_coordinator.hpp"
 #include "sim/world/simulated_stations.hpp"
@@ -70,7 +71,7 @@ Result<> start_actors(LiveProcess& process, CoordinatorSetup setup, const fs::pa
   BoatLauncher& launcher =
       process.keep(std::make_shared<BoatLauncher>(process, setup.scenario, folder / "boats", true));
   PlanningSetup planning = planning_setup(*setup.scenario);
-  planning.fallback = Choice{"thesis-coupled"};
+  planning.fallback = Choice{planner_for(PlannerRole::kFallback).name};
   if (simulate || !boats.empty() || !mission.faults().empty() || *setup.time_scale != 1) {
     World& world = launcher.open_world(mission_time_s, *setup.time_scale);
     spawn(simulated_coordinator(std::move(setup), planning, world), process.router());

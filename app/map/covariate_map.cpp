@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/land/terrain.hpp"
 #include "core/water/geometry/segment_tree.hpp"
-#include "core/water/land/terrain.hpp"
 #include "drivers/gis/read_water.hpp"
 
 namespace flotilla::mapping {

@@ -10,7 +10,7 @@
 #include "core/water/local_frame.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/faults.hpp"
-#include "messages/reckoning.hpp"
+#include "messages/mission_settings.hpp"
 #include "messages/validate.hpp"
 #include "messages/wire.hpp"
 
@@ -95,15 +95,12 @@ Result<> match_sensors(const BoatConfig& config, MissionBinding& binding) {
 }
 
 /// Whether a boat with no GPS can do this mission's work, and stay off the shore.
-Result<> check_dead_reckoning(const pb::Mission& mission, double range_m) {
+Result<> check_dead_reckoning(const pb::MissionSpec& spec, double range_m) {
+  const pb::Mission& mission = spec.mission();
   if (!mission.fleet().gps_denied())
     return invalid("autopilot.dead_reckoning is only for a mission with fleet.gps_denied");
-  const auto& options = mission.planner().options();
-  if (mission.planner().name() == "level-track" &&
-      (!options.contains("team") || parse_number(options.at("team")).value_or(0) != 1)) {
-    return invalid("with no GPS a real boat cannot tell where its mates are; set planner.team = 1");
-  }
-  return check_reckoning(mission, range_m);
+  if (spec.has_needs_relative_positions()) return invalid("{}", spec.needs_relative_positions());
+  return dead_reckoning(mission).check_range(range_m);
 }
 
 }  // namespace
@@ -121,9 +118,8 @@ Result<MissionBinding> bind_to_mission(const BoatConfig& config,
                                        const pb::MissionSpec& mission_spec) {
   if (mission_spec.time_scale() != 1)
     return invalid("a real boat cannot join a mission at time scale {}", mission_spec.time_scale());
-  const auto scenario = scenario_for_vehicle(
-      std::make_shared<const Scenario>(FLOTILLA_TRY(from_mission_spec(mission_spec))),
-      config.file.name());
+  const auto scenario =
+      std::make_shared<const Scenario>(FLOTILLA_TRY(from_mission_spec(mission_spec)));
   const WaterSpec& spec = scenario->water().spec();
   if (!spec.origin) return invalid("the mission's map has no georeference; GPS cannot steer by it");
   // A corner counts as reached from this far away, so a boat cuts it by as much.
@@ -146,12 +142,16 @@ Result<MissionBinding> bind_to_mission(const BoatConfig& config,
   if (own.has_home()) *boat.mutable_launch() = own.home();
   if (own.autopilot().dead_reckoning()) {
     const mavlink::RangeGauge gauge({boat.range_m(), own.battery()});
-    FLOTILLA_TRY(check_dead_reckoning(scenario->mission, gauge.full_m()));
+    FLOTILLA_TRY(check_dead_reckoning(mission_spec, gauge.full_m()));
   }
 
-  MissionBinding binding{scenario, *spec.origin, boat.speed_mps(), {boat.range_m(), own.battery()}};
+  MissionBinding binding{scenario,
+                         &scenario->workspace_of(own.name()),
+                         *spec.origin,
+                         boat.speed_mps(),
+                         {boat.range_m(), own.battery()}};
   if (boat.has_launch())
-    binding.home = FLOTILLA_TRY(in_context("home", locate(boat.launch(), scenario->water())));
+    binding.home = FLOTILLA_TRY(in_context("home", locate(boat.launch(), *binding.workspace)));
   FLOTILLA_TRY(match_sensors(config, binding));
   return binding;
 }
@@ -159,9 +159,9 @@ Result<MissionBinding> bind_to_mission(const BoatConfig& config,
 Result<Point> find_home(const MissionBinding& binding, const mavlink::Autopilot& autopilot) {
   FLOTILLA_TRY(autopilot.link());
   const LonLat fix = FLOTILLA_TRY(autopilot.telemetry().fix());
-  const WaterMap& water = binding.scenario->water();
+  const Workspace& water = *binding.workspace;
   const Point place = to_local(binding.origin, fix);
-  if (!water.is_water(place) || water.clearance_m(place) < 0)
+  if (!water.contains(place) || water.clearance_m(place) < 0)
     return failed("the boat is not on the mission's open water; launch it, or correct the map");
   const Point given = binding.home.value_or(place);
   const Point home = water.nearest_navigable(given, water.part_of(given));

@@ -26,6 +26,7 @@ Result<BoatConfig> read_boat_config(const std::filesystem::path& file, const Clo
 /// What a boat's file and a mission settle between them.
 struct MissionBinding {
   std::shared_ptr<const Scenario> scenario;
+  const Workspace* workspace = nullptr;  ///< The boat's own, in `scenario`.
   LonLat origin;
   double speed_mps = 0;
   mavlink::RangeGauge::Setup range;

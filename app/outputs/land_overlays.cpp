@@ -3,10 +3,9 @@
 
 #include "app/outputs/coordinates.hpp"
 #include "app/outputs/mission_outputs.hpp"
-#include "core/water/land/land.hpp"
 #include "drivers/storage/files.hpp"
+#include "messages/mission_settings.hpp"
 #include "messages/samples.hpp"
-#include "messages/stations.hpp"
 
 namespace flotilla {
 namespace {
@@ -37,7 +36,7 @@ Features sensors(const MissionResults& results) {
     if (!earlier &&
         !(is_station(results.scenario.mission, sample.source) && ++readings[sample.source] == 1))
       continue;
-    if (earlier && !sample.calibration && !results.scenario.site.land) continue;
+    if (earlier && !sample.calibration && results.scenario.area().land().empty()) continue;
     features.push_back(feature(
         {{"sensor", sample.calibration ? "calibration" : "fixed"}, {"source", sample.source}},
         "Point", "[" + coordinates(sample.position, results.scenario) + "]"));
@@ -46,14 +45,14 @@ Features sensors(const MissionResults& results) {
 }
 
 Features unmeasured_sites(const MissionResults& results) {
-  const Land& land = *results.scenario.site.land;
-  std::vector<bool> measured(land.spec().sites.size());
+  const SurveySites& sites = results.scenario.area().sites();
+  std::vector<bool> measured(sites.places().size());
   for (const Sample& sample : results.screened.samples) {
-    if (const auto site = land.site_at(sample.position)) measured[*site] = true;
+    if (const auto site = sites.site_at(sample.position)) measured[*site] = true;
   }
   Path left;
   for (std::size_t site = 0; site < measured.size(); ++site) {
-    if (!measured[site]) left.push_back(land.spec().sites[site]);
+    if (!measured[site]) left.push_back(sites.places()[site]);
   }
   if (left.empty()) return {};
   return {feature({{"site", "not measured"}}, "MultiPoint", positions(left, results.scenario))};
@@ -61,17 +60,18 @@ Features unmeasured_sites(const MissionResults& results) {
 
 /// For each kind of vehicle, the parts of the map that it may not enter.
 Result<Features> impassable(const Scenario& scenario) {
-  const LandSpec& land = scenario.site.land->spec();
+  const LandSpec& land = scenario.area().land();
+  if (land.areas.empty()) return Features{};
   const std::vector<Polygon> whole = FLOTILLA_TRY(merged(scenario.water().spec().water));
   Features features;
   for (std::size_t area = 0; area < land.areas.size(); ++area) {
     std::vector<std::string> vehicles;
-    for (const auto& [name, own] : land.area_of) {
-      if (own == area) vehicles.push_back(name.empty() ? "any other" : name);
+    for (const auto& [name, index] : land.area_of) {
+      if (index == area) vehicles.push_back(name.empty() ? "any other" : name);
     }
-    const WaterSpec& spec = land.areas[area].passable;
+    const VehicleArea& own = land.areas[area];
     const std::vector<Polygon> passable = FLOTILLA_TRY(
-        difference(FLOTILLA_TRY(merged(spec.water)), FLOTILLA_TRY(merged(spec.keep_out))));
+        difference(FLOTILLA_TRY(merged(own.outline)), FLOTILLA_TRY(merged(own.obstacles))));
     for (const Polygon& barred : FLOTILLA_TRY(difference(whole, passable))) {
       if (area_m2(barred) < 1) continue;  // A sliver where two outlines run together.
       std::vector<std::string> rings;
@@ -100,12 +100,10 @@ Result<> save(const fs::path& file, const Features& features) {
 }
 
 Result<std::string> write_overlays(const MissionResults& results, const fs::path& folder) {
-  const bool has_land = results.scenario.site.land != nullptr;
   FLOTILLA_TRY(save(folder / "overlays/fixed-sensors.geojson", sensors(results)));
-  FLOTILLA_TRY(save(folder / "overlays/unmeasured-sites.geojson",
-                    has_land ? unmeasured_sites(results) : Features{}));
-  FLOTILLA_TRY(save(folder / "overlays/impassable.geojson",
-                    has_land ? FLOTILLA_TRY(impassable(results.scenario)) : Features{}));
+  FLOTILLA_TRY(save(folder / "overlays/unmeasured-sites.geojson", unmeasured_sites(results)));
+  FLOTILLA_TRY(
+      save(folder / "overlays/impassable.geojson", FLOTILLA_TRY(impassable(results.scenario))));
   return "";
 }
 

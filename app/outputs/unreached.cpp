@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "messages/convert.hpp"
-#include "messages/stations.hpp"
+#include "messages/mission_settings.hpp"
 
 namespace flotilla {
 

@@ -5,43 +5,45 @@
 #include "app/config/mission_flags.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "core/level/training.hpp"
+#include "core/point_index.hpp"
 #include "core/text.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
 #include "messages/convert.hpp"
 #include "messages/networks_file.hpp"
-#include "planners/parts/point_index.hpp"
 #include "planners/registry.hpp"
 #include "sim/world/simulated_sensor.hpp"
 
 namespace flotilla {
 namespace {
 
-constexpr const char* kPlanner = "level-track";
-
 /// A mission, and the field of its focus parameter.
 struct Source {
   Scenario scenario;
-  level::Pool pool;
+  level::TestField field;
 };
 
 /// The options of another planner say nothing of how to track.
 void choose_tracking(pb::Mission& mission) {
-  if (mission.planner().has_name() && mission.planner().name() != kPlanner) mission.clear_planner();
-  mission.mutable_planner()->set_name(kPlanner);
-  mission.mutable_planner()->mutable_options()->erase("filter");
+  const std::string& tracker = planner_for(PlannerRole::kLevelTracker).name;
+  if (mission.planner().name() != tracker && mission.planner().has_name()) mission.clear_planner();
+  mission.mutable_planner()->set_name(tracker);
+  // The Kalman filter steers while the examples are collected.
+  mission.mutable_planner()->mutable_options()->erase(level::kFilterOption);
   mission.clear_networks();
 }
 
 Result<Source> simulated_source(pb::Mission asked) {
   choose_tracking(asked);
-  const Scenario scenario = FLOTILLA_TRY(prepare_scenario(asked, FLOTILLA_TRY(load_site(asked))));
+  const Scenario scenario =
+      FLOTILLA_TRY(prepare_scenario(asked, FLOTILLA_TRY(load_geography(asked))));
   const std::size_t focus = focus_of(scenario.mission);
-  const auto field = std::make_shared<const Field>(scenario);
-  return Source{scenario,
-                {[=](Point place) { return field->value(focus, place, 0); },
-                 [water = scenario.site.water](Point place) { return water->is_navigable(place); },
-                 noise_sd(scenario.mission, *field, static_cast<int>(focus))}};
+  const auto truth = std::make_shared<const Field>(scenario);
+  return Source{
+      scenario,
+      {[=](Point place) { return truth->value(focus, place, 0); },
+       [water = scenario.geography.area->map()](Point place) { return water->is_navigable(place); },
+       noise_sd(scenario.mission, *truth, static_cast<int>(focus))}};
 }
 
 /// The field is the mission's map, wherever a sample is near. A simulated truth is not looked at.
@@ -72,7 +74,7 @@ Result<Source> recorded_source(const std::filesystem::path& folder, const pb::Mi
   Path places;
   for (const Sample& sample : samples) places.push_back(sample.position);
   const auto is_open = [index = std::make_shared<const PointIndex>(places),
-                        water = scenario.site.water,
+                        water = scenario.geography.area->map(),
                         reach_m = mission.stop_spacing_m()](Point place) {
     return index->nearest(place).squared_m2 < reach_m * reach_m && water->is_navigable(place);
   };
@@ -88,7 +90,7 @@ Result<> check_flags_for_record(const Arguments& arguments) {
   constexpr const char* kAdvice =
       "only the threshold, focus, seed and planner's options can change";
   for (const char* flag :
-       {"--map", "--truth", "--boats", "--range-m", "--max-samples", "--no-return"}) {
+       {"--map", "--lake", "--truth", "--boats", "--range-m", "--max-samples", "--no-return"}) {
     if (arguments.has(flag)) return invalid("{} does not go with --from: {}", flag, kAdvice);
   }
   const std::set<std::string> changeable = {"threshold", "focus", "seed", "planner", "networks"};
@@ -108,19 +110,17 @@ Result<> train(const Arguments& arguments) {
   if (file.empty()) return invalid("say where the networks go, with --out FILE");
   if (std::filesystem::exists(file) && !arguments.has("--overwrite"))
     return invalid("{} is already there; use --overwrite to replace it", file.string());
-  const auto [scenario, pool] =
+  const auto [scenario, field] =
       FLOTILLA_TRY(arguments.has("--from") ? recorded_source(arguments.text("--from"), asked)
                                            : simulated_source(asked));
 
   const pb::Mission& mission = scenario.mission;
-  const PlannerEntry* entry = FLOTILLA_TRY(PlannerRegistry::find("planner", kPlanner));
+  const ChosenPlanner tracker = FLOTILLA_TRY(look_up_planner(from_message(mission.planner())));
   const level::Settings settings =
-      level::settings_from(FLOTILLA_TRY(Options::check("planner", entry->options,
-                                                       from_message(mission.planner()).options)),
-                           mission.threshold(), scenario.water().area_m2());
+      level::settings_from(tracker.options, mission.threshold(), scenario.water().area_m2());
   Rng rng = Rng(mission.seed()).fork("train");
-  const std::vector<level::Run> runs =
-      FLOTILLA_TRY(level::collect_runs(pool, settings, scenario.water().nodes(), points, rng));
+  const std::vector<level::Rollout> runs =
+      FLOTILLA_TRY(level::collect_runs(field, settings, scenario.water().nodes(), points, rng));
   const level::Trained trained = FLOTILLA_TRY(level::train(runs, settings, epochs, rng));
 
   std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
@@ -137,7 +137,7 @@ Result<> train(const Arguments& arguments) {
 
 const CommandRegistry::Add kTrain(
     {.name = "train",
-     .summary = "Fit the networks of level-track to a simulated field or a recorded mission",
+     .summary = "Fit the networks that track a level to a simulated field or a recorded mission",
      .flags = mission_flags() +
               std::vector<Flag>{
                   {"--from", "DIR", "Learn from this mission's samples, not a simulated field"},

@@ -78,7 +78,7 @@ class Decisions {
   Decisions(const Water& water, const Choice& planner, std::span<const Sample> samples,
             std::size_t known)
       : samples_(samples),
-        session_(PlanningSession::open({.water = water,
+        session_(PlanningSession::open({.area = SurveyArea::of_water(water),
                                         .goal = {.must_return = false, .stop_spacing_m = 500},
                                         .parameters = samples[0].values.size(),
                                         .planner = planner})

@@ -62,12 +62,13 @@ void Filter::predict(Point moved, const Change& change) {
 double Filter::update(std::span<const Reading> readings) {
   constexpr double kRoughness = 0.03;  // No water is a plane, to this share of a step's rise.
   const double sd = std::hypot(noise_sd_, kRoughness * length_m(state_.gradient) * step_m_);
-  double surprise = 0;
-  for (const Reading& reading : readings) surprise += fuse(1, reading.offset, reading.value, sd);
-  return surprise;
+  double negative_log_likelihood = 0;
+  for (const Reading& reading : readings)
+    negative_log_likelihood += fuse(1, reading.offset, reading.value, sd);
+  return negative_log_likelihood;
 }
 
-void Filter::recall(double slope) {
+void Filter::fuse_slope(double slope) {
   // Wide, because it errs alike at every step.
   constexpr double kSpread = 0.5;
   fuse(0, unit_vector(angle_rad(state_.gradient)), slope, kSpread * slope);
@@ -79,16 +80,17 @@ double Filter::fuse(double weight_of_value, Point weights_of_gradient, double me
   const Eigen::Vector3d row(weight_of_value, weights_of_gradient.x, weights_of_gradient.y);
   const double innovation =
       measured - weight_of_value * state_.value - dot(weights_of_gradient, state_.gradient);
-  const double doubt = row.dot(covariance * row);
+  const double predicted_variance = row.dot(covariance * row);
   // A reading far from the prediction counts as a noisier one, so a spike cannot throw the boat.
-  const double variance = std::max(doubt + sd * sd, std::pow(innovation / kSpikeZ, 2));
+  const double variance = std::max(predicted_variance + sd * sd, std::pow(innovation / kSpikeZ, 2));
 
   const Eigen::Vector3d gain = covariance * row / variance;
   state_.value += gain[0] * innovation;
   state_.gradient = state_.gradient + Point{gain[1], gain[2]} * innovation;
   // Joseph's form keeps the covariance positive definite.
   const Matrix kept = Matrix::Identity() - gain * row.transpose();
-  covariance = kept * covariance * kept.transpose() + gain * gain.transpose() * (variance - doubt);
+  covariance = kept * covariance * kept.transpose() +
+               gain * gain.transpose() * (variance - predicted_variance);
   return (std::log(variance) + innovation * innovation / variance) / 2;
 }
 

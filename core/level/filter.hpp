@@ -44,8 +44,8 @@ class Filter {
   void predict(Point moved, const Change& change);
   /// Fuses each reading through the row [1, offset]. Returns their negative log likelihood.
   double update(std::span<const Reading> readings);
-  /// Fuses a rough memory of the gradient's length, which a boat alone can hardly measure.
-  void recall(double slope);
+  /// Fuses a rough prior on the gradient's length, which a boat alone can hardly measure.
+  void fuse_slope(double slope);
 
   [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] const std::array<double, 9>& covariance() const { return covariance_; }

@@ -25,7 +25,7 @@ std::vector<OptionSpec> controller_options() {
        .default_value = "right",
        .help = "The side on which the boats first keep the higher readings",
        .choices = {"right", "left"}},
-      {.name = "filter",
+      {.name = kFilterOption,
        .help = "What estimates the gradient; unset, lstm if the mission has networks",
        .choices = {"lstm", "kalman"}},
       {"level_gain", kNumber, "0.7", "The share of the way to the contour that a step makes up",
@@ -40,6 +40,8 @@ std::vector<OptionSpec> controller_options() {
       {"steps", kInteger, "", "The most readings that a boat takes before it asks again", 1, 1e9}};
 }
 
+bool needs_networks(const Options& options) { return options.text(kFilterOption) == "lstm"; }
+
 Settings settings_from(const Options& options, double level, double water_m2) {
   constexpr double kStepsAcross = 100;
   constexpr double kShortestStepM = 10;  // An autopilot counts a few metres off as there.
@@ -50,7 +52,7 @@ Settings settings_from(const Options& options, double level, double water_m2) {
           .step_m = step_m,
           .radius_m = options.has("radius_m") ? options.number("radius_m") : step_m,
           .uphill_on_left = options.text("uphill") == "left",
-          .uses_networks = options.text("filter") != "kalman",
+          .uses_networks = options.text(kFilterOption) != "kalman",
           .level_gain = options.number("level_gain"),
           .formation_gain = options.number("formation_gain"),
           .bend_rad = options.number("bend_deg") * std::numbers::pi / 180,

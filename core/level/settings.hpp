@@ -28,8 +28,14 @@ struct Settings {
   [[nodiscard]] Point slot(std::size_t boat, std::size_t boats) const;
 };
 
+/// The option that chooses what estimates the gradient.
+inline constexpr const char* kFilterOption = "filter";
+
 /// What `TrackLevel::controller` may hold.
 std::vector<OptionSpec> controller_options();
+
+/// Whether the options ask for the networks outright, rather than using them if there are any.
+bool needs_networks(const Options& options);
 
 /// `options` hold at least the controller's. The area of the water sets the default step.
 Settings settings_from(const Options& options, double level, double water_m2);

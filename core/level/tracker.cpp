@@ -20,7 +20,7 @@ Tracker::Tracker(const Settings& settings, std::shared_ptr<const Networks> netwo
     : settings_(settings), networks_(settings.uses_networks ? std::move(networks) : nullptr) {}
 
 std::vector<Point> Tracker::step(std::span<const Reading> team) {
-  cooperative_ ? estimate(team) : learn_noise(team);
+  cooperative_ ? estimate(team) : estimate_noise(team);
   ++steps_;
   std::vector<Point> moves(team.size());
   if (!cooperative_) return moves;
@@ -32,11 +32,11 @@ std::vector<Point> Tracker::step(std::span<const Reading> team) {
 
 std::optional<State> Tracker::state() const {
   if (!cooperative_) return {};
-  return (remembering_ ? *remembering_ : *cooperative_).state();
+  return (lstm_filter_ ? *lstm_filter_ : *cooperative_).state();
 }
 
 /// From the median change between readings, which a spike does not sway.
-void Tracker::learn_noise(std::span<const Reading> team) {
+void Tracker::estimate_noise(std::span<const Reading> team) {
   constexpr double kMedianChangeInSds = 0.954;
   still_values_.resize(team.size());
   std::vector<double> changes;
@@ -56,38 +56,38 @@ void Tracker::learn_noise(std::span<const Reading> team) {
 
 void Tracker::estimate(std::span<const Reading> team) {
   constexpr double kStepError = 0.02;  // No hull makes quite the step that it thinks.
-  constexpr double kMostDoubt = 6;     // In log likelihood.
+  constexpr double kCusumLimit = 6;    // In log likelihood.
   Point moved;
   for (const Reading& reading : team)
     moved = moved + reading.moved * (1 / static_cast<double>(team.size()));
 
-  if (networks_ && !remembering_ && on_contour() && window_.size() == Networks::kWindow)
-    remembering_ = cooperative_;
+  if (networks_ && !lstm_filter_ && on_contour() && window_.size() == Networks::kWindow)
+    lstm_filter_ = cooperative_;
   const double bend = settings_.bend_rad;
   const State before = cooperative_->state();
   // Only a move across the contour shows how steep it is, so a boat alone remembers its last.
-  if (!on_contour()) felt_slope_ = length_m(before.gradient);
-  if (on_contour() && team.size() == 1) cooperative_->recall(felt_slope_);
+  if (!on_contour()) last_slope_ = length_m(before.gradient);
+  if (on_contour() && team.size() == 1) cooperative_->fuse_slope(last_slope_);
   cooperative_->predict(moved, {{0, 0, turn_rad_}, {kStepError, 0, 0, 0, bend, 0, 0, 0, bend}});
-  const double surprise = cooperative_->update(team);
-  learn_curvature(before, moved);
-  if (remembering_) {
+  const double negative_log_likelihood = cooperative_->update(team);
+  estimate_curvature(before, moved);
+  if (lstm_filter_) {
     const Networks::Memory memory = networks_->predict(window_, settings_.step_m);
-    remembering_->recall(memory.slope);
-    remembering_->predict(moved, memory.change);
-    // Page's test (1954): networks that do not know this water must not lead the boats astray.
-    doubt_ = std::max(doubt_ + remembering_->update(team) - surprise, 0.0);
-    if (!(doubt_ < kMostDoubt)) {
-      remembering_.reset();
+    lstm_filter_->fuse_slope(memory.slope);
+    lstm_filter_->predict(moved, memory.change);
+    // Page's test (1954): drop the networks once they predict worse than the plain filter.
+    cusum_ = std::max(cusum_ + lstm_filter_->update(team) - negative_log_likelihood, 0.0);
+    if (!(cusum_ < kCusumLimit)) {
+      lstm_filter_.reset();
       window_.clear();
-      doubt_ = 0;
+      cusum_ = 0;
     }
   }
   if (window_.size() == Networks::kWindow) window_.erase(window_.begin());
   window_.push_back(*state());
 }
 
-void Tracker::learn_curvature(const State& before, Point moved) {
+void Tracker::estimate_curvature(const State& before, Point moved) {
   if (!on_contour() || settings_.curvature_steps == 0) return;
   const Point now = cooperative_->state().gradient;
   const double turned_rad = std::atan2(cross(before.gradient, now), dot(before.gradient, now));
@@ -103,7 +103,8 @@ Point Tracker::move_of_centre() {
   const State now = *state();
   const double error = now.value - settings_.level_at(steps_);
   const double above_m = error == 0 ? 0 : error / length_m(now.gradient);
-  steps_off_ = std::abs(above_m) < 2 * step_m ? 0 : steps_off_ + 1;
+  constexpr double kOnContourSteps = 2;  // Nearer to the contour than this counts as on it.
+  steps_off_ = std::abs(above_m) < kOnContourSteps * step_m ? 0 : steps_off_ + 1;
   const Point uphill = unit_vector(angle_rad(now.gradient));
   const Point along = Point{-uphill.y, uphill.x} * (settings_.uphill_on_left ? -1 : 1);
   return uphill * std::clamp(-settings_.level_gain * above_m, -step_m, step_m) + along * step_m;

@@ -17,7 +17,8 @@ namespace flotilla::level {
 /// team runs its own on the same readings, so they agree.
 class Tracker {
  public:
-  /// It first lies still, to learn the sensors' noise, and then sails a square, to feel the slope.
+  /// It first lies still, to learn the sensors' noise, and then sails a square, to measure the
+  /// slope.
   static constexpr std::uint64_t kStillSteps = 8;
   static constexpr std::uint64_t kOpeningSteps = kStillSteps + 4;
   static constexpr std::uint64_t kLostAfterSteps = 40;
@@ -34,9 +35,9 @@ class Tracker {
   [[nodiscard]] bool is_lost() const { return steps_off_ >= kLostAfterSteps; }
 
  private:
-  void learn_noise(std::span<const Reading> team);
+  void estimate_noise(std::span<const Reading> team);
   void estimate(std::span<const Reading> team);
-  void learn_curvature(const State& before, Point moved);
+  void estimate_curvature(const State& before, Point moved);
   Point move_of_centre();
   [[nodiscard]] Point formation_term(std::span<const Reading> team, std::size_t boat) const;
 
@@ -46,11 +47,11 @@ class Tracker {
   std::uint64_t steps_off_ = 0;
   std::vector<std::vector<double>> still_values_;  ///< By boat.
   std::optional<Filter> cooperative_;
-  double felt_slope_ = 0;
+  double last_slope_ = 0;
   double turn_rad_ = 0;                ///< Of its gradient, in a recent step along the contour.
-  std::optional<Filter> remembering_;  ///< The LSTM Kalman filter, while it is trusted.
+  std::optional<Filter> lstm_filter_;  ///< The LSTM Kalman filter, while it is trusted.
   std::vector<State> window_;
-  double doubt_ = 0;  ///< How much worse it has lately foretold the readings than the other.
+  double cusum_ = 0;  ///< CUSUM of how much worse it predicts the readings than the other filter.
 };
 
 }  // namespace flotilla::level

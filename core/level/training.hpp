@@ -3,15 +3,16 @@
 #include <cstddef>
 #include <span>
 
-#include "core/level/rehearsal.hpp"
+#include "core/level/rollout.hpp"
 #include "core/result.hpp"
 
 namespace flotilla::level {
 
 /// Has four robots with the cooperative Kalman filter follow the contours between `places`, from
 /// random starts and in both directions, until they have made `points` steps.
-Result<std::vector<Run>> collect_runs(const Pool& pool, Settings settings,
-                                      std::span<const Point> places, std::size_t points, Rng& rng);
+Result<std::vector<Rollout>> collect_runs(const TestField& field, Settings settings,
+                                          std::span<const Point> places, std::size_t points,
+                                          Rng& rng);
 
 struct Trained {
   Networks networks;
@@ -21,6 +22,7 @@ struct Trained {
   double plain_turn_error_rad = 0;
 };
 
-Result<Trained> train(std::span<const Run> runs, const Settings& settings, int epochs, Rng& rng);
+Result<Trained> train(std::span<const Rollout> runs, const Settings& settings, int epochs,
+                      Rng& rng);
 
 }  // namespace flotilla::level

@@ -3,7 +3,7 @@
 namespace flotilla {
 namespace {
 
-/// Chaikin's corner cutting (1974), which turns a sketch into a shoreline. It needs no
+/// Chaikin's corner cutting (1974), which turns a rough polygon into a shoreline. It needs no
 /// trigonometry, so the lake is the same to the last bit on every machine.
 Path rounded(Path ring) {
   for (int pass = 0; pass < 2; ++pass) {

@@ -50,7 +50,7 @@ double van_der_corput(std::size_t index) {
 
 /// The longest shortest route in the largest part, by a double sweep: to the farthest node, and
 /// from there to the farthest again.
-double length_through_water_m(const WaterMap& water) {
+double length_through_water_m(const Workspace& water) {
   Point end = along_shore(water, 0, 0);
   double length_m = 0;
   for (int sweep = 0; sweep < 2; ++sweep) {
@@ -66,7 +66,7 @@ double length_through_water_m(const WaterMap& water) {
 
 }  // namespace
 
-Point along_shore(const WaterMap& water, int part, double share) {
+Point along_shore(const Workspace& water, int part, double share) {
   const Path& ring = water.navigable_parts()[part].outer;
   const double shore_m = path_length_m(ring) + distance_m(ring.back(), ring.front());
   double to_go_m = (share - std::floor(share)) * shore_m;
@@ -79,7 +79,7 @@ Point along_shore(const WaterMap& water, int part, double share) {
   return ring.front();
 }
 
-Point default_launch(const WaterMap& water, std::size_t slot, std::size_t boats, double offset) {
+Point default_launch(const Workspace& water, std::size_t slot, std::size_t boats, double offset) {
   boats = std::max<std::size_t>(boats, 1);
   const std::vector<std::size_t> counts = boats_by_part(water.navigable_parts(), boats);
   std::size_t rank = slot % boats;
@@ -89,11 +89,11 @@ Point default_launch(const WaterMap& water, std::size_t slot, std::size_t boats,
   return along_shore(water, part, offset + gaps / static_cast<double>(counts[part]));
 }
 
-double default_range_m(const WaterMap& water) {
+double default_range_m(const Workspace& water) {
   return std::max(2 * std::sqrt(water.area_m2()), length_through_water_m(water));
 }
 
-UnreachedWater unreached_water(const WaterMap& water, std::span<const Reach> boats) {
+UnreachedWater unreached_water(const Workspace& water, std::span<const Reach> boats) {
   constexpr std::size_t kPlaces = 4000;
   const std::vector<double> spare_m = water.node_spare_range_m(boats);
   const std::vector<Point> places = water.spread_points(kPlaces);

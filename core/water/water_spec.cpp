@@ -83,35 +83,44 @@ Result<> validate(const WaterSpec& spec) {
   return check_tangles(spec);
 }
 
-std::optional<Point> to_frame(const WaterSpec& spec, Point given) {
-  if (spec.origin && !(std::abs(given.x) <= 360 && std::abs(given.y) <= 90)) return std::nullopt;
-  const Point point = spec.origin ? to_local(*spec.origin, {given.x, given.y}) : given;
+std::optional<Point> to_frame(std::optional<LonLat> origin, Point given) {
+  if (origin && !(std::abs(given.x) <= 360 && std::abs(given.y) <= 90)) return std::nullopt;
+  const Point point = origin ? to_local(*origin, {given.x, given.y}) : given;
   if (!(std::abs(point.x) <= kMaxReachM && std::abs(point.y) <= kMaxReachM)) return std::nullopt;
   return point;
 }
 
-std::string place_text(const WaterSpec& spec, Point position) {
-  if (!spec.origin) return fmt::format("[{:.1f}, {:.1f}]", position.x, position.y);
-  const LonLat degrees = to_lon_lat(*spec.origin, position);
+std::string place_text(std::optional<LonLat> origin, Point position) {
+  if (!origin) return fmt::format("[{:.1f}, {:.1f}]", position.x, position.y);
+  const LonLat degrees = to_lon_lat(*origin, position);
   return fmt::format("[{:.6f}, {:.6f}]", degrees.lon, degrees.lat);
 }
 
 double default_cell_m(std::span<const Polygon> water) {
-  const double wanted_m = std::sqrt(area_m2(water)) / 800;
-  double cell_m = wanted_m < 0.25 ? 0.5 : round_up(wanted_m);
-  // A river or a scatter of ponds fills little of its grid.
-  while (cell_count(bounds_of(water), cell_m) > kMaxGridCells / 10) cell_m = round_up(cell_m * 1.5);
+  constexpr double kMostCellsAcross = 800;
+  constexpr double kSmallestCellM = 0.5;
+  // A river or a scatter of ponds fills little of its grid, so the whole grid is bounded too.
+  constexpr double kMostDefaultGridCells = kMaxGridCells / 10;
+  const double wanted_m = std::sqrt(area_m2(water)) / kMostCellsAcross;
+  double cell_m = wanted_m < kSmallestCellM / 2 ? kSmallestCellM : round_up(wanted_m);
+  while (cell_count(bounds_of(water), cell_m) > kMostDefaultGridCells)
+    cell_m = round_up(cell_m * 1.5);
   return cell_m;
 }
 
 double default_shore_margin_m(std::span<const Polygon> water) {
+  constexpr double kMarginsInSize = 500;
+  constexpr double kMarginsInMeanWidth = 80;
+  constexpr double kLeastMarginM = 2;
+  constexpr double kMostMarginM = 20;
   double shore_m = 0;
   for (const Path* ring : rings_of(water)) {
     shore_m += path_length_m(*ring) + distance_m(ring->back(), ring->front());
   }
   const double mean_width_m = 2 * area_m2(water) / shore_m;
-  const double margin_m = std::min(std::sqrt(area_m2(water)) / 500, mean_width_m / 80);
-  return std::clamp(std::ceil(margin_m), 2.0, 20.0);
+  const double margin_m =
+      std::min(std::sqrt(area_m2(water)) / kMarginsInSize, mean_width_m / kMarginsInMeanWidth);
+  return std::clamp(std::ceil(margin_m), kLeastMarginM, kMostMarginM);
 }
 
 Result<> check_cell_size(Box bounds, double cell_m) {

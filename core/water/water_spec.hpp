@@ -29,9 +29,9 @@ Result<> validate(const WaterSpec& spec);
 
 /// A place as users give it, in degrees or else in the map's own metres, in the local frame.
 /// None if it is not on Earth, or is past `kMaxReachM`.
-std::optional<Point> to_frame(const WaterSpec& spec, Point given);
+std::optional<Point> to_frame(std::optional<LonLat> origin, Point given);
 /// The reverse, as text to paste into a mission file. It is good to about a decimetre.
-std::string place_text(const WaterSpec& spec, Point position);
+std::string place_text(std::optional<LonLat> origin, Point position);
 
 /// Output cells that suit `water`: from 100,000 to 640,000 of them, unless it is a small pond.
 double default_cell_m(std::span<const Polygon> water);

@@ -218,12 +218,13 @@ Result<> check_nesting(const WaterSpec& spec) {
 
 /// The one body of water at `place`, in a frame that is centred on it.
 Result<WaterSpec> lake_at(Point place, WaterSpec spec) {
-  const std::optional<Point> point = to_frame(spec, place);
+  const std::optional<Point> point = to_frame(spec.origin, place);
   const water::Region all(spec.water);
   if (!point || !all.contains(*point)) {
-    const std::string nearest = point ? "; the nearest shore is at " +
-                                            place_text(spec, all.edges().nearest(*point)->position)
-                                      : "";
+    const std::string nearest =
+        point ? "; the nearest shore is at " +
+                    place_text(spec.origin, all.edges().nearest(*point)->position)
+              : "";
     return invalid("map.lake_at, [{}, {}], is on none of its water{}", place.x, place.y, nearest);
   }
   spec.water = {spec.water[all.edges().nearest(*point)->id]};

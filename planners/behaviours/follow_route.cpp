@@ -12,7 +12,7 @@ class RouteBehaviour final : public Behaviour {
       : context_(context), waypoints_(std::move(route.waypoints)), dwell_(context.dwell_s) {
     // The route ends where it would leave the water, whatever the planner said.
     const auto ashore = [&](const Waypoint& waypoint) {
-      return context.water.clearance_m(waypoint.position) <= 0;
+      return context.workspace.clearance_m(waypoint.position) <= 0;
     };
     waypoints_.erase(std::ranges::find_if(waypoints_, ashore), waypoints_.end());
   }

@@ -15,7 +15,7 @@ Result<Formation> Formation::join(const TrackLevel& task, const BehaviourContext
   const Options options =
       FLOTILLA_TRY(Options::check("controller", level::controller_options(), task.controller));
   const level::Settings settings =
-      level::settings_from(options, task.level, context.water.area_m2());
+      level::settings_from(options, task.level, context.workspace.area_m2());
   std::shared_ptr<const level::Networks> networks;
   if (context.load_networks && settings.uses_networks)
     networks = FLOTILLA_TRY(context.load_networks());

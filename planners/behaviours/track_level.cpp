@@ -19,7 +19,7 @@ class LevelBehaviour final : public Behaviour {
       stale_at_s_.reset();
       goal_ = *read_at_ + *move;
       // The controller knows no chart, so the shoreline is kept here. A move of NaN fails too.
-      if (!std::isfinite(length_m(*move)) || !context_.water.is_navigable(*goal_))
+      if (!std::isfinite(length_m(*move)) || !context_.workspace.is_navigable(*goal_))
         return {.done = true};
     }
     if (!goal_) goal_ = situation.position;

@@ -13,6 +13,8 @@
 namespace flotilla::horizon {
 namespace {
 
+constexpr int kMostEvaluations = 20'000;
+
 // Evaluations of the error and its gradient, at an effort of 1.
 constexpr double kWarmEvaluations = 8;
 constexpr double kSketchEvaluations = 16;
@@ -118,7 +120,7 @@ class Decision {
     const ExpectedError error(request_, patch_.targets, budget_.period_s);
     const auto refined = [&](Courses courses, double evaluations) {
       return refine(std::move(courses), error, short_leg_m(),
-                    std::min(scaled(evaluations), request_.work_budget));
+                    std::min(scaled(evaluations), kMostEvaluations));
     };
     const auto sketched = [&](bool afresh) {
       Courses courses;

@@ -51,7 +51,8 @@ const PlannerRegistry::Add kHorizon(
                  {"effort", kNumber, "1", "Scales the work done for each decision", 0.1, 100},
                  {"joint_boats", kInteger, "12", "The largest fleet that is planned as a whole", 0,
                   64}},
-     .make = make_planner_from<HorizonPlanner>});
+     .make = make_planner_from<HorizonPlanner>,
+     .role = PlannerRole::kDefault});
 
 }  // namespace
 }  // namespace flotilla::horizon

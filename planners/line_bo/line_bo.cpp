@@ -9,8 +9,8 @@
 #include "planners/line_bo/map_task.hpp"
 #include "planners/parts/acquisition.hpp"
 #include "planners/parts/fusion.hpp"
-#include "planners/parts/prospects.hpp"
 #include "planners/parts/routing.hpp"
+#include "planners/parts/variance_reduction.hpp"
 #include "planners/registry.hpp"
 
 namespace flotilla {
@@ -123,18 +123,18 @@ class LineBo final : public Planner {
     if (const auto stop = confirming_stop(request, boat, parameter, step_m))
       return FollowRoute{{{*stop}}};
     const Acquisition acquisition(request, parameter, acquisition_, rng);
-    const auto is_spent = [&](Point place) {
+    const auto is_exhausted = [&](Point place) {
       return maps_after_ && request.models.model(parameter).summary().readings >= kFewestReadings &&
              acquisition({&place, 1}).front() < kLeastImprovement;
     };
 
     const auto tour = tours.find(boat.name);
     const bool keeps = tour != tours.end() && tour->second.size() == 1 &&
-                       !is_spent(tour->second.front()) &&
-                       is_open_to(request, boat, tour->second.front());
+                       !is_exhausted(tour->second.front()) &&
+                       may_visit(request, boat, tour->second.front());
     const Point waypoint =
         keeps ? tour->second.front() : waypoint_for(request, index, acquisition, rng);
-    if (is_spent(waypoint)) return map_task(request, boat, parameter, step_m, tours, rng);
+    if (is_exhausted(waypoint)) return map_task(request, boat, parameter, step_m, tours, rng);
 
     tours.erase(boat.name);
     const Path way = way_towards(request.water, boat.position, waypoint);
@@ -178,6 +178,11 @@ std::vector<OptionSpec> with_shared_options(std::vector<OptionSpec> options) {
   return options;
 }
 
+PlannerOutputs outputs(const Options& options) {
+  const bool maximum = acquisition_options(options).seeks_maximum;
+  return {.best_place = maximum ? Extreme::kMaximum : Extreme::kMinimum};
+}
+
 const PlannerRegistry::Add kLineBo({
     .name = "line-bo",
     .summary = "Seeks a parameter's peak, measuring and turning at every step of the way",
@@ -189,6 +194,7 @@ const PlannerRegistry::Add kLineBo({
                              {"map_after", OptionSpec::Type::kFlag, "true",
                               "Improve the map whenever no improvement on the peak is expected"}}),
     .make = make_planner_from<LineBo>,
+    .outputs = outputs,
 });
 
 const PlannerRegistry::Add kPlainBo({
@@ -196,6 +202,7 @@ const PlannerRegistry::Add kPlainBo({
     .summary = "Plain Bayesian optimisation: one stop at each greatest expected improvement",
     .options = with_shared_options({}),
     .make = make_planner_from<PlainBo>,
+    .outputs = outputs,
 });
 
 }  // namespace

@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "planners/parts/delegate.hpp"
-#include "planners/parts/prospects.hpp"
+#include "planners/parts/variance_reduction.hpp"
+#include "planners/registry.hpp"
 
 namespace flotilla {
 namespace {
@@ -36,7 +37,7 @@ Result<Task> map_task(const PlanRequest& request, BoatView boat, std::size_t par
   Tours own;
   own.insert(tours.extract(boat.name));
   const std::string memory = save_tours(own);
-  const OnlyModel model(model_after(request, parameter, tours, boat.position));
+  const OnlyModel model(model_after_tours(request, parameter, tours, boat.position));
   MissionGoal goal = request.goal;
   goal.stop_spacing_m = step_m;
   goal.focus = 0;
@@ -46,7 +47,7 @@ Result<Task> map_task(const PlanRequest& request, BoatView boat, std::size_t par
   alone.extremes = request.extremes.subspan(parameter, 1);
   alone.stops_left = stops_for(request, boat, step_m);
 
-  const Plan plan = FLOTILLA_TRY(delegate({"horizon"}, alone, rng));
+  const Plan plan = FLOTILLA_TRY(delegate({planner_for(PlannerRole::kDefault).name}, alone, rng));
   tours.merge(load_tours(plan.memory));
   return plan.assignments.front().task;
 }

@@ -5,8 +5,8 @@
 namespace flotilla {
 
 Result<std::unique_ptr<Planner>> make_planner(const Choice& choice) {
-  const PlannerEntry* entry = FLOTILLA_TRY(PlannerRegistry::find("planner", choice.name));
-  return entry->make(FLOTILLA_TRY(Options::check("planner", entry->options, choice.options)));
+  const ChosenPlanner planner = FLOTILLA_TRY(look_up_planner(choice));
+  return planner.entry.make(planner.options);
 }
 
 Result<Plan> delegate(const Choice& planner, const PlanRequest& request, Rng& rng) {

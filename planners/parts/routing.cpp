@@ -15,7 +15,7 @@ Path path_head(std::span<const Point> path, double length_m) {
   return head;
 }
 
-Path way_towards(const WaterMap& water, Point from, Point to) {
+Path way_towards(const Workspace& water, Point from, Point to) {
   return water.route(from, water.nearest_navigable(to, water.part_of(from))).value_or(Path{from});
 }
 
@@ -45,14 +45,26 @@ FollowRoute even_stops_along(std::span<const Point> path, double spacing_m) {
   return stops_along(path, total_m / std::max(1.0, std::round(total_m / spacing_m)));
 }
 
-double range_to_keep_m(const PlanRequest& request, const BoatView& boat, Point position) {
-  return request.goal.must_return ? request.water.route_length_m(position, boat.home) : 0;
+Path stops_of(const Task& task) {
+  Path stops;
+  if (const auto* route = std::get_if<FollowRoute>(&task)) {
+    for (const auto& [position, stop] : route->waypoints) {
+      if (stop) stops.push_back(position);
+    }
+  }
+  return stops;
 }
 
-double affordable_m(const PlanRequest& request, const BoatView& boat, std::span<const Point> path,
-                    double range_m) {
+double range_to_keep_m(const Workspace& water, const MissionGoal& goal, const BoatView& boat,
+                       Point position) {
+  return goal.must_return ? water.route_length_m(position, boat.home) : 0;
+}
+
+double affordable_m(const Workspace& water, const MissionGoal& goal, const BoatView& boat,
+                    std::span<const Point> path, double range_m) {
   const auto fits = [&](double length_m) {
-    return length_m + range_to_keep_m(request, boat, path_head(path, length_m).back()) <= range_m;
+    const Point end = path_head(path, length_m).back();
+    return length_m + range_to_keep_m(water, goal, boat, end) <= range_m;
   };
   double high_m = std::clamp(range_m, 0.0, path_length_m(path));
   if (fits(high_m)) return high_m;
@@ -77,7 +89,7 @@ bool is_newcomer(const BoatView& boat) {
 
 FollowRoute measure_here(const BoatView& boat) { return {{{boat.position}}}; }
 
-Point random_place(const WaterMap& water, Point from, Rng& rng) {
+Point random_place(const Workspace& water, Point from, Rng& rng) {
   constexpr int kMostDraws = 200;
   const int part = water.part_of(from);
   const std::span<const Point> nodes = water.nodes();
@@ -91,7 +103,7 @@ Point random_place(const WaterMap& water, Point from, Rng& rng) {
   return water.nearest_navigable(place, part);
 }
 
-double node_spacing_m(const WaterMap& water) {
+double node_spacing_m(const Workspace& water) {
   return std::sqrt(water.area_m2() / static_cast<double>(water.nodes().size()));
 }
 

@@ -24,10 +24,10 @@ struct Divider {
   std::span<const BoatView> boats;
   std::vector<std::vector<Point>> shares;
 
-  void divide(std::span<Point> places, std::span<std::size_t> crew, int depth) {
+  void divide(std::span<Point> places, std::span<std::size_t> group, int depth) {
     if (places.empty()) return;
-    if (crew.size() == 1) {
-      shares[crew[0]].assign(places.begin(), places.end());
+    if (group.size() == 1) {
+      shares[group[0]].assign(places.begin(), places.end());
       return;
     }
     const auto from_far_end = [&](const Measure& away_m) {
@@ -37,13 +37,13 @@ struct Divider {
     const Measure second_end = from_far_end(first_end);
     const auto along = [&](Point place) { return first_end(place) - second_end(place); };
     sort_by(places, along);
-    sort_by(crew, [&](std::size_t boat) { return along(boats[boat].position); });
+    sort_by(group, [&](std::size_t boat) { return along(boats[boat].position); });
 
-    const std::size_t half = crew.size() / 2;
+    const std::size_t half = group.size() / 2;
     const auto cut = static_cast<std::size_t>(static_cast<double>(places.size()) *
-                                              range_m(crew.first(half)) / range_m(crew));
-    divide(places.first(cut), crew.first(half), depth + 1);
-    divide(places.subspan(cut), crew.subspan(half), depth + 1);
+                                              range_m(group.first(half)) / range_m(group));
+    divide(places.first(cut), group.first(half), depth + 1);
+    divide(places.subspan(cut), group.subspan(half), depth + 1);
   }
 
   [[nodiscard]] Measure distance_from(Point origin, int depth) const {
@@ -56,9 +56,9 @@ struct Divider {
     };
   }
 
-  [[nodiscard]] double range_m(std::span<const std::size_t> crew) const {
+  [[nodiscard]] double range_m(std::span<const std::size_t> group) const {
     double total_m = 0;
-    for (const std::size_t boat : crew) total_m += std::clamp(boats[boat].range_left_m, 1.0, 1e9);
+    for (const std::size_t boat : group) total_m += std::clamp(boats[boat].range_left_m, 1.0, 1e9);
     return total_m;
   }
 };
@@ -67,10 +67,10 @@ struct Divider {
 
 std::vector<std::vector<Point>> shares_by_range(const WaterMap& water, std::vector<Point> places,
                                                 std::span<const BoatView> boats) {
-  std::vector<std::size_t> crew(boats.size());
-  std::iota(crew.begin(), crew.end(), 0);
+  std::vector<std::size_t> group(boats.size());
+  std::iota(group.begin(), group.end(), 0);
   Divider divider{water, boats, std::vector<std::vector<Point>>(boats.size())};
-  if (!crew.empty()) divider.divide(places, crew, 0);
+  if (!group.empty()) divider.divide(places, group, 0);
   return std::move(divider.shares);
 }
 

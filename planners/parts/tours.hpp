@@ -11,7 +11,7 @@ namespace flotilla {
 using Tours = std::map<std::string, Path>;
 
 std::string save_tours(const Tours& tours);
-/// Memory that `save_tours` did not write gives no tours.
+/// An empty memory has no tours. Any other that holds none throws `UnreadableMemory`.
 Tours load_tours(const std::string& memory);
 
 }  // namespace flotilla

@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/water/land/land.hpp"
+#include "core/land/survey_area.hpp"
 
 namespace flotilla {
 namespace {
 
-using LandPointer = std::shared_ptr<const Land>;
+using LandPointer = std::shared_ptr<const SurveyArea>;
 
 /// The same sites with their covariates, which last as long as it does.
 class Surveyed {
  public:
-  Surveyed(const Land& land, const ModelInputs& sites)
+  Surveyed(const SurveyArea& land, const ModelInputs& sites)
       : sites_(sites), covariates_(land.covariates_at(sites.positions)) {}
 
   [[nodiscard]] ModelInputs sites() const {
@@ -67,7 +67,7 @@ class LandModel final : public Model {
   }
   [[nodiscard]] ModelSummary summary() const override {
     ModelSummary summary = inner_->summary();
-    for (const LandSpec::Covariate& covariate : land_->spec().covariates) {
+    for (const LandSpec::Covariate& covariate : land_->land().covariates) {
       summary.shortest_length_m =
           std::min(summary.shortest_length_m, covariate.elsewhere.grid.cell_m);
     }
@@ -102,11 +102,11 @@ class LandFitter final : public ModelFitter {
 
 }  // namespace
 
-Result<std::shared_ptr<const ModelFitter>> make_land_fitter(
-    const Choice& choice, const std::shared_ptr<const WaterMap>& water, const LandPointer& land) {
-  auto fitter = FLOTILLA_TRY(make_model_fitter(choice, water));
-  if (!land || land->spec().covariates.empty()) return fitter;
-  return std::make_shared<LandFitter>(std::move(fitter), land);
+Result<std::shared_ptr<const ModelFitter>> make_area_fitter(const Choice& choice,
+                                                            const LandPointer& area) {
+  auto fitter = FLOTILLA_TRY(make_model_fitter(choice, area->map()));
+  if (area->land().covariates.empty()) return fitter;
+  return std::make_shared<LandFitter>(std::move(fitter), area);
 }
 
 }  // namespace flotilla

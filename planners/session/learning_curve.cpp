@@ -80,9 +80,10 @@ void LearningCurve::extend(std::span<const Sample> samples, std::span<const Samp
   if (to_the_end && (checks_.empty() || checks_.back().samples < samples.size()))
     add_check(samples);
 
-  const bool new_judges = std::exchange(judges_, calibration.size()) != calibration.size();
+  const bool new_calibration =
+      std::exchange(calibration_samples_, calibration.size()) != calibration.size();
   for (Check& check : checks_) {
-    if (new_judges || check.r2.empty()) judge(check, calibration);
+    if (new_calibration || check.r2.empty()) score(check, calibration);
   }
 }
 
@@ -95,7 +96,7 @@ void LearningCurve::add_check(std::span<const Sample> samples) {
   checks_.push_back(std::move(check));
 }
 
-void LearningCurve::judge(Check& check, std::span<const Sample> calibration) const {
+void LearningCurve::score(Check& check, std::span<const Sample> calibration) const {
   check.r2.clear();
   check.mean_error.clear();
   for (std::size_t parameter = 0; parameter < parameters_; ++parameter) {

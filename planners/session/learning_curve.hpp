@@ -18,7 +18,7 @@ double r_squared(std::span<const double> truth, std::span<const double> predicte
 std::shared_ptr<const Model> fit_samples(const ModelFitter& fitter, std::span<const Sample> samples,
                                          std::size_t parameter, const Model* previous = nullptr);
 
-/// How the models improve as samples arrive, as the calibration sensors judge them.
+/// How the models improve as samples arrive, as the calibration sensors score them.
 class LearningCurve {
  public:
   /// The models of the first so many samples. Each list has an item for each parameter.
@@ -48,13 +48,13 @@ class LearningCurve {
 
  private:
   void add_check(std::span<const Sample> samples);
-  void judge(Check& check, std::span<const Sample> calibration) const;
+  void score(Check& check, std::span<const Sample> calibration) const;
 
   std::shared_ptr<const ModelFitter> fitter_;
   std::size_t parameters_;
   CalibrationRule rule_;
   std::vector<Check> checks_;
-  std::size_t judges_ = 0;  ///< How many calibration samples the scores rest on.
+  std::size_t calibration_samples_ = 0;  ///< How many calibration samples the scores rest on.
 };
 
 }  // namespace flotilla

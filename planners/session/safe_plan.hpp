@@ -4,7 +4,7 @@
 
 namespace flotilla {
 
-/// Mends any planner's answer until it keeps the promises of `PlanningSession::plan`.
+/// Repairs any planner's answer until it keeps the promises of `PlanningSession::plan`.
 /// The request's boats must have their true range, not one shortened for the mission's duration.
 CheckedPlan make_safe(const PlanRequest& request, Plan plan, Rng& rng);
 

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <tuple>
 
-#include "planners/parts/ground.hpp"
+#include "planners/parts/routing.hpp"
 #include "planners/registry.hpp"
-#include "planners/soil/membership.hpp"
+#include "planners/soil/memory.hpp"
 #include "planners/soil/selection.hpp"
 
 namespace flotilla::soil {
@@ -43,13 +43,14 @@ class Auction final : public Planner {
  public:
   explicit Auction(const Options& options) : selector_(options) {}
 
-  /// The memory names the boats, and holds the unsold lots under "".
   Result<Plan> plan(const PlanRequest& request, Rng& rng) const override {
-    Tours before = load_tours(request.memory);
-    Tours memory = roll_call(request);
-    Path& lots = memory[""] = before[""];
+    const AuctionMemory before = AuctionMemory::load(request.memory);
+    AuctionMemory memory{.unsold_lots = before.unsold_lots};
+    for (const BoatView& boat : request.boats) memory.boats.push_back(boat.name);
+    std::ranges::sort(memory.boats);
+    Path& lots = memory.unsold_lots;
     // A goal that changes hands counts against the stops left once more, so the last few stand.
-    const bool restart = !has_same_boats(before, request) &&
+    const bool restart = memory.boats != before.boats &&
                          request.stops_left.value_or(INT_MAX) >= std::ssize(request.boats);
     std::vector<std::size_t> bidders;
     for (std::size_t boat = 0; boat < request.boats.size(); ++boat) {
@@ -78,14 +79,14 @@ class Auction final : public Planner {
     }
     if (std::ranges::any_of(bidders, [&](std::size_t boat) { return !won[boat]; }))
       withdraw_unwanted(request, lots);
-    plan.memory = save_tours(memory);
+    plan.memory = memory.save();
     return plan;
   }
 
  private:
   static bool is_bound_for(const PlanRequest& request, const BoatView& boat, Point lot) {
     const Path stops = stops_of(boat.task);
-    return !stops.empty() && stops.back() == stop_for(request, *ground_of(request, boat).area, lot);
+    return !stops.empty() && stops.back() == request.workspace_of(boat).stop_for(lot);
   }
 
   /// Lots that no boat can afford would keep new ones from being put up.
@@ -102,7 +103,7 @@ class Auction final : public Planner {
 
 const PlannerRegistry::Add kAdded({
     .name = "auction",
-    .summary = "Puts the most doubtful places up for auction, and the nearest free vehicle wins",
+    .summary = "Puts the least certain places up for auction, and the nearest free vehicle wins",
     .options = selector_options(),
     .make = make_planner_from<Auction>,
 });

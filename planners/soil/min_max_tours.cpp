@@ -29,11 +29,11 @@ struct Individual {
 class Breeder {
  public:
   Breeder(const TourProblem& problem, Rng& rng) : problem_(problem), rng_(rng) {
-    std::vector<double> worth = problem.worth;
-    std::ranges::sort(worth);
-    const auto spare = static_cast<std::ptrdiff_t>(worth.size() - problem.visits);
-    least_missed_ = std::accumulate(worth.begin(), worth.begin() + spare, 0.0);
-    missed_span_ = std::accumulate(worth.end() - spare, worth.end(), 0.0) - least_missed_;
+    std::vector<double> utility = problem.utility;
+    std::ranges::sort(utility);
+    const auto spare = static_cast<std::ptrdiff_t>(utility.size() - problem.visits);
+    least_missed_ = std::accumulate(utility.begin(), utility.begin() + spare, 0.0);
+    missed_span_ = std::accumulate(utility.end() - spare, utility.end(), 0.0) - least_missed_;
   }
 
   /// In each random group, the best lives on and its mutants replace the rest.
@@ -63,9 +63,10 @@ class Breeder {
  private:
   /// The cost of going on to `site` from the end of `tour`.
   [[nodiscard]] double leg_m(const Salesman& salesman, std::span<const int> tour, int site) const {
-    return std::min(
-        kNoWayM, tour.empty() ? salesman.from_start_m[site]
-                              : (*salesman.between_m)[tour.back() * problem_.worth.size() + site]);
+    return std::min(kNoWayM,
+                    tour.empty()
+                        ? salesman.from_start_m[site]
+                        : (*salesman.between_m)[tour.back() * problem_.utility.size() + site]);
   }
 
   [[nodiscard]] double length_m(const Salesman& salesman, std::span<const int> tour) const {
@@ -79,7 +80,7 @@ class Breeder {
   /// Clusters of the best candidates, grown round the salesmen: whoever would be free first takes
   /// its nearest neighbour. Chance stretches the times, so that no two individuals are alike.
   Individual clustered() {
-    Individual one{TourSet(problem_.salesmen.size()), Chromosome(problem_.worth.size())};
+    Individual one{TourSet(problem_.salesmen.size()), Chromosome(problem_.utility.size())};
     std::iota(one.unvisited.begin(), one.unvisited.end(), 0);
     std::vector<double> free_s;
     free_s.reserve(problem_.salesmen.size());
@@ -126,7 +127,7 @@ class Breeder {
       overdrawn_m += std::max(tour_m - salesman.range_m, 0.0);
     }
     double missed = -least_missed_;
-    for (const int site : one.unvisited) missed += problem_.worth[site];
+    for (const int site : one.unvisited) missed += problem_.utility[site];
     const double error = missed_span_ > 1e-9 ? missed / missed_span_ : 0;
     const double travel =
         std::log2(1 + longest_s + kShareOfOthers * std::pow(eighth_powers, 0.125));

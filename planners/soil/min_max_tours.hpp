@@ -22,9 +22,9 @@ struct Salesman {
 
 struct TourProblem {
   std::vector<Salesman> salesmen;
-  std::vector<double> worth;  ///< Of each candidate, best first.
-  std::size_t visits = 0;     ///< How many of the candidates to visit.
-  double error_weight = 1;    ///< From 0, for the quickest tours, to 1, for the best candidates.
+  std::vector<double> utility;  ///< Of each candidate, best first.
+  std::size_t visits = 0;       ///< How many of the candidates to visit.
+  double error_weight = 1;      ///< From 0, for the quickest tours, to 1, for the best candidates.
 };
 
 /// For each salesman, the candidates that it visits, in order.

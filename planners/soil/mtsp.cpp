@@ -5,24 +5,21 @@
 #include <cmath>
 #include <map>
 
-#include "planners/parts/ground.hpp"
+#include "planners/parts/routing.hpp"
 #include "planners/registry.hpp"
-#include "planners/soil/membership.hpp"
+#include "planners/soil/memory.hpp"
 #include "planners/soil/min_max_tours.hpp"
 #include "planners/soil/selection.hpp"
 
 namespace flotilla::soil {
 namespace {
 
-/// Far off any map.
-constexpr Point kLastRoundMark{1e9, 0};
-
 using Matrix = std::shared_ptr<const std::vector<double>>;
 
 Matrix costs_between(const PlanRequest& request, const BoatView& boat, const Path& places) {
   std::vector<double> matrix;
   for (const Point place : places) {
-    const std::optional<Point> stop = stop_for(request, *ground_of(request, boat).area, place);
+    const std::optional<Point> stop = request.workspace_of(boat).stop_for(place);
     const std::vector<double> row =
         stop ? costs_m(request, boat, *stop, places) : std::vector<double>(places.size(), HUGE_VAL);
     matrix.insert(matrix.end(), row.begin(), row.end());
@@ -33,7 +30,7 @@ Matrix costs_between(const PlanRequest& request, const BoatView& boat, const Pat
 /// A boat under way starts from its goal. Only the last round's tours end at home.
 Salesman salesman_of(const PlanRequest& request, const BoatView& boat, const Path& places,
                      Matrix between_m, bool last_round) {
-  const Ground ground = ground_of(request, boat);
+  const Workspace& workspace = request.workspace_of(boat);
   Salesman salesman{.to_end_m = std::vector<double>(places.size()),
                     .between_m = std::move(between_m),
                     .range_m = boat.range_left_m,
@@ -41,7 +38,8 @@ Salesman salesman_of(const PlanRequest& request, const BoatView& boat, const Pat
                     .dwell_s = boat.dwell_s};
   Point start = boat.position;
   if (const Path goals = stops_of(boat.task); !boat.asking && !goals.empty()) {
-    if (const double way_m = ground.costs_m(start, {&goals.back(), 1})[0]; std::isfinite(way_m)) {
+    if (const double way_m = workspace.travel_costs_m(start, {&goals.back(), 1})[0];
+        std::isfinite(way_m)) {
       start = goals.back();
       salesman.range_m -= way_m;
       salesman.busy_s = way_m / boat.speed_mps + boat.dwell_s;
@@ -50,27 +48,30 @@ Salesman salesman_of(const PlanRequest& request, const BoatView& boat, const Pat
   salesman.from_start_m = costs_m(request, boat, start, places);
   if (last_round && request.goal.must_return) {
     salesman.to_end_m = costs_home_m(request, boat, places);
-    salesman.start_to_end_m = ground.costs_m(start, {&boat.home, 1})[0];
+    salesman.start_to_end_m = workspace.travel_costs_m(start, {&boat.home, 1})[0];
   }
   return salesman;
 }
 
-bool is_round_under_way(const PlanRequest& request, const Tours& tours) {
-  return has_same_boats(tours, request) && tours.at("").empty() &&
-         std::ranges::none_of(request.boats, [&](const BoatView& boat) {
-           return boat.asking && tours.at(boat.name).empty();
+/// A round ends when a boat joins or leaves, or asks with no stop left.
+bool is_round_under_way(const PlanRequest& request, const MtspMemory& memory) {
+  return !memory.last_round && memory.tours.size() == request.boats.size() &&
+         std::ranges::all_of(request.boats, [&](const BoatView& boat) {
+           const auto tour = memory.tours.find(boat.name);
+           return tour != memory.tours.end() && !(boat.asking && tour->second.empty());
          });
 }
 
 /// The last round stands while its tours hold all the stops left, though boats finish and leave.
 /// Planned again, its last stops would go to the last boat, however far off they were.
-bool is_last_round_planned(const PlanRequest& request, const Tours& tours, std::size_t stops_left) {
+bool is_last_round_planned(const PlanRequest& request, const MtspMemory& memory,
+                           std::size_t stops_left) {
   std::size_t planned = 0;
   for (const BoatView& boat : request.boats) {
-    if (!tours.contains(boat.name)) return false;
-    planned += tours.at(boat.name).size();
+    if (!memory.tours.contains(boat.name)) return false;
+    planned += memory.tours.at(boat.name).size();
   }
-  return planned == stops_left && tours.contains("") && !tours.at("").empty();
+  return planned == stops_left && memory.last_round;
 }
 
 class Mtsp final : public Planner {
@@ -80,10 +81,10 @@ class Mtsp final : public Planner {
         error_weight_(options.number("error_weight")),
         generations_(options.integer("generations")) {}
 
-  /// The memory holds each boat's stops after its goal and, in the last round, a mark under "".
   Result<Plan> plan(const PlanRequest& request, Rng& rng) const override {
     if (request.boats.empty()) return Plan{};
-    Tours tours = load_tours(request.memory);
+    MtspMemory memory = MtspMemory::load(request.memory);
+    Tours& tours = memory.tours;
     for (const BoatView& boat : request.boats) {
       if (boat.asking && tours.contains(boat.name)) prune(request, boat, tours[boat.name]);
     }
@@ -92,10 +93,11 @@ class Mtsp final : public Planner {
         std::min<std::size_t>(pool.size(), request.stops_left.value_or(pool.size()));
     // A short last round could not even out the ways home.
     const bool last_round = left <= 2 * selector_.round_size(request);
-    if (last_round ? !is_last_round_planned(request, tours, left)
-                   : !is_round_under_way(request, tours)) {
+    if (last_round ? !is_last_round_planned(request, memory, left)
+                   : !is_round_under_way(request, memory)) {
       tours = new_round(request, pool, last_round ? left : selector_.round_size(request),
                         last_round, rng);
+      memory.last_round = last_round;
     }
 
     for (const auto& [name, tour] : tours) {
@@ -111,7 +113,7 @@ class Mtsp final : public Planner {
       tour.erase(tour.begin());
       return FollowRoute{{{next}}};
     });
-    plan.memory = save_tours(tours);
+    plan.memory = memory.save();
     return plan;
   }
 
@@ -132,21 +134,22 @@ class Mtsp final : public Planner {
     const bool weighs = error_weight_ < 1 && !selector_.is_random();
     TourProblem problem{.visits = visits, .error_weight = error_weight_};
     Path places;
-    for (const auto& [place, worth] : selector_.select(request, pool, (weighs ? 2 : 1) * visits)) {
+    for (const auto& [place, utility] :
+         selector_.select(request, pool, (weighs ? 2 : 1) * visits)) {
       places.push_back(place);
-      problem.worth.push_back(worth);
+      problem.utility.push_back(utility);
     }
-    std::map<const WaterMap*, Matrix> by_area;  // Only looked up, so its order does not matter.
+    std::map<const Workspace*, Matrix> by_area;  // Only looked up, so its order does not matter.
     for (const BoatView& boat : request.boats) {
-      Matrix& between_m = by_area[ground_of(request, boat).area];
+      Matrix& between_m = by_area[&request.workspace_of(boat)];
       if (!between_m) between_m = costs_between(request, boat, places);
       problem.salesmen.push_back(salesman_of(request, boat, places, between_m, last_round));
     }
     constexpr int kLastRoundEffort = 5;  // It is larger, and no later round makes up for it.
     const TourSet found =
         min_max_tours(problem, (last_round ? kLastRoundEffort : 1) * generations_, rng);
-    Tours tours = roll_call(request);
-    if (last_round) tours[""] = {kLastRoundMark};
+    Tours tours;
+    for (const BoatView& boat : request.boats) tours.try_emplace(boat.name);
     for (std::size_t boat = 0; boat < found.size(); ++boat) {
       for (const int site : found[boat]) tours[request.boats[boat].name].push_back(places[site]);
     }
@@ -160,10 +163,10 @@ class Mtsp final : public Planner {
 
 const PlannerRegistry::Add kAdded({
     .name = "mtsp",
-    .summary = "Visits the most doubtful places in rounds, by tours whose longest is shortest",
+    .summary = "Visits the least certain places in rounds, by tours whose longest is shortest",
     .options = selector_options(
         {{"error_weight", OptionSpec::Type::kNumber, "0.7",
-          "From 0, for the quickest tours, to 1, for the most doubtful places", 0, 1},
+          "From 0, for the quickest tours, to 1, for the least certain places", 0, 1},
          {"generations", OptionSpec::Type::kInteger, "300", "Of 48 sets of tours each", 1,
           100'000}}),
     .make = make_planner_from<Mtsp>,

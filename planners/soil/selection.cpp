@@ -7,7 +7,6 @@
 #include <cmath>
 #include <utility>
 
-#include "planners/parts/ground.hpp"
 #include "planners/parts/routing.hpp"
 
 namespace flotilla::soil {
@@ -92,15 +91,15 @@ std::vector<Candidate> Selector::select(const PlanRequest& request, std::span<co
   };
   Path planned = goals_under_way(request);
   std::ranges::for_each(planned, suppress_round);
-  std::vector<double> worth;
-  if (criterion_ == "error") worth = standard_errors(request, pool);
+  std::vector<double> utility;
+  if (criterion_ == "error") utility = standard_errors(request, pool);
   while (chosen.size() < count) {
-    if (criterion_ == "entropy") worth = entropies(request, pool, planned);
+    if (criterion_ == "entropy") utility = entropies(request, pool, planned);
     std::size_t best = 0;
     for (std::size_t i = 1; i < pool.size(); ++i) {
-      if (std::pair(standing[i], worth[i]) > std::pair(standing[best], worth[best])) best = i;
+      if (std::pair(standing[i], utility[i]) > std::pair(standing[best], utility[best])) best = i;
     }
-    chosen.push_back({pool[best], worth[best]});
+    chosen.push_back({pool[best], utility[best]});
     planned.push_back(pool[best]);
     standing[best] = kTaken;
     suppress_round(pool[best]);
@@ -112,12 +111,14 @@ Path goals_under_way(const PlanRequest& request) {
   Path goals;
   for (const BoatView& boat : request.boats) {
     if (boat.asking) continue;
-    for (const Point stop : stops_of(boat.task)) {
-      const auto site = request.sites.empty() ? std::nullopt : request.land->site_at(stop);
-      goals.push_back(site ? request.land->spec().sites[*site] : stop);
-    }
+    for (const Point stop : stops_of(boat.task))
+      goals.push_back(request.workspace_of(boat).place_measured_at(stop));
   }
   return goals;
+}
+
+bool is_measured(const PlanRequest& request, Point place) {
+  return !request.sites.empty() && std::ranges::find(request.sites, place) == request.sites.end();
 }
 
 Path open_places(const PlanRequest& request, Rng& rng) {
@@ -128,8 +129,8 @@ Path open_places(const PlanRequest& request, Rng& rng) {
     return std::ranges::count(goals, place) == 0 &&
            std::ranges::any_of(request.boats, [&](const BoatView& boat) {
              if (!may_reach(request.goal, boat, place)) return false;
-             const WaterMap& area = *ground_of(request, boat).area;
-             const std::optional<Point> stop = stop_for(request, area, place);
+             const Workspace& area = request.workspace_of(boat);
+             const std::optional<Point> stop = area.stop_for(place);
              return stop && area.part_of(*stop) == area.part_of(boat.position);
            });
   };
@@ -144,16 +145,16 @@ Path open_places(const PlanRequest& request, Rng& rng) {
 
 std::vector<double> costs_m(const PlanRequest& request, const BoatView& boat, Point from,
                             std::span<const Point> places) {
-  const Ground ground = ground_of(request, boat);
+  const Workspace& workspace = request.workspace_of(boat);
   Path stops;
   std::vector<std::size_t> reached;
   for (std::size_t i = 0; i < places.size(); ++i) {
-    const std::optional<Point> stop = stop_for(request, *ground.area, places[i]);
+    const std::optional<Point> stop = workspace.stop_for(places[i]);
     if (!stop) continue;
     stops.push_back(*stop);
     reached.push_back(i);
   }
-  const std::vector<double> to_stops = ground.costs_m(from, stops);
+  const std::vector<double> to_stops = workspace.travel_costs_m(from, stops);
   std::vector<double> costs(places.size(), HUGE_VAL);
   for (std::size_t i = 0; i < reached.size(); ++i) costs[reached[i]] = to_stops[i];
   return costs;

@@ -12,7 +12,7 @@ namespace flotilla::soil {
 
 struct Candidate {
   Point place;
-  double worth = 0;  ///< The doubt there, as a share of the readings' deviation.
+  double utility = 0;  ///< The model's deviation there, as a share of the readings' deviation.
 };
 
 /// The options of a `Selector`, then `own`.
@@ -41,6 +41,9 @@ class Selector {
 
 /// The goals of the boats that are not asking.
 Path goals_under_way(const PlanRequest& request);
+
+/// Whether `place` is a site that has been measured since it was chosen.
+bool is_measured(const PlanRequest& request, Point place);
 
 /// The places that are still to be had, in random order: the mission's unmeasured sites, or else
 /// the map's nodes, less those under way and those that surely no boat can afford. Of very many it

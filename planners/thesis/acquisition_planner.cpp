@@ -150,7 +150,7 @@ struct Preset {
   std::string lambda = "0.5";
 };
 
-PlannerEntry entry_for(const Preset& preset) {
+PlannerEntry entry_for(const Preset& preset, PlannerRole role = PlannerRole::kNone) {
   using enum OptionSpec::Type;
   return {
       .name = preset.name,
@@ -166,7 +166,8 @@ PlannerEntry entry_for(const Preset& preset) {
                   {"xi", kNumber, "1", "The least improvement that counts, in deviations", 0, 100},
                   {"population", kInteger, "50", "Of NSGA-II", 4, 10'000},
                   {"generations", kInteger, "150", "Of NSGA-II", 1, 10'000}},
-      .make = make_planner_from<AcquisitionPlanner>};
+      .make = make_planner_from<AcquisitionPlanner>,
+      .role = role};
 }
 
 const PlannerRegistry::Add kThesis(
@@ -174,7 +175,8 @@ const PlannerRegistry::Add kThesis(
                "nsga2"}));
 const PlannerRegistry::Add kCoupled(
     entry_for({"thesis-coupled", "The greatest sum of the parameters' expected improvements", "ei",
-               "coupled"}));
+               "coupled"},
+              PlannerRole::kFallback));
 const PlannerRegistry::Add kDecoupled(
     entry_for({"thesis-decoupled", "The greatest expected improvement of any one parameter", "ei",
                "decoupled"}));

@@ -5,9 +5,10 @@
 #include <utility>
 
 #include "core/water/launches.hpp"
+#include "planners/parts/memory_messages.hpp"
 #include "planners/parts/routing.hpp"
-#include "planners/parts/tours.hpp"
 #include "planners/registry.hpp"
+#include "planners/thesis/memory.pb.h"
 #include "planners/thesis/step.hpp"
 
 namespace flotilla {
@@ -95,6 +96,30 @@ class TourBreeder {
   Rng& rng_;
 };
 
+struct TourMemory {
+  Path tour;
+  Tours headings;  ///< For each boat, the one beacon that it makes for.
+
+  static TourMemory load(const std::string& saved) {
+    if (is_text_memory(saved)) {  // The tour was under the name "".
+      TourMemory loaded{{}, load_tours(saved)};
+      loaded.tour = loaded.headings[""];
+      loaded.headings.erase("");
+      return loaded;
+    }
+    memory::GeneticTourState state;
+    load_memory(saved, state);
+    return {from_memory(state.tour()), from_memory(state.headings())};
+  }
+
+  [[nodiscard]] std::string save() const {
+    memory::GeneticTourState state;
+    *state.mutable_tour() = to_memory(tour);
+    *state.mutable_headings() = to_memory(headings);
+    return save_memory(state);
+  }
+};
+
 class GeneticTour final : public Planner {
  public:
   explicit GeneticTour(const Options& options)
@@ -102,19 +127,18 @@ class GeneticTour final : public Planner {
         generations_(options.integer("generations")),
         lambda_(options.number("lambda")) {}
 
-  /// The memory holds the tour, under no name, and for each boat the beacon that it makes for.
   Result<Plan> plan(const PlanRequest& request, Rng& rng) const override {
-    Tours memory = load_tours(request.memory);
-    Path& tour = memory[""];
+    TourMemory memory = TourMemory::load(request.memory);
+    Path& tour = memory.tour;
     if (tour.empty()) tour = evolve_tour(request.water, rng);
     Plan plan = answer_each(request, [&](std::size_t index) -> Task {
       const BoatView& boat = request.boats[index];
       if (is_newcomer(boat)) return measure_here(boat);
-      Path& heading = memory[boat.name];
+      Path& heading = memory.headings[boat.name];
       if (heading.empty()) heading = {first_beacon(request, tour, index)};
       return next_stop(request, boat, tour, heading.front());
     });
-    plan.memory = save_tours(memory);
+    plan.memory = memory.save();
     return plan;
   }
 

@@ -5,9 +5,9 @@
 #include <ctime>
 #include <numbers>
 
+#include "core/point_index.hpp"
 #include "core/rng.hpp"
-#include "core/water/land/land.hpp"
-#include "messages/stations.hpp"
+#include "messages/mission_settings.hpp"
 
 namespace flotilla {
 namespace {
@@ -79,12 +79,11 @@ Field::Shape plume(const WaterMap& water, double period_s, Rng rng) {
 }
 
 /// The value at the nearest site, which may be NaN.
-Field::Shape nearest_site(const Site& site, int parameter) {
-  const auto tree =
-      std::make_shared<water::SegmentTree>(water::SegmentTree::of_points(site.land->spec().sites));
-  return [tree, truth = site.site_truth, parameter](Point position, double /*time_s*/) {
-    const auto nearest = tree->nearest(position);
-    return nearest ? truth->at(parameter).at(nearest->id) : NAN;
+Field::Shape nearest_site(const Geography& geography, int parameter) {
+  return [sites = PointIndex(geography.area->sites().places()), truth = geography.site_truth,
+          parameter](Point position, double /*time_s*/) {
+    const PointIndex::Found nearest = sites.nearest(position);
+    return nearest ? truth->at(parameter).at(nearest.index) : NAN;
   };
 }
 
@@ -123,9 +122,9 @@ Field::Shape bands_over_time(const std::shared_ptr<const std::vector<Raster>>& b
 
 Field::Shape shape_of(const Scenario& scenario, int parameter) {
   const pb::TruthSettings& truth = scenario.mission.truth();
-  if (scenario.site.site_truth) return nearest_site(scenario.site, parameter);
+  if (scenario.geography.site_truth) return nearest_site(scenario.geography, parameter);
   // A cell's own value is read: smoothing would make a noisy raster easier to map than it is.
-  if (const auto& bands = scenario.site.truth; !bands->empty()) {
+  if (const auto& bands = scenario.geography.truth; !bands->empty()) {
     if (truth.over_time() && bands->size() > 1) return bands_over_time(bands, truth.period_s());
     const Raster* band = &bands->at(scenario.mission.parameters(parameter).band() - 1);
     return [bands, band](Point position, double /*time_s*/) { return cell_value(*band, position); };
@@ -142,14 +141,14 @@ Field::Shape shape_of(const Scenario& scenario, int parameter) {
 
 Field::Field(const Scenario& scenario) {
   std::span<const Point> places = scenario.water().nodes();
-  if (scenario.site.site_truth) {
-    places = scenario.site.land->spec().sites;
+  if (scenario.geography.site_truth) {
+    places = scenario.area().sites().places();
     const SiteRoles roles = site_roles(scenario);
     scored_sites_ = roles.held_out.empty() ? roles.calibration : roles.held_out;
     if (scored_sites_.empty()) scored_sites_.assign(places.begin(), places.end());
   }
   const pb::TruthSettings::Kind kind = scenario.mission.truth().kind();
-  const bool standardised = scenario.site.truth->empty() && !scenario.site.site_truth &&
+  const bool standardised = scenario.geography.truth->empty() && !scenario.geography.site_truth &&
                             (kind == pb::TruthSettings::SHEKEL || kind == pb::TruthSettings::PLUME);
   for (int i = 0; i < scenario.mission.parameters_size(); ++i) {
     Layer& layer = layers_.emplace_back(Layer{shape_of(scenario, i)});

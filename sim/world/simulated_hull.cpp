@@ -14,6 +14,7 @@ SimulatedHull::SimulatedHull(const Setup& setup, std::shared_ptr<FaultInjector> 
     : setup_(setup),
       injector_(std::move(injector)),
       fleet_(injector_->world.scenario->mission.fleet()),
+      workspace_(injector_->world.scenario->workspace_of(setup.vehicle)),
       rng_(rng),
       time_s_(injector_->world.time_s()),
       swaps_(injector_->count_begun(Fault::BATTERY_SWAP, time_s_ - 1)) {}
@@ -127,12 +128,11 @@ void SimulatedHull::move(Point displacement, double energy_m) {
 
   // Hops no longer than the clearance cannot cross land, however thin.
   constexpr double kTouchM = 0.05;
-  const WaterMap& water = setup_.area ? *setup_.area : injector_->world.scenario->water();
   for (double left_m = moved_m; left_m > 0;) {
-    if (free_m_ < left_m) free_m_ = water.clearance_m(setup_.position);
+    if (free_m_ < left_m) free_m_ = workspace_.clearance_m(setup_.position);
     const double hop_m = std::min(left_m, std::max(free_m_, kTouchM));
     const Point next = setup_.position + displacement * (hop_m / moved_m);
-    if (hop_m >= free_m_ && water.clearance_m(next) < std::min(free_m_, kTouchM / 2)) {
+    if (hop_m >= free_m_ && workspace_.clearance_m(next) < std::min(free_m_, kTouchM / 2)) {
       hit_land_ = true;
       return;
     }

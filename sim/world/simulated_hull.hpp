@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "core/vehicle.hpp"
 #include "sim/faults/fault_injector.hpp"
@@ -19,7 +20,7 @@ class SimulatedHull final : public Vehicle {
     double speed_mps = 0;
     double full_range_m = 0;
     double range_left_m = 0;
-    std::shared_ptr<const WaterMap> area = {};  ///< Where it runs aground; null means the water.
+    std::string vehicle = {};  ///< Whose workspace it runs aground outside of.
   };
 
   SimulatedHull(const Setup& setup, std::shared_ptr<FaultInjector> injector, Rng rng);
@@ -52,6 +53,7 @@ class SimulatedHull final : public Vehicle {
   Setup setup_;
   std::shared_ptr<FaultInjector> injector_;
   const pb::FleetSettings& fleet_;
+  const Workspace& workspace_;
   Rng rng_;
   double time_s_;
   double watchdog_ends_s_ = 0;

@@ -4,7 +4,8 @@
 #include <set>
 
 #include "messages/convert.hpp"
-#include "messages/stations.hpp"
+#include "messages/mission_settings.hpp"
+#include "messages/samples.hpp"
 #include "sim/world/simulated_sensor.hpp"
 
 namespace flotilla {

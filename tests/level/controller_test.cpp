@@ -16,14 +16,14 @@ Settings settings_for(double level, const OptionValues& given = {}) {
 }
 
 /// A bowl three times as long as it is wide, whose contour at 1 turns sharply at its ends.
-Pool oval(double noise_sd) {
+TestField oval(double noise_sd) {
   return {[](Point place) { return std::pow(place.x / 300, 2) + std::pow(place.y / 100, 2); },
           [](Point) { return true; }, noise_sd};
 }
 
-double mean_squared_error(const Pool& pool, const Run& run, double level) {
+double mean_squared_error(const TestField& field, const Rollout& run, double level) {
   double sum = 0;
-  for (const Stride& stride : run) sum += std::pow(pool.value(stride.centre) - level, 2);
+  for (const RolloutStep& step : run) sum += std::pow(field.value(step.centre) - level, 2);
   return sum / static_cast<double>(run.size());
 }
 
@@ -33,8 +33,8 @@ std::vector<double> drawn(std::size_t count, Rng& rng) {
   return numbers;
 }
 
-/// Checks every `stride`th weight of a network under the covariance network's own loss.
-void expect_gradient_matches(Lstm net, std::size_t stride) {
+/// Checks every `step`th weight of a network under the covariance network's own loss.
+void expect_gradient_matches(Lstm net, std::size_t step) {
   constexpr std::size_t kSequences = 3;
   Rng rng(3);
   net.weights = drawn(net.weight_count(), rng);
@@ -50,7 +50,7 @@ void expect_gradient_matches(Lstm net, std::size_t stride) {
   net.differentiate(batch, loss, gradient);
 
   std::vector<double> unused(6 * kSequences);
-  for (std::size_t i = 0; i < gradient.size(); i += stride) {
+  for (std::size_t i = 0; i < gradient.size(); i += step) {
     constexpr double kNudge = 1e-5;
     const double weight = net.weights[i];
     const auto loss_at = [&](double nudged) {
@@ -119,11 +119,11 @@ TEST(Tracker, AnyTeamFindsTheContourAndFollowsItEitherWay) {
   for (const std::size_t robots : {1, 2, 3, 7}) {
     for (const std::string uphill : {"left", "right"}) {
       Rng rng(robots);
-      const Pool pool = oval(0.01);
-      const level::Run run =
-          rehearse(pool, settings_for(4, {{"uphill", uphill}}), {}, {0, 330}, robots, 600, rng);
+      const TestField field = oval(0.01);
+      const level::Rollout run =
+          roll_out(field, settings_for(4, {{"uphill", uphill}}), {}, {0, 330}, robots, 600, rng);
       ASSERT_EQ(run.size(), 600) << robots;
-      EXPECT_LT(mean_squared_error(pool, {run.begin() + 10, run.end()}, 4), 0.003) << robots;
+      EXPECT_LT(mean_squared_error(field, {run.begin() + 10, run.end()}, 4), 0.003) << robots;
       EXPECT_EQ(cross(run[50].centre, run[51].centre) > 0, uphill == "right");
     }
   }
@@ -131,11 +131,11 @@ TEST(Tracker, AnyTeamFindsTheContourAndFollowsItEitherWay) {
 
 TEST(Tracker, CopesWithASensorThatRoundsAndHasNoNoise) {
   Rng rng(1);
-  Pool pool = oval(0);
-  pool.value = [](Point place) { return std::round(100 * oval(0).value(place)) / 100; };
-  const level::Run run = rehearse(pool, settings_for(4), {}, {100, 180}, 1, 600, rng);
+  TestField field = oval(0);
+  field.value = [](Point place) { return std::round(100 * oval(0).value(place)) / 100; };
+  const level::Rollout run = roll_out(field, settings_for(4), {}, {100, 180}, 1, 600, rng);
   ASSERT_EQ(run.size(), 600);
-  EXPECT_LT(mean_squared_error(pool, {run.begin() + 10, run.end()}, 4), 0.003);
+  EXPECT_LT(mean_squared_error(field, {run.begin() + 10, run.end()}, 4), 0.003);
 }
 
 TEST(Tracker, AHeapOfBoatsTakesUpItsFormation) {
@@ -156,8 +156,8 @@ TEST(Tracker, AHeapOfBoatsTakesUpItsFormation) {
 TEST(Tracker, GivesUpWhereThereIsNoContour) {
   for (const double noise_sd : {0.0, 0.1}) {
     Rng rng(1);
-    const Pool flat{[](Point) { return 1.0; }, [](Point) { return true; }, noise_sd};
-    EXPECT_THAT(rehearse(flat, settings_for(5), {}, {}, 1, 100, rng), testing::IsEmpty());
+    const TestField flat{[](Point) { return 1.0; }, [](Point) { return true; }, noise_sd};
+    EXPECT_THAT(roll_out(flat, settings_for(5), {}, {}, 1, 100, rng), testing::IsEmpty());
   }
 }
 
@@ -171,18 +171,18 @@ const Networks& oval_networks() {
   return kNetworks;
 }
 
-double error_with(const Pool& pool, double level, const std::string& filter) {
+double error_with(const TestField& field, double level, const std::string& filter) {
   Rng rng(2);
-  const level::Run run = rehearse(pool, settings_for(level, {{"filter", filter}}),
-                                  std::make_shared<Networks>(oval_networks()),
-                                  {0, 100 * std::sqrt(level)}, 3, 400, rng);
+  const level::Rollout run = roll_out(field, settings_for(level, {{"filter", filter}}),
+                                      std::make_shared<Networks>(oval_networks()),
+                                      {0, 100 * std::sqrt(level)}, 3, 400, rng);
   EXPECT_EQ(run.size(), 400);
-  return mean_squared_error(pool, run, level);
+  return mean_squared_error(field, run, level);
 }
 
 TEST(Networks, HelpOnTheirOwnContourAndDoLittleHarmOnAnother) {
   EXPECT_LT(error_with(oval(0.01), 1, "lstm"), 0.8 * error_with(oval(0.01), 1, "kalman"));
-  Pool hill = oval(0.01);
+  TestField hill = oval(0.01);
   hill.value = [](Point place) { return 8 - dot(place, place) / 1e4; };
   EXPECT_LT(error_with(hill, 4, "lstm"), 3 * error_with(hill, 4, "kalman"));
 }

@@ -1,4 +1,5 @@
-#include "app/findings/outings.hpp"
+#include "actors/coordinator/planner_check.hpp"
+#include "app/findings/tracking_runs.hpp"
 #include "messages/convert.hpp"
 #include "planners/behaviours/formation.hpp"
 #include "sim/chaos/fault_draw.hpp"
@@ -18,16 +19,23 @@ Scenario bowl(const std::map<std::string, std::string>& settings) {
   pb::Mission mission;
   EXPECT_TRUE(read_settings(bowl_file(), mission));
   for (const auto& [key, value] : settings) EXPECT_TRUE(set_key(key, value, mission)) << key;
-  return prepare_scenario(mission, load_site(mission).value()).value();
+  return prepare_scenario(mission, load_geography(mission).value()).value();
 }
 
 findings::TrackingScore score(const Scenario& scenario, const pb::Record& record) {
   const Field truth(scenario);
-  return findings::score_outings(findings::outings_of(record, 1), &truth);
+  return findings::score_tracking(findings::tracking_runs(record, 1), &truth);
 }
 
 findings::TrackingScore run_and_score(const Scenario& scenario) {
   return score(scenario, VirtualMission(scenario).run().value());
+}
+
+TEST(LevelMission, OnlyALoneBoatNeedsNoRelativePositions) {
+  EXPECT_TRUE(check_planner(bowl({{"planner.team", "1"}}), RelativePositions::kUnknown));
+  EXPECT_THAT(
+      check_planner(bowl({{"planner.team", "3"}}), RelativePositions::kUnknown).error().message,
+      HasSubstr("set planner.team = 1"));
 }
 
 TEST(LevelMission, HalvesThePapersErrorsAndTheNetworksHelp) {
@@ -114,18 +122,18 @@ TEST(LevelMission, StaleReadingsMakeABoatHoldAndThenGiveUp) {
   EXPECT_TRUE(std::ranges::any_of(record.events(), [](const pb::Event& event) {
     return event.boat() == "boat-1" && event.reason().ends_with("boat-2 are stale");
   }));
-  EXPECT_GE(findings::outings_of(record, 1).size(), 2) << "the team sets out again";
+  EXPECT_GE(findings::tracking_runs(record, 1).size(), 2) << "the team sets out again";
 }
 
 TEST(LevelMission, ATeamCarriesOnAtOnceWithoutABoatThatIsLost) {
   const Scenario scenario = bowl({{"fleet.boats", "3"},
                                   {"fleet.range_m", "3500"},
                                   {"faults", "[{kind='crash',target='boat-2',at_s=1300}]"}});
-  const auto outings = findings::outings_of(VirtualMission(scenario).run().value(), 1);
-  ASSERT_GE(outings.size(), 2);
-  EXPECT_EQ(outings[0].boats, 3);
-  EXPECT_EQ(outings[1].boats, 2);
-  EXPECT_LT(outings[1].steps.front().time_s, 1300 + 105) << "readings go stale only then";
+  const auto runs = findings::tracking_runs(VirtualMission(scenario).run().value(), 1);
+  ASSERT_GE(runs.size(), 2);
+  EXPECT_EQ(runs[0].boats, 3);
+  EXPECT_EQ(runs[1].boats, 2);
+  EXPECT_LT(runs[1].steps.front().time_s, 1300 + 105) << "readings go stale only then";
 }
 
 TEST(LevelMission, KeepsToTheMissionsStopsAndDuration) {
@@ -143,7 +151,7 @@ TEST(LevelMission, FollowsAContourOnALakeAndTurnsAtTheShore) {
       {"planner=level-track", "threshold=0.5", "seed=2", "fleet.boats=1", "fleet.range_m=8000"});
   const Trial trial = run_trial(scenario);
   EXPECT_FALSE(trial.violation);
-  EXPECT_GE(findings::outings_of(trial.record, 1).size(), 3);
+  EXPECT_GE(findings::tracking_runs(trial.record, 1).size(), 3);
   EXPECT_GT(score(scenario, trial.record).length_m, 3000);
   EXPECT_LT(score(scenario, trial.record).mse, 0.001);
 }

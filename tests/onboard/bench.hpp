@@ -49,12 +49,12 @@ class SimulatedPond {
  private:
   static std::shared_ptr<const Scenario> scenario() {
     const Path shore = {{-300, -300}, {300, -300}, {300, 300}, {-300, 300}};
-    const Site site{*WaterMap::build({.water = {{shore}}}),
-                    std::make_shared<std::vector<Raster>>()};
+    const Geography geography{SurveyArea::of_water(*WaterMap::build({.water = {{shore}}})),
+                              std::make_shared<std::vector<Raster>>()};
     pb::Mission mission;
     mission.add_parameters()->set_name("ph");
     mission.mutable_truth()->set_period_s(1000);
-    return std::make_shared<const Scenario>(Scenario{"test", 0, mission, site});
+    return std::make_shared<const Scenario>(Scenario{"test", 0, mission, geography});
   }
 
   World world_;

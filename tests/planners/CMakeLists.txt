@@ -1,2 +1,2 @@
-flotilla_test(planners)
+flotilla_test(planners flotilla_memory_protos)
 flotilla_link_whole(planners_test flotilla_planners)

@@ -29,7 +29,7 @@ std::vector<double> true_values(Point position) {
 }
 
 PlanningSetup setup_for(Choice planner, bool must_return) {
-  return {.water = island_lake(),
+  return {.area = SurveyArea::of_water(island_lake()),
           .goal = {.must_return = must_return, .threshold = 7.5, .stop_spacing_m = 250},
           .parameters = 2,
           .planner = std::move(planner),
@@ -39,7 +39,7 @@ PlanningSetup setup_for(Choice planner, bool must_return) {
 FleetLoop::FleetLoop(PlanningSetup setup) : setup_(std::move(setup)) { restart(); }
 
 BoatView& FleetLoop::join(const std::string& name, double angle_rad, double range_m) {
-  const Point home = setup_.water->shore_point(angle_rad);
+  const Point home = setup_.area->map()->shore_point(angle_rad);
   const BoatView view{name, home, home, range_m, 2, 10};
   return (boats[name] = {view, time_s, {home}}).view;
 }
@@ -112,7 +112,7 @@ void FleetLoop::plan() {
 
 void FleetLoop::accept(Boat& boat, const Task& task) {
   BoatView& view = boat.view;
-  const WaterMap& water = *setup_.water;
+  const WaterMap& water = *setup_.area->map();
   view.task = task;
   view.asking = false;
   boat.due_s = HUGE_VAL;
@@ -141,8 +141,8 @@ void FleetLoop::accept(Boat& boat, const Task& task) {
 double FleetLoop::gap_m() const {
   double total_m2 = 0;
   double count = 0;
-  for (const Point place : setup_.water->spread_points(300)) {
-    if (setup_.water->part_of(place) != 0) continue;
+  for (const Point place : setup_.area->map()->spread_points(300)) {
+    if (setup_.area->map()->part_of(place) != 0) continue;
     double least_m = HUGE_VAL;
     for (const Sample& sample : samples)
       least_m = std::min(least_m, distance_m(place, sample.position));

@@ -93,13 +93,6 @@ TEST_P(Zdt, Nsga2ReachesTheKnownFront) {
 
 INSTANTIATE_TEST_SUITE_P(OneToThree, Zdt, testing::Values(1, 2, 3));
 
-TEST(Tours, SurviveSavingAndIgnoreOtherMemory) {
-  const Tours tours{{"", {{0.1, -2e7}}}, {"a \"b\"\n", {{1.0 / 3, 2}, {3, 4}}}, {"c", {}}};
-  EXPECT_TRUE(load_tours(save_tours(tours)) == tours);
-  EXPECT_THAT(load_tours("\"a\" 99999999999 1 2"), testing::IsEmpty());
-  EXPECT_THAT(load_tours("\x08\x96\x01"), testing::IsEmpty());
-}
-
 TEST(Routing, StopsAreSpacedAlongThePathRoundCorners) {
   const FollowRoute route = stops_along(Path{{0, 0}, {30, 0}, {30, 20}}, 20);
   const std::vector<std::pair<Point, bool>> expected{

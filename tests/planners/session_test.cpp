@@ -99,7 +99,8 @@ TEST(PlanningSession, BoatsCanBeHomeWithinTheDuration) {
   setup.goal.duration_s = 900;
   FleetLoop fleet = run_one_boat(setup, 1e6);
   const BoatView& boat = fleet.boats["a"].view;
-  const double home_s = fleet.time_s + setup.water->route_length_m(boat.position, boat.home) / 2;
+  const double home_s =
+      fleet.time_s + setup.area->map()->route_length_m(boat.position, boat.home) / 2;
   EXPECT_THAT(home_s, testing::AllOf(testing::Gt(700), testing::Le(900)));
 
   always_answer(Hold{});

@@ -35,10 +35,10 @@ class Afloat : public testing::Test {
   /// A lake with an island in its middle, and a pond that is cut off from it.
   static std::shared_ptr<const Scenario> make_scenario() {
     auto made = std::make_shared<Scenario>(small_mission());
-    made->site.water =
+    made->geography.area = SurveyArea::of_water(
         WaterMap::build({.water = {{square({}, 400), {square({}, 100)}}, {square(kOtherPond, 300)}},
                          .shore_margin_m = 5})
-            .value();
+            .value());
     return made;
   }
 

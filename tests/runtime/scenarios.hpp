@@ -14,7 +14,7 @@ namespace flotilla::test {
 
 /// A short mission on the built-in lake, with further `key=value` settings.
 inline Scenario small_mission(const std::vector<std::string>& settings = {}) {
-  static const Site site = load_site({}).value();
+  static const Geography geography = load_geography({}).value();
   std::vector<std::string> all = {"planner=thesis-coupled", "truth.count=1", "fleet.boats=3",
                                   "fleet.range_m=1500"};
   all.insert(all.end(), settings.begin(), settings.end());
@@ -24,7 +24,7 @@ inline Scenario small_mission(const std::vector<std::string>& settings = {}) {
     const Result<> set = set_key(setting.substr(0, equals), setting.substr(equals + 1), mission);
     EXPECT_TRUE(set) << set.error().message;
   }
-  return prepare_scenario(mission, site).value();
+  return prepare_scenario(mission, geography).value();
 }
 
 /// Changes the messages that go into and come out of a machine.

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "app/findings/findings.hpp"
+#include "app/findings/map_statistics.hpp"
 #include "core/optimise/assignment.hpp"
 #include "planners/isolines/marching_squares.hpp"
 #include "tests/support/process.hpp"

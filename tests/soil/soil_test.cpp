@@ -5,9 +5,9 @@
 #include <functional>
 #include <numeric>
 
-#include "core/water/land/land.hpp"
-#include "core/water/land/roadmap.hpp"
-#include "planners/parts/ground.hpp"
+#include "core/land/roadmap.hpp"
+#include "core/land/survey_area.hpp"
+#include "planners/parts/routing.hpp"
 #include "planners/session/learning_curve.hpp"
 #include "planners/soil/min_max_tours.hpp"
 
@@ -54,11 +54,36 @@ TEST(Roadmap, GoesRoundAHillAtAboutTheLeastCost) {
       2 * std::sqrt(400 * 400 - kRadiusM * kRadiusM) + 2 * kRadiusM * std::asin(kRadiusM / 400);
   const Roadmap roadmap(*farm(), cone);
   const Path ends{{100, 500}, {900, 500}};
-  const Path way = roadmap.way(ends[0], ends[1]).value();
+  const Path way = roadmap.route(ends[0], ends[1]).value();
   double cost_m = 0;
   for (std::size_t i = 1; i < way.size(); ++i) cost_m += cone.cost_m(way[i - 1], way[i]);
   EXPECT_NEAR(cost_m, least_m, 0.02 * least_m);
   EXPECT_NEAR(roadmap.costs_m(ends[0], ends)[1], 1.015 * cost_m, 0.015 * cost_m);
+}
+
+TEST(SurveyArea, GivesEachVehicleItsOwnWorkspace) {
+  const Polygon barn{{{400, 0}, {600, 0}, {600, 600}, {400, 600}}};
+  const Point by_the_barn{401, 300};
+  const auto area = SurveyArea::build(farm(), {.sites = {{100, 100}, by_the_barn, {500, 300}},
+                                               .site_radius_m = 10,
+                                               .areas = {{farm()->spec().water, {barn}}},
+                                               .area_of = {{"rover", 0}}})
+                        .value();
+  const Workspace& rover = area->workspace_of("rover");
+  const Workspace& drone = area->workspace_of("drone");
+  const Path beyond{{900, 100}};
+  EXPECT_DOUBLE_EQ(drone.travel_costs_m({100, 100}, beyond)[0], 800);
+  EXPECT_NEAR(rover.travel_costs_m({100, 100}, beyond)[0], 2 * std::hypot(300, 500) + 200, 10);
+
+  EXPECT_FALSE(drone.may_stop_anywhere());
+  EXPECT_TRUE(drone.stop_for({500, 300}));
+  EXPECT_FALSE(rover.stop_for({500, 300}));
+  const Point stop = rover.stop_for(by_the_barn).value();
+  EXPECT_TRUE(rover.is_navigable(stop) && rover.place_measured_at(stop) == by_the_barn);
+
+  const auto lake = SurveyArea::of_water(farm());
+  EXPECT_EQ(&lake->workspace_of("boat"), farm().get());
+  EXPECT_TRUE(lake->workspace_of("boat").may_stop_anywhere());
 }
 
 TEST(Roadmap, FindsAPassThatItsPointsMiss) {
@@ -73,7 +98,8 @@ TEST(Roadmap, FindsAPassThatItsPointsMiss) {
 }
 
 soil::TourProblem problem_of(const Path& sites, const std::vector<double>& speeds_mps) {
-  soil::TourProblem problem{.worth = std::vector<double>(sites.size(), 1), .visits = sites.size()};
+  soil::TourProblem problem{.utility = std::vector<double>(sites.size(), 1),
+                            .visits = sites.size()};
   std::vector<double> from_home_m;
   auto between_m = std::make_shared<std::vector<double>>();
   for (const Point site : sites) {
@@ -119,7 +145,7 @@ TEST(MinMaxTours, MatchAnExhaustiveSearch) {
 
 TEST(MinMaxTours, TheWeightChoosesBetweenWorthAndTravelWithinTheRange) {
   soil::TourProblem problem = problem_of({{900, 0}, {10, 0}}, {1});
-  problem.worth = {2, 1};
+  problem.utility = {2, 1};
   problem.visits = 1;
   Rng rng(1);
   EXPECT_EQ(soil::min_max_tours(problem, 20, rng), soil::TourSet{{0}});
@@ -134,12 +160,12 @@ TEST(MinMaxTours, TheWeightChoosesBetweenWorthAndTravelWithinTheRange) {
 class Survey {
  public:
   Survey(Choice planner, const Path& sites)
-      : session_(PlanningSession::open(
-                     {.water = farm(),
-                      .planner = std::move(planner),
-                      .land = Land::build({.sites = sites, .site_radius_m = 5}, farm()).value(),
-                      .sites = sites})
-                     .value()) {}
+      : session_(
+            PlanningSession::open(
+                {.area = SurveyArea::build(farm(), {.sites = sites, .site_radius_m = 5}).value(),
+                 .planner = std::move(planner),
+                 .sites = sites})
+                .value()) {}
 
   void join(const std::string& name, Point position) {
     boats.push_back({.name = name,

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <vector>
 
+#include "core/water/water_map.hpp"
+
 namespace flotilla {
 namespace {
 

@@ -115,7 +115,7 @@ TEST(Report, OfAFailureHoldsTheHeadlineAndTheScheduleEvenWithNoRecord) {
   fault.set_kind(pb::Fault::PARTITION);
   fault.set_at_s(60);
   fault.set_for_s(30);
-  const Result<Scenario> scenario = prepare_scenario(asked, load_site(asked).value());
+  const Result<Scenario> scenario = prepare_scenario(asked, load_geography(asked).value());
   ASSERT_TRUE(scenario) << scenario.error().message;
   const test::TempDir folder;
   ASSERT_TRUE(write_failure_report(*scenario, {}, "a sample was lost", folder / "seed-3.html"));

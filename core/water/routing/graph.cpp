@@ -14,7 +14,7 @@ struct Weight {
 using SparseRows = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, Weight,
                                                       boost::no_property, unsigned, unsigned>;
 
-struct HandOnSource : boost::default_dijkstra_visitor {
+struct PropagateSource : boost::default_dijkstra_visitor {
   void edge_relaxed(SparseRows::edge_descriptor edge, const SparseRows& graph) const {
     labels->source[target(edge, graph)] = labels->source[source(edge, graph)];
   }
@@ -45,7 +45,7 @@ Graph::Graph(std::span<const Point> places, std::span<const Leg> legs,
 
 Graph::~Graph() = default;
 
-void Graph::spread(Labels& labels, const std::vector<bool>& exact) const {
+void Graph::dijkstra(Labels& labels, const std::vector<bool>& exact) const {
   const SparseRows& graph = rows_->graph;
   const unsigned count = num_vertices(graph);
   std::vector<boost::default_color_type> colours(count, boost::white_color);
@@ -68,7 +68,7 @@ void Graph::spread(Labels& labels, const std::vector<bool>& exact) const {
   const auto by_vertex = [&](auto& values) {
     return boost::make_iterator_property_map(values.begin(), get(boost::vertex_index, graph));
   };
-  HandOnSource visitor;
+  PropagateSource visitor;
   visitor.labels = &labels;
   boost::dijkstra_shortest_paths_no_init(
       graph, starts.begin(), starts.end(), by_vertex(labels.previous), by_vertex(labels.distance_m),

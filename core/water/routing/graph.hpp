@@ -9,7 +9,7 @@
 
 namespace flotilla::water {
 
-/// For each vertex, the best way to it that is known.
+/// For each vertex, the shortest path to it that is known.
 struct Labels {
   explicit Labels(std::size_t count = 0)
       : distance_m(count, kInfinity), previous(count, -1), source(count, -1) {}
@@ -23,7 +23,7 @@ struct Labels {
 
   std::vector<double> distance_m;
   std::vector<int> previous;  ///< -1 at a start.
-  std::vector<int> source;    ///< Handed on from the start of the way.
+  std::vector<int> source;    ///< Of the start that the shortest path leaves from.
 };
 
 /// Places joined by straight two-way legs. It keeps Boost.Graph in one source file.
@@ -38,7 +38,7 @@ class Graph {
 
   /// Dijkstra's search from all labelled vertices at once. Labels marked in `exact` are known to
   /// be best already, so the search starts only from those at the rim of them.
-  void spread(Labels& labels, const std::vector<bool>& exact = {}) const;
+  void dijkstra(Labels& labels, const std::vector<bool>& exact = {}) const;
 
  private:
   struct Rows;

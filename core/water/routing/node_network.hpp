@@ -4,7 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/water/routing/fairway.hpp"
+#include "core/point_index.hpp"
+#include "core/water/routing/free_space.hpp"
 #include "core/water/routing/graph.hpp"
 
 namespace flotilla::water {
@@ -13,7 +14,7 @@ namespace flotilla::water {
 /// vertices along the banks carry those distances through channels that the lattice misses.
 class NodeNetwork {
  public:
-  explicit NodeNetwork(const Fairway& fairway);
+  explicit NodeNetwork(const FreeSpace& free_space);
 
   [[nodiscard]] std::span<const Point> nodes() const {
     return std::span(layout_.places).first(layout_.node_count);
@@ -34,14 +35,14 @@ class NodeNetwork {
     std::vector<Graph::Leg> bank_legs;
   };
 
-  static Layout lay_out(const Fairway& fairway);
+  static Layout lay_out(const FreeSpace& free_space);
   static void add_bank(const Path& ring, int part, Layout& layout);
   [[nodiscard]] Graph join_places() const;
-  [[nodiscard]] bool sees(const Foot& entry, int vertex) const;
+  [[nodiscard]] bool is_visible(const Foot& entry, int vertex) const;
 
-  const Fairway& fairway_;
+  const FreeSpace& free_space_;
   Layout layout_;
-  SegmentTree place_tree_;
+  PointIndex place_index_;
   Graph graph_;
   Labels to_nodes_;
 };

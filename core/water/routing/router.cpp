@@ -25,9 +25,10 @@ Path joined(const Path& start, std::size_t leave, const Path& middle, const Path
 
 }  // namespace
 
-bool Router::Corner::is_grazed_from(Point other) const {
+bool Router::Corner::is_tangent_from(Point other) const {
+  constexpr double kTolerance = 1e-9;
   const Point line = other - position;
-  return cross(line, back) * cross(line, ahead) >= -1e-9 * dot(line, line);
+  return cross(line, back) * cross(line, ahead) >= -kTolerance * dot(line, line);
 }
 
 std::vector<Router::Corner> Router::corners_of(std::span<const Polygon> parts) {
@@ -48,26 +49,27 @@ std::vector<Router::Corner> Router::corners_of(std::span<const Polygon> parts) {
 }
 
 /// The graph grows with the square of the corners, so a rough shore gives up deeper notches.
-std::vector<Polygon> Router::open_water(const Fairway& fairway) {
-  const double deepest_m = std::sqrt(area_m2(fairway.parts())) / 100;
-  for (double depth_m = fairway.margin_m() / 2;; depth_m *= 2) {
-    std::vector<Polygon> open = without_notches(fairway.parts(), depth_m);
+std::vector<Polygon> Router::open_water(const FreeSpace& free_space) {
+  constexpr double kWidthInDeepestNotches = 100;
+  const double deepest_m = std::sqrt(area_m2(free_space.parts())) / kWidthInDeepestNotches;
+  for (double depth_m = free_space.margin_m() / 2;; depth_m *= 2) {
+    std::vector<Polygon> open = without_notches(free_space.parts(), depth_m);
     if (depth_m > deepest_m || corners_of(open).size() <= kWantedCorners) return open;
   }
 }
 
-Router::Router(const Fairway& fairway) : Router(fairway, open_water(fairway)) {}
+Router::Router(const FreeSpace& free_space) : Router(free_space, open_water(free_space)) {}
 
-Router::Router(const Fairway& fairway, std::span<const Polygon> open)
-    : fairway_(fairway),
+Router::Router(const FreeSpace& free_space, std::span<const Polygon> open)
+    : free_space_(free_space),
       open_(open),
       corners_(corners_of(open)),
       graph_(join_corners()),
       trees_(corners_.size() <= kMaxCornersWithTrees ? corners_.size() : 0) {}
 
-bool Router::sees(Point from, const Corner& corner) const {
-  return !fairway_.water().plainly_leaves(from, corner.position) &&
-         fairway_.keeps_margin(from, corner.position);
+bool Router::is_visible(Point from, const Corner& corner) const {
+  return !free_space_.outline().plainly_leaves(from, corner.position) &&
+         free_space_.keeps_margin(from, corner.position);
 }
 
 Graph Router::join_corners() const {
@@ -78,7 +80,8 @@ Graph Router::join_corners() const {
     places.push_back(a.position);
     for (std::size_t k = i + 1; k < corners_.size() && corners_[k].part == a.part; ++k) {
       const Corner& b = corners_[k];
-      if (a.is_grazed_from(b.position) && b.is_grazed_from(a.position) && sees(a.position, b)) {
+      if (a.is_tangent_from(b.position) && b.is_tangent_from(a.position) &&
+          is_visible(a.position, b)) {
         legs.emplace_back(i, k);
       }
     }
@@ -87,16 +90,16 @@ Graph Router::join_corners() const {
 }
 
 std::optional<Router::Approach> Router::approach(Point end) const {
-  const std::optional<Foot> entry = fairway_.entry(end);
+  const std::optional<Foot> entry = free_space_.entry(end);
   if (!entry) return std::nullopt;
   Approach result{{end}, 0, entry->id};
   if (entry->position != end) {
     result.steps.push_back(entry->position);
-    if (!fairway_.is_navigable(end)) result.first_navigable = 1;
+    if (!free_space_.is_navigable(end)) result.first_navigable = 1;
   }
   if (!open_.contains(entry->position)) {
     const auto mouth = open_.edges().nearest_if(entry->position, kInfinity, [&](const Foot& foot) {
-      return foot.id == entry->id && fairway_.keeps_margin(entry->position, foot.position);
+      return foot.id == entry->id && free_space_.keeps_margin(entry->position, foot.position);
     });
     if (mouth && mouth->distance_m > 1e-9) result.steps.push_back(mouth->position);
   }
@@ -109,7 +112,7 @@ std::vector<Router::Link> Router::links(const Approach& approach, int part) cons
   for (auto corner = first; corner != last; ++corner) {
     for (std::size_t step = approach.first_navigable; step < approach.steps.size(); ++step) {
       const Point from = approach.steps[step];
-      if (!corner->is_grazed_from(from) || !sees(from, *corner)) continue;
+      if (!corner->is_tangent_from(from) || !is_visible(from, *corner)) continue;
       result.push_back(
           {static_cast<int>(corner - corners_.begin()), step,
            length_to_step_m(approach.steps, step) + distance_m(from, corner->position)});
@@ -124,7 +127,7 @@ const Labels& Router::tree_from(int corner) const {
   std::call_once(tree.grown, [&] {
     tree.labels = Labels(corners_.size());
     tree.labels.offer(corner, 0, corner);
-    graph_.spread(tree.labels);
+    graph_.dijkstra(tree.labels);
   });
   return tree.labels;
 }
@@ -132,7 +135,7 @@ const Labels& Router::tree_from(int corner) const {
 Path Router::straight_across(const Approach& start, const Approach& goal) const {
   for (std::size_t leave = start.first_navigable; leave < start.steps.size(); ++leave) {
     for (std::size_t join = goal.first_navigable; join < goal.steps.size(); ++join) {
-      if (fairway_.keeps_margin(start.steps[leave], goal.steps[join])) {
+      if (free_space_.keeps_margin(start.steps[leave], goal.steps[join])) {
         return joined(start.steps, leave, {}, goal.steps, join);
       }
     }
@@ -160,7 +163,7 @@ Path Router::round_corners(const Approach& start, const Approach& goal) const {
   Labels own_tree(trees_.empty() ? corners_.size() : 0);
   if (trees_.empty()) {
     for (const Link& link : arriving) own_tree.offer(link.corner, link.length_m, link.corner);
-    graph_.spread(own_tree);
+    graph_.dijkstra(own_tree);
     consider(own_tree, 0);
   } else {
     for (const Link& link : arriving) consider(tree_from(link.corner), link.length_m);
@@ -179,20 +182,20 @@ Path Router::round_corners(const Approach& start, const Approach& goal) const {
 Path Router::smoothed(const Path& path) const {
   Path result{path.front()};
   for (std::size_t i = 1; i + 1 < path.size(); ++i) {
-    if (!fairway_.is_clear(result.back(), path[i + 1])) result.push_back(path[i]);
+    if (!free_space_.is_clear(result.back(), path[i + 1])) result.push_back(path[i]);
   }
   result.push_back(path.back());
   return result;
 }
 
 std::optional<Path> Router::route(Point from, Point to) const {
-  if (fairway_.is_kept_out(to)) return std::nullopt;
+  if (free_space_.is_kept_out(to)) return std::nullopt;
   const std::optional<Approach> start = approach(from);
   const std::optional<Approach> goal = approach(to);
   if (!start || !goal) return std::nullopt;
   // A boat on its last leg into the margin must not be sent out again.
   if (distance_m(from, to) <= length_to_step_m(goal->steps, goal->first_navigable) + 1e-6 &&
-      fairway_.keeps_off_land(from, to)) {
+      free_space_.keeps_off_land(from, to)) {
     return Path{from, to};
   }
   Path best = straight_across(*start, *goal);

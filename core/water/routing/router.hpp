@@ -5,16 +5,16 @@
 #include <optional>
 #include <vector>
 
-#include "core/water/routing/fairway.hpp"
+#include "core/water/routing/free_space.hpp"
 #include "core/water/routing/graph.hpp"
 
 namespace flotilla::water {
 
 /// Shortest routes on the reduced visibility graph (LaValle, Planning Algorithms, 2006, 6.2.4):
-/// a taut route bends only at corners of the land, along lines that just graze them.
+/// a shortest route bends only at reflex corners, along lines that are tangent to them.
 class Router {
  public:
-  explicit Router(const Fairway& fairway);
+  explicit Router(const FreeSpace& free_space);
 
   [[nodiscard]] std::optional<Path> route(Point from, Point to) const;
 
@@ -25,7 +25,7 @@ class Router {
     Point ahead;
     int part = 0;
 
-    [[nodiscard]] bool is_grazed_from(Point other) const;
+    [[nodiscard]] bool is_tangent_from(Point other) const;
   };
   /// The steps from one end of a route to open water, the end itself first.
   struct Approach {
@@ -45,9 +45,9 @@ class Router {
   };
 
   static std::vector<Corner> corners_of(std::span<const Polygon> parts);
-  static std::vector<Polygon> open_water(const Fairway& fairway);
-  Router(const Fairway& fairway, std::span<const Polygon> open);
-  [[nodiscard]] bool sees(Point from, const Corner& corner) const;
+  static std::vector<Polygon> open_water(const FreeSpace& free_space);
+  Router(const FreeSpace& free_space, std::span<const Polygon> open);
+  [[nodiscard]] bool is_visible(Point from, const Corner& corner) const;
   [[nodiscard]] Graph join_corners() const;
 
   [[nodiscard]] std::optional<Approach> approach(Point end) const;
@@ -57,7 +57,7 @@ class Router {
   [[nodiscard]] Path round_corners(const Approach& start, const Approach& goal) const;
   [[nodiscard]] Path smoothed(const Path& path) const;
 
-  const Fairway& fairway_;
+  const FreeSpace& free_space_;
   Region open_;
   std::vector<Corner> corners_;
   Graph graph_;

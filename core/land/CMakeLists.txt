@@ -1,0 +1,1 @@
+flotilla_library(land PUBLIC flotilla_water)

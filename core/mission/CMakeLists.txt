@@ -1,0 +1,1 @@
+flotilla_library(mission PUBLIC flotilla_water)
