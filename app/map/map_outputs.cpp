@@ -9,7 +9,7 @@
 #include "app/web/report.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/table/cells.hpp"
-#include "drivers/table/times.hpp"
+#include "drivers/table/time/times.hpp"
 
 namespace flotilla::mapping {
 namespace {

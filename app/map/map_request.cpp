@@ -45,6 +45,7 @@ Result<SampleFile> sample_file(const Arguments& arguments) {
     file.nodata.push_back(FLOTILLA_TRY(in_context("--nodata", parse_number(text))));
   }
   file.where = arguments.list("--where");
+  file.keep_all = arguments.has("--keep-all");
   if (arguments.has("--depth")) file.covariates.push_back(arguments.text("--depth"));
   return file;
 }
@@ -94,9 +95,9 @@ Result<Choice> model_choice(const Arguments& arguments) {
 
 Result<> check_companions(const Arguments& arguments) {
   const std::pair<const char*, const char*> needs[] = {
-      {"--at-time", "--time"},         {"--at-depth", "--depth"}, {"--grid", "--covariates"},
-      {"--raster", "--covariates"},    {"--log-time", "--track"}, {"--track-time", "--track"},
-      {"--track-offset-s", "--track"}, {"--area-crs", "--area"},  {"--value", "--out"}};
+      {"--at-time", "--time"},      {"--at-depth", "--depth"},   {"--grid", "--covariates"},
+      {"--raster", "--covariates"}, {"--track-time", "--track"}, {"--track-offset-s", "--track"},
+      {"--area-crs", "--area"},     {"--value", "--out"}};
   for (const auto& [flag, companion] : needs) {
     if (arguments.has(flag) && !arguments.has(companion))
       return invalid("{} needs {}", flag, companion);
@@ -109,7 +110,7 @@ Result<> check_companions(const Arguments& arguments) {
 std::vector<Flag> map_flags() {
   // clang-format off
   return {
-      {"SAMPLES", "FILE", "A CSV or other text table, a workbook, or a GIS point file", true},
+      {"SAMPLES", "FILE", "A text table, workbook, GIS or NetCDF file, or a boat's or instrument's log", true},
       {"--value", "COL", "A column to map, by name or number; several as A,B. Leave it out to list them", false, true},
       {"--out", "DIR", "The folder for the results; needed with --value"},
       {"--x", "COL", "Longitude or easting (default: found by name)"},
@@ -119,6 +120,7 @@ std::vector<Flag> map_flags() {
       {"--area-crs", "CRS", "The system of an --area that names none (default: --crs)"},
       {"--cell-m", "M", "The map's cell size (default: to suit the area)"},
       {"--where", "TEST", "Use only rows that pass, such as 'depth<1' or 'site=North'", false, true},
+      {"--keep-all", "", "Keep readings that seem not to belong, and merge surveys months apart"},
       {"--cv", "KxN", "Cross-validate with K folds N times, or none (default: 5x10 to 5x1)"},
       {"--folds", "KIND", "random or blocks (default: blocks along a track)"},
       {"--seed", "N", "For drawing the folds (default: 1)"},
@@ -134,7 +136,7 @@ std::vector<Flag> map_flags() {
       {"--model", "NAME", "default or thesis"},
       {"--set", "model.KEY=VALUE", "An option of the model", false, true},
       {"--track", "FILE", "A GPS log to take the positions from, by time"},
-      {"--log-time", "COL", "The samples' time for --track (default: found by content)"},
+      {"--log-time", "COL", "The samples' time, to place them by (default: found by content)"},
       {"--track-time", "COL", "The track's time (default: found by content)"},
       {"--track-offset-s", "S", "Seconds to add to the track's times"},
       {"--degrees", "FORM", "plain, e7, e6 or nmea, where the file leaves it open"},

@@ -8,7 +8,7 @@
 #include "core/water/local_frame.hpp"
 #include "drivers/gis/read_water.hpp"
 #include "drivers/table/columns.hpp"
-#include "drivers/table/times.hpp"
+#include "drivers/table/time/times.hpp"
 
 namespace flotilla::mapping {
 namespace {
@@ -24,9 +24,11 @@ Frame frame_around(const SampleRows& rows) {
           {}};
 }
 
-/// A stray is one of the farthest tenth, cut off by a gap far wider than the rest of the survey.
+/// A stray fix is one of the farthest tenth, cut off by a gap far wider than the rest of the
+/// survey.
 void skip_strays(SampleRows& rows) {
   constexpr std::size_t kLeastKept = 5;
+  constexpr std::size_t kRowsForEachStray = 10;
   constexpr double kGapRatio = 10;
   constexpr double kLeastGapM = 1000;
   const Point centre = median_position(rows);
@@ -35,7 +37,9 @@ void skip_strays(SampleRows& rows) {
     distances_m.push_back(distance_m(position, centre));
   std::ranges::sort(distances_m);
   const std::size_t count = distances_m.size();
-  for (std::size_t i = std::max(kLeastKept, count - (count + 9) / 10); i < count; ++i) {
+  for (std::size_t i =
+           std::max(kLeastKept, count - (count + kRowsForEachStray - 1) / kRowsForEachStray);
+       i < count; ++i) {
     const double rim_m = distances_m[i - 1];
     if (distances_m[i] <= kGapRatio * rim_m + kLeastGapM) continue;
     rows.skip_if([&](const Row& row) {
@@ -53,7 +57,9 @@ void skip_strays(SampleRows& rows) {
 /// Samples a little outside stay, since outlines and fixes both have errors.
 void skip_far_outside(SampleRows& rows, const WaterSpec& area) {
   const water::Region region(area.water);
-  const double reach_m = std::max(50.0, std::sqrt(area_m2(area.water)) / 10);
+  constexpr double kLeastReachM = 50;
+  constexpr double kReachShareOfSize = 0.1;
+  const double reach_m = std::max(kLeastReachM, kReachShareOfSize * std::sqrt(area_m2(area.water)));
   rows.skip_if([&](const Row& row) {
     const double outside_m =
         region.contains(row.sample.position) ? 0 : -region.depth_m(row.sample.position);
@@ -63,7 +69,7 @@ void skip_far_outside(SampleRows& rows, const WaterSpec& area) {
 
 /// A reader's advice names a setting or flag; this puts in the one that applies here.
 template <class T>
-Result<T> advising(std::string_view usual, std::string_view instead, Result<T> result) {
+Result<T> with_flag_renamed(std::string_view usual, std::string_view instead, Result<T> result) {
   if (result) return result;
   std::string& text = result.error().message;
   for (std::size_t at = 0; (at = text.find(usual, at)) != std::string::npos; at += instead.size())
@@ -73,8 +79,8 @@ Result<T> advising(std::string_view usual, std::string_view instead, Result<T> r
 
 Result<WaterSpec> read_area(const MapRequest& request) {
   const WaterFiles files{.map = request.area, .crs = request.area_crs, .cell_m = request.cell_m};
-  return advising("--set map.crs=", "--area-crs ",
-                  advising("--set map.cell_m=", "--cell-m ", read_water(files)));
+  return with_flag_renamed("--set map.crs=", "--area-crs ",
+                           with_flag_renamed("--set map.cell_m=", "--cell-m ", read_water(files)));
 }
 
 Result<> place_in_area(const WaterSpec& area, Survey& survey) {
@@ -83,8 +89,9 @@ Result<> place_in_area(const WaterSpec& area, Survey& survey) {
   FLOTILLA_TRY(survey.frame.place(survey.samples));
   skip_far_outside(survey.samples, area);
   if (!survey.samples.rows.empty()) return {};
-  return invalid("no row lies in --area{}",
-                 area.origin ? "; " + why_misplaced(centre, *area.origin) : "");
+  return invalid(
+      "no row lies in --area{}",
+      area.origin ? "; " + why_misplaced(centre, *area.origin, survey.samples.swap_flags) : "");
 }
 
 /// With no outline to check them by, positions are only checked for being likely.
@@ -92,7 +99,9 @@ Result<> place_alone(const SampleFile& file, Survey& survey) {
   survey.frame = frame_around(survey.samples);
   const std::size_t usable = survey.samples.rows.size();
   FLOTILLA_TRY(survey.frame.place(survey.samples));
-  if (5 * survey.samples.rows.size() < 4 * usable) {
+  constexpr double kMinShareInReach = 0.8;
+  if (static_cast<double>(survey.samples.rows.size()) <
+      kMinShareInReach * static_cast<double>(usable)) {
     return invalid(
         "as degrees, its positions spread over more than {} km; if they are metres on a plot, give "
         "--crs local, or else choose a place with --area",
@@ -101,22 +110,26 @@ Result<> place_alone(const SampleFile& file, Survey& survey) {
   const std::optional<LonLat> origin = survey.frame.origin;
   if (origin && file.format.crs.empty() && looks_swapped(*origin)) {
     return invalid(
-        "lies in polar seas or ice, at {}: latitude and longitude look swapped. If it is really "
-        "there, give --crs EPSG:4326",
-        place_text(*origin));
+        "lies in polar seas or ice, at {}: latitude and longitude look swapped. Give {} to swap "
+        "them, or --crs EPSG:4326 if it is really there",
+        place_text(*origin), survey.samples.swap_flags);
   }
   skip_strays(survey.samples);
   return {};
 }
 
+/// A narrow band round the samples, and the gaps between their transects.
 Result<std::vector<Polygon>> surroundings(std::span<const Point> points) {
   Box box = water::kEmptyBox;
   for (const Point point : points) box = water::including(box, point);
   const double across_m = distance_m(box.min, box.max);
   const double spacing_m = across_m / std::sqrt(static_cast<double>(points.size()));
   constexpr double kLeastReachM = 5;
-  return neighbourhood(points, std::max({0.03 * across_m, 0.5 * spacing_m, kLeastReachM}),
-                       std::max(0.25 * across_m, 2 * spacing_m));
+  constexpr double kReachShareOfExtent = 0.03;
+  constexpr double kGapShareOfExtent = 0.25;
+  return neighbourhood(points,
+                       std::max({kReachShareOfExtent * across_m, spacing_m / 2, kLeastReachM}),
+                       std::max(kGapShareOfExtent * across_m, 2 * spacing_m));
 }
 
 double spacing_of(const Path& points) {
@@ -151,8 +164,10 @@ Result<PointTable> read_points(const std::filesystem::path& path,
   if (path == request.predict && request.has_depth && has(samples.covariates.back())) {
     file.covariates.push_back(samples.covariates.back());
   }
-  SampleRows rows = FLOTILLA_TRY(advising("--crs", "--points-crs", sample_rows(table, file)));
-  FLOTILLA_TRY(in_context(path.string(), advising("--crs", "--points-crs", frame.place(rows))));
+  SampleRows rows =
+      FLOTILLA_TRY(with_flag_renamed("--crs", "--points-crs", sample_rows(table, file)));
+  FLOTILLA_TRY(
+      in_context(path.string(), with_flag_renamed("--crs", "--points-crs", frame.place(rows))));
   if (file.time.empty()) {
     for (Row& row : rows.rows) row.sample.time_s = NAN;
   }
@@ -190,7 +205,7 @@ Result<> choose_time_and_depth(const MapRequest& request, Survey& survey) {
   survey.time_s = request.at_time.empty()
                       ? last_s
                       : FLOTILLA_TRY(in_context("--at-time", table::parse_time(request.at_time)));
-  const double span_s = std::max(last_s - first_s, 86'400.0);
+  const double span_s = std::max(last_s - first_s, table::kDayS);
   if (*survey.time_s < first_s - span_s || *survey.time_s > last_s + span_s) {
     return invalid("--at-time is {}, far from the samples, which run from {} to {}",
                    table::time_text(*survey.time_s), table::time_text(first_s),
@@ -242,12 +257,15 @@ Path positions_of(const SampleRows& rows) {
 
 Result<Survey> read_survey(const MapRequest& request) {
   Survey survey;
-  {
-    const Table table = FLOTILLA_TRY(read_table(request.samples));
-    survey.samples = FLOTILLA_TRY(sample_rows(table, request.samples));
-    survey.rows_read = table.size();
-    survey.has_times =
-        !request.samples.time.empty() || table::find_time_columns(table, "", "").has_value();
+  SampleFile file = request.samples;
+  file.is_one_survey = true;
+  survey.samples = FLOTILLA_TRY(sample_rows(FLOTILLA_TRY(read_table(file)), file));
+  survey.rows_read = survey.samples.rows_read;
+  survey.has_times = survey.samples.has_times;
+  if (survey.samples.screened > 0) {
+    survey.samples.notes.push_back(
+        fmt::format("{} readings that do not belong are left out; --keep-all keeps them",
+                    survey.samples.screened));
   }
   const std::string place = request.samples.path.string();
   WaterSpec area;

@@ -29,6 +29,7 @@ Result<Outlines> raster_outlines(GDALDatasetH dataset, const std::string& crs, d
 struct Fence {
   std::vector<Polygon> inclusions;
   std::vector<Polygon> exclusions;
+  bool is_survey = false;  ///< The plan has no inclusion fence, so `inclusions` are its surveys.
 };
 Result<Fence> read_fence(const std::filesystem::path& file);
 

@@ -5,6 +5,7 @@
 
 #include "core/water/geometry/region.hpp"
 #include "drivers/gis/gdal.hpp"
+#include "drivers/gis/netcdf_grid.hpp"
 #include "drivers/gis/read_water.hpp"
 
 namespace flotilla {
@@ -104,9 +105,9 @@ Result<Raster> band_of(GDALDatasetH source, GDALDatasetH warped, int number, con
 }
 
 Result<std::vector<Raster>> bands_of(const std::filesystem::path& file, const WaterSpec& water,
-                                     const std::string& stated_crs) {
+                                     const std::string& stated_crs, const BandChoice& choice) {
   gis::Session session;
-  const gis::Dataset source = FLOTILLA_TRY(session.open(file, GDAL_OF_RASTER));
+  const gis::Dataset source = FLOTILLA_TRY(gis::open_grid(session, file, GDAL_OF_RASTER, choice));
   int count = GDALGetRasterCount(source.get());
   if (count == 0)
     return invalid("has no bands; extract one of its subdatasets with gdal_translate");
@@ -151,8 +152,8 @@ Result<std::vector<Raster>> bands_of(const std::filesystem::path& file, const Wa
 }  // namespace
 
 Result<std::vector<Raster>> read_bands(const std::filesystem::path& file, const WaterSpec& water,
-                                       const std::string& crs) {
-  return in_context(file.string(), bands_of(file, water, crs));
+                                       const std::string& crs, const BandChoice& choice) {
+  return in_context(file.string(), bands_of(file, water, crs, choice));
 }
 
 }  // namespace flotilla

@@ -34,6 +34,25 @@ Result<Path> circle_of(const Json& plan, const Json& zone) {
   return ring;
 }
 
+Result<Path> ring_of(const Json& owner, std::string_view what) {
+  Path ring;
+  for (const Json& pair : owner.at("polygon")) ring.push_back(position_of(pair));
+  if (ring.size() < 3) return invalid("has a {} polygon of {} vertices", what, ring.size());
+  return ring;
+}
+
+/// The polygon of a structure scan is a structure, and no water.
+Result<> add_surveys(const Json& plan, std::string& place, Fence& fence) {
+  int number = 0;
+  for (const Json& item : plan.value("mission", Json::object()).value("items", Json::array())) {
+    place = fmt::format("mission item {}: ", ++number);
+    if (item.value("complexItemType", "") == "survey")
+      fence.inclusions.push_back({FLOTILLA_TRY(ring_of(item, "survey"))});
+  }
+  fence.is_survey = true;
+  return {};
+}
+
 /// Keeps `place` at the zone being read, for the message if that throws.
 Result<Fence> fence_of(const Json& plan, std::string& place) {
   Fence fence;
@@ -47,15 +66,13 @@ Result<Fence> fence_of(const Json& plan, std::string& place) {
   int circles = 0;
   for (const Json& zone : zones.contains("polygons") ? zones["polygons"] : none) {
     place = fmt::format("fence polygon {}: ", ++polygons);
-    Path ring;
-    for (const Json& pair : zone.at("polygon")) ring.push_back(position_of(pair));
-    if (ring.size() < 3) return invalid("has a fence polygon of {} vertices", ring.size());
-    add(zone, std::move(ring));
+    add(zone, FLOTILLA_TRY(ring_of(zone, "fence")));
   }
   for (const Json& zone : zones.contains("circles") ? zones["circles"] : none) {
     place = fmt::format("fence circle {}: ", ++circles);
     add(zone, FLOTILLA_TRY(circle_of(plan, zone)));
   }
+  if (fence.inclusions.empty()) FLOTILLA_TRY(add_surveys(plan, place, fence));
   return fence;
 }
 

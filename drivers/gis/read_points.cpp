@@ -23,33 +23,53 @@ std::vector<std::string> fields_of(OGRFeatureH feature) {
   return cells;
 }
 
-/// Null unless the feature is a single point.
-OGRGeometryH point_of(OGRFeatureH feature) {
+/// A multipoint, as soundings often are, gives each of its points.
+std::vector<OGRGeometryH> points_of(OGRFeatureH feature) {
   OGRGeometryH shape = OGR_F_GetGeometryRef(feature);
-  if (shape != nullptr && wkbFlatten(OGR_G_GetGeometryType(shape)) == wkbMultiPoint &&
-      OGR_G_GetGeometryCount(shape) == 1) {
-    shape = OGR_G_GetGeometryRef(shape, 0);
-  }
-  const bool is_point = shape != nullptr && OGR_G_IsEmpty(shape) == 0 &&
-                        wkbFlatten(OGR_G_GetGeometryType(shape)) == wkbPoint;
-  return is_point ? shape : nullptr;
+  if (shape == nullptr) return {};
+  const OGRwkbGeometryType type = wkbFlatten(OGR_G_GetGeometryType(shape));
+  std::vector<OGRGeometryH> points;
+  if (type == wkbPoint) points.push_back(shape);
+  for (int i = 0; type == wkbMultiPoint && i < OGR_G_GetGeometryCount(shape); ++i)
+    points.push_back(OGR_G_GetGeometryRef(shape, i));
+  std::erase_if(points, OGR_G_IsEmpty);
+  return points;
 }
 
-GisRows point_rows(OGRLayerH layer) {
-  GisRows result{{{}}};
-  OGRFeatureDefnH fields = OGR_L_GetLayerDefn(layer);
-  for (int i = 0; i < OGR_FD_GetFieldCount(fields); ++i) {
-    result.rows[0].emplace_back(OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(fields, i)));
-  }
-  result.rows[0].insert(result.rows[0].end(), {"point_x", "point_y"});
+bool has_points(OGRLayerH layer) {
   while (const gis::Feature feature{OGR_L_GetNextFeature(layer)}) {
-    std::vector<std::string>& cells = result.rows.emplace_back(fields_of(feature.get()));
-    OGRGeometryH point = point_of(feature.get());
-    result.has_points = result.has_points || point != nullptr;
-    for (const auto coordinate : {OGR_G_GetX, OGR_G_GetY}) {
-      cells.push_back(point != nullptr ? fmt::format("{:.10f}", coordinate(point, 0)) : "");
+    if (!points_of(feature.get()).empty()) return true;
+  }
+  return false;
+}
+
+Result<PointLayer> point_rows(OGRLayerH layer, const RowSink& sink) {
+  PointLayer result;
+  OGRFeatureDefnH fields = OGR_L_GetLayerDefn(layer);
+  for (int i = 0; i < OGR_FD_GetFieldCount(fields); ++i)
+    result.names.emplace_back(OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(fields, i)));
+  result.x_column = result.names.size();
+  result.names.insert(result.names.end(), {"point_x", "point_y"});
+  bool has_heights = false;
+  int number = 0;
+  OGR_L_ResetReading(layer);
+  while (const gis::Feature feature{OGR_L_GetNextFeature(layer)}) {
+    std::vector<std::string> cells = fields_of(feature.get());
+    const std::vector<OGRGeometryH> points = points_of(feature.get());
+    ++number;
+    if (points.empty()) FLOTILLA_TRY(sink(cells, number));
+    for (OGRGeometryH point : points) {
+      cells.resize(result.x_column);
+      for (const auto coordinate : {OGR_G_GetX, OGR_G_GetY})
+        cells.push_back(fmt::format("{:.10f}", coordinate(point, 0)));
+      if (OGR_G_Is3D(point) != 0) cells.push_back(fmt::format("{}", OGR_G_GetZ(point, 0)));
+      has_heights = has_heights || OGR_G_GetZ(point, 0) != 0;
+      FLOTILLA_TRY(sink(cells, number));
     }
   }
+  // KML gives every point a height, of 0 if it has none.
+  if (has_heights)
+    result.names.emplace_back(OGR_FD_GetFieldIndex(fields, "z") < 0 ? "z" : "point_z");
   return result;
 }
 
@@ -60,48 +80,33 @@ std::string wkt_of(const gis::Crs& crs) {
   return gis::Owned<char*, VSIFree>(text).get();
 }
 
-Result<GisRows> only_point_layer(GDALDatasetH dataset, const std::string& crs) {
-  GisRows found;
-  OGRLayerH found_in = nullptr;
-  // A GPS unit saves its waypoints in the same file as its track.
-  OGRLayerH track = GDALDatasetGetLayerByName(dataset, "track_points");
-  const bool has_track = track != nullptr && OGR_L_GetFeatureCount(track, TRUE) > 0;
+Result<OGRLayerH> only_point_layer(GDALDatasetH dataset) {
+  OGRLayerH found = nullptr;
   for (int i = 0; i < GDALDatasetGetLayerCount(dataset); ++i) {
     OGRLayerH layer = GDALDatasetGetLayer(dataset, i);
-    if (has_track && layer != track) continue;
-    GisRows rows = point_rows(layer);
-    if (!rows.has_points) continue;
-    if (found_in != nullptr) {
+    if (!has_points(layer)) continue;
+    if (found != nullptr) {
       return invalid("has points in both '{}' and '{}'; save one layer by itself, as with ogr2ogr",
-                     OGR_L_GetName(found_in), OGR_L_GetName(layer));
+                     OGR_L_GetName(found), OGR_L_GetName(layer));
     }
-    found = std::move(rows);
-    found.crs = wkt_of(FLOTILLA_TRY(gis::layer_crs(dataset, layer, crs)));
-    found_in = layer;
+    found = layer;
   }
-  if (has_track) found.notes.emplace_back("only the track is read, and no waypoints");
   return found;
 }
 
 /// The others are taken to be notes and charts.
-GisRows fullest_sheet(GDALDatasetH workbook) {
-  GisRows fullest;
-  std::size_t most_cells = 0;
-  const int sheets = GDALDatasetGetLayerCount(workbook);
-  for (int i = 0; i < sheets; ++i) {
+OGRLayerH largest_sheet(GDALDatasetH workbook) {
+  OGRLayerH largest = nullptr;
+  GIntBig most_cells = 0;
+  for (int i = 0; i < GDALDatasetGetLayerCount(workbook); ++i) {
     OGRLayerH sheet = GDALDatasetGetLayer(workbook, i);
-    GisRows read;
-    while (const gis::Feature row{OGR_L_GetNextFeature(sheet)})
-      read.rows.push_back(fields_of(row.get()));
-    const std::size_t cells = read.rows.empty() ? 0 : read.rows.size() * read.rows[0].size();
+    const GIntBig cells =
+        OGR_L_GetFeatureCount(sheet, TRUE) * OGR_FD_GetFieldCount(OGR_L_GetLayerDefn(sheet));
     if (cells <= most_cells) continue;
-    if (sheets > 1)
-      read.notes.push_back(
-          fmt::format("only the largest sheet, '{}', is read", OGR_L_GetName(sheet)));
-    fullest = std::move(read);
+    largest = sheet;
     most_cells = cells;
   }
-  return fullest;
+  return largest;
 }
 
 /// GDAL counts a workbook's days from 1900 whatever it says.
@@ -127,33 +132,41 @@ void move_to_1904(std::string& cell) {
                            static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day())));
 }
 
-bool is_workbook(const std::filesystem::path& file) {
-  return gis::has_extension(file, {".xlsx", ".xls", ".ods"});
-}
-
 }  // namespace
 
-bool holds_features(const std::filesystem::path& file) {
-  return is_workbook(file) ||
-         gis::has_extension(file, {".gpkg", ".shp", ".zip", ".geojson", ".json", ".kml", ".kmz",
-                                   ".gpx", ".gml", ".fgb"});
+Result<PointLayer> read_point_layer(const std::filesystem::path& file, const std::string& crs,
+                                    const RowSink& sink) {
+  gis::Session session;
+  const gis::Dataset dataset = FLOTILLA_TRY(session.open(file, GDAL_OF_VECTOR));
+  OGRLayerH layer = FLOTILLA_TRY(only_point_layer(dataset.get()));
+  FLOTILLA_TRY(session.check());
+  if (layer == nullptr) return invalid("holds no points");
+  PointLayer result = FLOTILLA_TRY(point_rows(layer, sink));
+  result.crs = wkt_of(FLOTILLA_TRY(gis::layer_crs(dataset.get(), layer, crs)));
+  FLOTILLA_TRY(session.check());
+  return result;
 }
 
-Result<GisRows> read_features(const std::filesystem::path& file, const std::string& crs) {
+Result<std::string> read_largest_sheet(const std::filesystem::path& file, const RowSink& sink) {
   // A sheet's header is found as a text file's is, since it too may have a preamble.
   const CPLConfigOptionSetter xlsx("OGR_XLSX_HEADERS", "DISABLE", false);
   const CPLConfigOptionSetter xls("OGR_XLS_HEADERS", "DISABLE", false);
   const CPLConfigOptionSetter ods("OGR_ODS_HEADERS", "DISABLE", false);
   gis::Session session;
-  const gis::Dataset dataset = FLOTILLA_TRY(session.open(file, GDAL_OF_VECTOR));
-  GisRows result = is_workbook(file) ? fullest_sheet(dataset.get())
-                                     : FLOTILLA_TRY(only_point_layer(dataset.get(), crs));
+  const gis::Dataset workbook = FLOTILLA_TRY(session.open(file, GDAL_OF_VECTOR));
+  OGRLayerH sheet = largest_sheet(workbook.get());
   FLOTILLA_TRY(session.check());
-  if (!is_workbook(file) && !result.has_points) return invalid("holds no points");
-  if (gis::has_extension(file, {".xlsx"}) && counts_days_from_1904(file)) {
-    for (std::vector<std::string>& row : result.rows) std::ranges::for_each(row, move_to_1904);
+  if (sheet == nullptr) return invalid("is empty");
+  const bool from_1904 = gis::has_extension(file, {".xlsx"}) && counts_days_from_1904(file);
+  int number = 0;
+  OGR_L_ResetReading(sheet);
+  while (const gis::Feature row{OGR_L_GetNextFeature(sheet)}) {
+    std::vector<std::string> cells = fields_of(row.get());
+    if (from_1904) std::ranges::for_each(cells, move_to_1904);
+    FLOTILLA_TRY(sink(cells, ++number));
   }
-  return result;
+  if (GDALDatasetGetLayerCount(workbook.get()) == 1) return "";
+  return fmt::format("only the largest sheet, '{}', is read", OGR_L_GetName(sheet));
 }
 
 Result<bool> is_geographic(const std::string& crs) {

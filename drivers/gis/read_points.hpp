@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,19 +12,21 @@
 
 namespace flotilla {
 
-/// The rows of a GIS point layer or of a workbook's largest sheet, as text.
-struct GisRows {
-  /// A point layer starts with its field names, and its last two columns are the points' x and y.
-  std::vector<std::vector<std::string>> rows;
-  bool has_points = false;
-  std::string crs = {};  ///< Of the points; empty if the file names none and none was stated.
-  std::vector<std::string> notes = {};
+/// Takes each row as text, with the number of its feature or its place in the sheet.
+using RowSink = std::function<Result<>(std::span<const std::string> cells, int number)>;
+
+struct PointLayer {
+  /// The layer's fields, then the points' x and y, and their z if they have one.
+  std::vector<std::string> names;
+  std::size_t x_column = 0;
+  std::string crs;  ///< Empty if the file names none and none was stated.
 };
 
-/// Whether the file's extension is one that `read_features` is for.
-bool holds_features(const std::filesystem::path& file);
-/// `crs` is for a file that names none.
-Result<GisRows> read_features(const std::filesystem::path& file, const std::string& crs);
+/// Reads the file's only layer of points. `crs` is for a file that names none.
+Result<PointLayer> read_point_layer(const std::filesystem::path& file, const std::string& crs,
+                                    const RowSink& sink);
+/// Returns a note for the user if the workbook has other sheets.
+Result<std::string> read_largest_sheet(const std::filesystem::path& file, const RowSink& sink);
 
 /// Whether a system, given as a code such as EPSG:28992, is in degrees.
 Result<bool> is_geographic(const std::string& crs);

@@ -5,6 +5,7 @@
 
 #include "core/water/geometry/region.hpp"
 #include "core/water/local_frame.hpp"
+#include "drivers/gis/netcdf_grid.hpp"
 #include "drivers/gis/outlines.hpp"
 #include "drivers/gis/select_features.hpp"
 
@@ -19,7 +20,8 @@ struct Areas {
   std::vector<Polygon> excluded = {};
   bool is_local = false;
   bool is_fence = false;
-  bool is_drawn = false;  ///< From a vector file.
+  bool is_survey = false;  ///< A plan's surveys stand in for its inclusion fences.
+  bool is_drawn = false;   ///< From a vector file.
 };
 
 template <class Visit>
@@ -130,10 +132,14 @@ Result<Areas> read_areas(const std::filesystem::path& file, const WaterFiles& fi
     gis::Fence fence = FLOTILLA_TRY(gis::read_fence(file));
     FLOTILLA_TRY(check_degrees(fence.inclusions, !files.crs.empty()));
     FLOTILLA_TRY(check_degrees(fence.exclusions, !files.crs.empty()));
-    return Areas{std::move(fence.inclusions), std::move(fence.exclusions), false, true};
+    return Areas{.inside = std::move(fence.inclusions),
+                 .excluded = std::move(fence.exclusions),
+                 .is_fence = true,
+                 .is_survey = fence.is_survey};
   }
   gis::Session session;
-  const gis::Dataset dataset = FLOTILLA_TRY(session.open(file, GDAL_OF_VECTOR | GDAL_OF_RASTER));
+  const gis::Dataset dataset =
+      FLOTILLA_TRY(gis::open_grid(session, file, GDAL_OF_VECTOR | GDAL_OF_RASTER));
   if (!lake.empty()) FLOTILLA_TRY(gis::select_features(dataset.get(), lake));
   std::vector<Outlines> layers = FLOTILLA_TRY(gis::vector_outlines(dataset.get(), files.crs));
   FLOTILLA_TRY(session.check());
@@ -249,14 +255,14 @@ Result<WaterSpec> read_map(const WaterFiles& files) {
   const Areas areas = FLOTILLA_TRY(read_areas(files.map, files, files.lake));
   if (areas.inside.empty()) {
     return invalid("has no water: it holds no {}",
-                   areas.is_fence ? "inclusion fence" : "polygon and no closed line");
+                   areas.is_fence ? "inclusion fence and no survey" : "polygon and no closed line");
   }
   if (!areas.is_local) spec.origin = origin_of(areas.inside);
   spec.water = in_frame(areas.inside, spec.origin);
   spec.keep_out = in_frame(areas.excluded, spec.origin);
   FLOTILLA_TRY(validate(spec));
   if (areas.is_drawn) FLOTILLA_TRY(check_nesting(spec));
-  if (areas.is_fence) spec.water = FLOTILLA_TRY(common_water(spec.water));
+  if (areas.is_fence && !areas.is_survey) spec.water = FLOTILLA_TRY(common_water(spec.water));
   spec.water = FLOTILLA_TRY(merged(spec.water));
   if (spec.water.empty()) return invalid("has no water: its polygons enclose nothing");
   if (files.lake_at) spec = FLOTILLA_TRY(lake_at(*files.lake_at, std::move(spec)));

@@ -29,11 +29,17 @@ Result<WaterSpec> read_water(const WaterFiles& files);
 /// latitude and longitude are swapped.
 bool looks_swapped(LonLat place);
 
+/// Which bands a NetCDF grid has: each variable at its first time, or one variable at every time.
+struct BandChoice {
+  bool over_time = false;
+  std::string variable = {};  ///< The one to follow, if the file has several.
+};
+
 /// Every band of a raster, resampled into the water's local frame at about its own resolution.
 /// Cells with no data take the nearest valid value, so bands can be interpolated up to the shore.
 /// A band is named by its description, else `band_1` and so on. Fails if it misses the water.
 /// `crs` is for a file that names none.
 Result<std::vector<Raster>> read_bands(const std::filesystem::path& file, const WaterSpec& water,
-                                       const std::string& crs = {});
+                                       const std::string& crs = {}, const BandChoice& choice = {});
 
 }  // namespace flotilla

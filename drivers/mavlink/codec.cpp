@@ -115,6 +115,22 @@ std::string encode(Packet packet) {
   return frame + checksum(frame, shape);
 }
 
+std::optional<Frame> frame_at(std::string_view bytes) {
+  if (bytes.empty() || !is_start(bytes[0])) return {};
+  const std::optional<Header> header = read_header(bytes);
+  if (!header || bytes.size() < header->frame_bytes()) return {};
+  std::optional<Message> message = blank_message(header->id);
+  if (!message) return Frame{header->frame_bytes()};
+  const Shape shape = shape_of(*message);
+  const std::string_view summed = bytes.substr(0, header->bytes + header->payload_bytes);
+  if (!header->suits(shape) ||
+      bytes.substr(summed.size(), kChecksumBytes) != checksum(summed, shape))
+    return {};
+  read_payload(summed.substr(header->bytes), *message);
+  return Frame{header->frame_bytes(),
+               Packet{header->sequence, header->system, header->component, *message}};
+}
+
 std::vector<Packet> Decoder::feed(std::string_view bytes) {
   pending_ += bytes;
   std::vector<Packet> packets;
@@ -134,7 +150,7 @@ std::size_t Decoder::consume(std::string_view bytes, std::vector<Packet>& packet
   const std::optional<Header> header = read_header(bytes);
   if (!header) return 0;
   const std::size_t frame_bytes = header->frame_bytes();
-  std::optional<Message> message = blank_message(header->id);
+  const std::optional<Message> message = blank_message(header->id);
   if (!message) {
     // Its checksum cannot be checked, so its length is believed only between two other frames.
     // Searching inside it instead would take a log download's contents for news.
@@ -143,13 +159,11 @@ std::size_t Decoder::consume(std::string_view bytes, std::vector<Packet>& packet
     return is_start(bytes[frame_bytes]) ? frame_bytes : 1;
   }
 
-  const Shape shape = shape_of(*message);
-  if (!header->suits(shape)) return 1;
+  if (!header->suits(shape_of(*message))) return 1;
   if (bytes.size() < frame_bytes) return 0;
-  const std::string_view summed = bytes.substr(0, header->bytes + header->payload_bytes);
-  if (bytes.substr(summed.size(), kChecksumBytes) != checksum(summed, shape)) return 1;
-  read_payload(summed.substr(header->bytes), *message);
-  packets.push_back({header->sequence, header->system, header->component, *message});
+  const std::optional<Frame> frame = frame_at(bytes);
+  if (!frame || !frame->packet) return 1;
+  packets.push_back(*frame->packet);
   return frame_bytes;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,17 @@ struct Packet {
 
 /// An unsigned MAVLink 2 frame, without its payload's trailing zeros.
 std::string encode(Packet packet);
+
+inline constexpr std::size_t kMaxFrameBytes = 280;
+
+struct Frame {
+  std::size_t bytes = 0;
+  std::optional<Packet> packet =
+      {};  ///< Nothing for a message outside `Message`, which is unchecked.
+};
+
+/// The frame that the bytes begin with, unless it is cut short or damaged.
+std::optional<Frame> frame_at(std::string_view bytes);
 
 /// Finds MAVLink 1 and 2 frames in a stream, however it is cut up and whatever noise it holds.
 /// Signatures are passed over unchecked. It keeps at most one frame's bytes between calls.

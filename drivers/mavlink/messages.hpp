@@ -158,6 +158,22 @@ struct SetPositionTargetGlobalInt {
                       type_mask, target_system, target_component, coordinate_frame)
 };
 
+struct DistanceSensor {
+  static constexpr Shape kShape{132, 85, 14};
+  static constexpr std::uint8_t kFacingDown = 25;  // orientation
+  std::uint32_t time_boot_ms{};
+  std::uint16_t min_distance{}, max_distance{}, current_distance{};  ///< Centimetres.
+  std::uint8_t type{}, id{}, orientation{}, covariance{};
+  FLOTILLA_WIRE_ORDER(time_boot_ms, min_distance, max_distance, current_distance, type, id,
+                      orientation, covariance)
+};
+
+struct Rangefinder {
+  static constexpr Shape kShape{173, 83, 8};
+  float distance{}, voltage{};
+  FLOTILLA_WIRE_ORDER(distance, voltage)
+};
+
 struct EkfStatusReport {
   static constexpr Shape kShape{193, 71, 22};
   static constexpr std::uint16_t kHasPosition = 16, kFrozen = 128, kExpectsPosition = 512;
@@ -197,9 +213,9 @@ struct WaterDepth {
 
 #undef FLOTILLA_WIRE_ORDER
 
-using Message =
-    std::variant<Heartbeat, SysStatus, SystemTime, ParamRequestRead, ParamValue, GpsRawInt,
-                 GlobalPositionInt, CommandInt, CommandLong, CommandAck, SetPositionTargetGlobalInt,
-                 EkfStatusReport, NamedValueFloat, StatusText, WaterDepth>;
+using Message = std::variant<Heartbeat, SysStatus, SystemTime, ParamRequestRead, ParamValue,
+                             GpsRawInt, GlobalPositionInt, CommandInt, CommandLong, CommandAck,
+                             SetPositionTargetGlobalInt, DistanceSensor, Rangefinder,
+                             EkfStatusReport, NamedValueFloat, StatusText, WaterDepth>;
 
 }  // namespace flotilla::mavlink

@@ -1,32 +1,21 @@
 #include "drivers/sensors/dialect.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "core/options.hpp"
 #include "core/text.hpp"
+#include "drivers/sensors/nmea.hpp"
+#include "drivers/sensors/reply_text.hpp"
 
 namespace flotilla {
 namespace {
 
+using reply::number_in;
+using reply::trimmed;
 using Reply = std::optional<Result<Readings>>;
 constexpr std::size_t kNone = std::string_view::npos;
-
-std::string_view trimmed(std::string_view text, std::string_view padding = " \t") {
-  text.remove_prefix(std::min(text.find_first_not_of(padding), text.size()));
-  return text.substr(0, text.find_last_not_of(padding) + 1);
-}
-
-/// An exponent must have its sign, so that one garbled byte cannot turn 7.01 into 7e01.
-std::optional<double> number_in(std::string_view text) {
-  text = trimmed(text);
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  const std::size_t exponent = text.find_first_of("eE");
-  if (exponent != kNone && text.find_first_of("+-", exponent) != exponent + 1) return {};
-  if (text.find_first_not_of("0123456789.+-eE") != kNone) return {};
-  const Result<double> number = parse_number(text);
-  return number ? std::optional(*number) : std::nullopt;
-}
 
 Result<std::string> one_of(const std::vector<std::string>& fields, const std::string& name) {
   if (std::ranges::count(fields, name) == 0) return unknown_name("field", name, fields);
@@ -135,65 +124,23 @@ class EzoDialect final : public LineDialect {
 class NmeaDialect final : public Dialect {
  public:
   Reply parse(std::string_view line) override {
-    const std::size_t star = line.rfind('*');
-    if (!line.starts_with('$') || star == kNone) return failed("it is not a whole NMEA sentence");
-    const std::string_view body = line.substr(1, star - 1);
-    unsigned sum = 0;
-    for (const unsigned char letter : body) sum ^= letter;
-    const std::string_view given = line.substr(star + 1);
-    if (given != fmt::format("{:02X}", sum) && given != fmt::format("{:02x}", sum))
-      return failed("its checksum is wrong");
-
-    std::vector<std::string_view> words = split(body, ',');
-    words.resize(kMostWords);
-    constexpr std::size_t kTalkerBytes = 2;
-    if (words[0].size() != kTalkerBytes + 3 || words[0].starts_with('P')) return {};
-    const std::string_view type = words[0].substr(kTalkerBytes);
-    if (type == "MTW") return temperature(words);
-    if (type == "DPT") return depth_with_offset(words);
-    if (type == "DBT") return depth_in_any_unit(words);
-    return {};
+    const Result<nmea::Sentence> sentence = nmea::Sentence::parse(line);
+    if (!sentence) return tl::unexpected(sentence.error());
+    if (!sentence->has_checksum()) return failed("it is not a whole NMEA sentence");
+    const std::string_view type = sentence->type();
+    if (type != "MTW" && type != "DPT" && type != "DBT") return {};
+    Readings readings;
+    for (const auto& [name, value] : nmea::readings_in(*sentence)) {
+      if (name == "temperature" && std::isnan(value))
+        return failed("it holds no temperature in Celsius");
+      if (name == "depth" && !(value > 0)) return failed("the sounder has lost the bottom");
+      readings[name] = value;
+    }
+    return readings;
   }
 
   [[nodiscard]] Result<std::string> find_field(const std::string& name) const override {
     return one_of({"depth", "water_depth", "temperature"}, name);
-  }
-
- private:
-  static constexpr std::size_t kMostWords = 7;
-  using Words = std::vector<std::string_view>;
-
-  static Result<Readings> temperature(const Words& words) {
-    const auto celsius = number_in(words[1]);
-    if (!celsius || words[2] != "C") return failed("it holds no temperature in Celsius");
-    return Readings{{"temperature", *celsius}};
-  }
-
-  /// A sounder that has lost the bottom gives no depth, or zero.
-  static Result<Readings> depth(std::optional<double> metres) {
-    if (!metres || *metres <= 0) return failed("the sounder has lost the bottom");
-    return Readings{{"depth", *metres}};
-  }
-
-  static Result<Readings> depth_with_offset(const Words& words) {
-    Readings readings = FLOTILLA_TRY(depth(number_in(words[1])));
-    // A negative offset is to the keel, and says nothing of the surface.
-    if (const auto offset_m = number_in(words[2]); offset_m && *offset_m >= 0)
-      readings["water_depth"] = readings["depth"] + *offset_m;
-    return readings;
-  }
-
-  static Result<Readings> depth_in_any_unit(const Words& words) {
-    struct Unit {
-      std::size_t place;
-      std::string_view letter;
-      double metres;
-    };
-    for (const Unit& unit : {Unit{3, "M", 1}, Unit{1, "f", 0.3048}, Unit{5, "F", 1.8288}}) {
-      const auto value = number_in(words[unit.place]);
-      if (value && words[unit.place + 1] == unit.letter) return depth(*value * unit.metres);
-    }
-    return depth({});
   }
 };
 

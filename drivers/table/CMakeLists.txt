@@ -1,4 +1,6 @@
 pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-uc)
+pkg_check_modules(LIBXML2 REQUIRED IMPORTED_TARGET libxml-2.0)
 find_library(LIBCSV csv REQUIRED)
 
-flotilla_library(table PUBLIC flotilla_gis PRIVATE PkgConfig::ICU ${LIBCSV})
+flotilla_library(table PUBLIC flotilla_gis
+  PRIVATE flotilla_mavlink flotilla_sensors PkgConfig::ICU PkgConfig::LIBXML2 ${LIBCSV})

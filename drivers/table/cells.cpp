@@ -1,6 +1,8 @@
 #include "drivers/table/cells.hpp"
 
 #include <array>
+#include <charconv>
+#include <chrono>
 #include <cmath>
 #include <string>
 
@@ -52,6 +54,10 @@ class Cursor {
 
   std::string_view rest_;
 };
+
+bool is_digit_at(std::string_view text, std::size_t place) {
+  return place < text.size() && is_digit(text[place]);
+}
 
 /// Or -1 if it is not a short run of digits.
 int small_number(std::string_view digits) {
@@ -131,6 +137,16 @@ bool is_missing(std::string_view cell) {
 }
 
 std::optional<double> number_in(std::string_view cell, char decimal_mark) {
+  // Nearly every cell is a plain number, which needs no copy.
+  double value = 0;
+  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
+  if (error == std::errc{} && end == cell.data() + cell.size() && std::isfinite(value)) {
+    const std::size_t point = cell.find('.');
+    if (decimal_mark == '.' || point == std::string_view::npos) return value;
+    constexpr std::size_t kLeastGroupBytes = 4;
+    if (cell.size() - point < kLeastGroupBytes || is_digit_at(cell, point + kLeastGroupBytes))
+      return std::nullopt;
+  }
   const std::string text = narrowed(cell);
   Cursor cursor(text);
   std::string plain = cursor.minus() ? "-" : "";
@@ -183,6 +199,21 @@ std::optional<Angle> angle_in(std::string_view cell) {
     return std::nullopt;
   return Angle{minus || compass == "s" || compass == "w" ? -degrees : degrees,
                compass.empty() ? '\0' : compass[0]};
+}
+
+bool is_reading(std::string_view cell) {
+  return is_number(split_censoring(cell).second) || angle_in(cell) || stamp_in(cell);
+}
+
+std::optional<double> utc_seconds(const Stamp& stamp, bool day_first) {
+  const double clock_s = stamp.clock_s - stamp.zone_s;
+  if (stamp.order == Stamp::Order::kNoDate) return clock_s;
+  const bool swap = stamp.order == Stamp::Order::kEither && !day_first;
+  const auto date = std::chrono::year(stamp.year) / (swap ? stamp.day : stamp.month) /
+                    (swap ? stamp.month : stamp.day);
+  if (!date.ok()) return std::nullopt;
+  return clock_s +
+         kDayS * static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
 }
 
 std::optional<Stamp> stamp_in(std::string_view cell) {

@@ -41,4 +41,11 @@ struct Stamp {
 };
 std::optional<Stamp> stamp_in(std::string_view cell);
 
+inline constexpr double kDayS = 86'400;
+/// Since 1970, or since midnight if it has no date. Nothing for a day that does not exist.
+std::optional<double> utc_seconds(const Stamp& stamp, bool day_first = true);
+
+/// A number, an angle, a date or a time: what data holds and a header does not.
+bool is_reading(std::string_view cell);
+
 }  // namespace flotilla::table

@@ -1,65 +1,51 @@
 #include "drivers/table/columns.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
-#include <functional>
 #include <numeric>
 
 #include "core/options.hpp"
 #include "drivers/table/cells.hpp"
+#include "drivers/table/names.hpp"
 #include "drivers/table/text.hpp"
 
 namespace flotilla::table {
 namespace {
 
-std::string key_of(std::string_view name) { return fmt::to_string(fmt::join(words_of(name), "")); }
+constexpr std::size_t kMostListed = 120;
 
-std::string ascii_key_of(std::string_view name) {
-  std::string ascii(name);
-  std::erase_if(ascii, [](unsigned char letter) { return letter >= 0x80; });
-  return key_of(ascii);
-}
-
-/// Without a unit in brackets, or a serial number as in "pH-18A105002".
-std::string_view bare_name(std::string_view name) {
-  const std::size_t dash = name.rfind('-');
-  constexpr int kSerialDigits = 5;
-  if (dash != std::string_view::npos &&
-      std::ranges::count_if(name.substr(dash), is_digit) >= kSerialDigits) {
-    name = name.substr(0, dash);
-  }
-  return name.substr(0, name.find_first_of("(["));
-}
-
+/// The columns that match most strictly.
 std::vector<std::size_t> matches(const Table& table, std::string_view given) {
-  const std::string key = key_of(given);
-  const std::vector<std::string> words = words_of(given);
-  const std::function<bool(std::string_view)> rules_from_strictest[] = {
-      [&](std::string_view name) { return name == given; },
-      [&](std::string_view name) { return !key.empty() && key_of(name) == key; },
-      [&](std::string_view name) {
-        return name.find(kUnknownLetter) != std::string_view::npos &&
-               (ascii_key_of(name) == ascii_key_of(given) ||
-                ascii_key_of(bare_name(name)) == ascii_key_of(given));
-      },
-      [&](std::string_view name) { return !key.empty() && key_of(bare_name(name)) == key; },
-      [&](std::string_view name) {
-        return !words.empty() && !is_digit(key[0]) &&
-               std::ranges::mismatch(words, words_of(name)).in1 == words.end();
-      }};
   std::vector<std::size_t> found;
-  for (const auto& rule : rules_from_strictest) {
-    for (std::size_t column = 0; column < table.names().size(); ++column) {
-      if (rule(table.names()[column])) found.push_back(column);
-    }
-    if (!found.empty()) break;
+  NameMatch strictest = NameMatch::kNone;
+  for (std::size_t column = 0; column < table.names().size(); ++column) {
+    const NameMatch match = match_name(given, table.names()[column]);
+    if (match < strictest) found.clear();
+    strictest = std::min(strictest, match);
+    if (match == strictest && match != NameMatch::kNone) found.push_back(column);
   }
-  return found;
+  // "sal" is "sal_psu", and not the "sal_qc" beside it.
+  std::vector<std::size_t> readings = found;
+  std::erase_if(readings, [&](std::size_t column) { return names_quality(table.names()[column]); });
+  return readings.size() == 1 ? readings : found;
+}
+
+/// An autopilot's log has hundreds of columns, so each message's name is given once.
+std::string listing_by_message(const Table& table) {
+  std::string text;
+  std::string_view last_group;
+  for (const std::string& name : table.names()) {
+    const std::string_view group = group_of(name);
+    text += !group.empty() && group == last_group ? "/" : text.empty() ? "" : ", ";
+    text += group == last_group ? field_of(name) : name;
+    last_group = group;
+  }
+  return "the columns, each given as MESSAGE.Field, are " + printable(text);
 }
 
 /// Which decimal marks a set of cells proves to be in use.
-struct Marks {
+struct DecimalMarks {
   bool point = false;
   bool comma = false;
 
@@ -70,7 +56,7 @@ struct Marks {
 };
 
 bool uses_decimal_commas(const Table& table) {
-  Marks marks;
+  DecimalMarks marks;
   for (std::size_t row = 0; row < std::min(table.size(), kRowsSampled); ++row) {
     for (std::size_t column = 0; column < table.names().size(); ++column) {
       marks.learn(number_in(table.cell(row, column), '.'), number_in(table.cell(row, column), ','));
@@ -81,48 +67,28 @@ bool uses_decimal_commas(const Table& table) {
 
 }  // namespace
 
-std::optional<Axis> axis_named(std::string_view name) {
-  constexpr std::size_t kLongestName = 80;
-  if (name.size() > kLongestName) return std::nullopt;
-  std::vector<std::string> words = words_of(name);
-  if (words.empty() || has_any(words, {"err", "error", "sd", "std", "acc", "accuracy", "dir", "ref",
-                                       "hemisphere", "velocity", "speed"})) {
-    return std::nullopt;
-  }
-  if (has_any(words, {"lon", "long", "lng", "longitude", "longitud", "longitudine", "längengrad",
-                      "gpslon", "gpslongitude", "decimallongitude"}))
-    return Axis::kLongitude;
-  if (has_any(words, {"lat", "latitude", "latitud", "latitudine", "breitengrad", "gpslat",
-                      "gpslatitude", "decimallatitude"}))
-    return Axis::kLatitude;
-  if (has_any(words, {"easting", "rechtswert"})) return Axis::kEast;
-  if (has_any(words, {"northing", "hochwert"})) return Axis::kNorth;
-  // Alone, since "local_linear_x" is no position.
-  std::erase_if(words, [](const std::string& word) {
-    return is_one_of(word, {"m", "deg", "utm", "coord", "coordinate", "pos", "position", "point"});
-  });
-  if (words.size() == 1 && is_one_of(words[0], {"x", "east"})) return Axis::kEast;
-  if (words.size() == 1 && is_one_of(words[0], {"y", "north"})) return Axis::kNorth;
-  return std::nullopt;
-}
-
 std::string listing(const Table& table, std::span<const std::size_t> columns) {
-  constexpr std::size_t kMostListed = 40;
+  std::size_t first_row = 0;
+  while (first_row + 1 < std::min(table.size(), kRowsSampled) && table.fault(first_row))
+    ++first_row;
   std::vector<std::string> entries;
   for (const std::size_t column : columns.first(std::min(columns.size(), kMostListed))) {
-    entries.push_back(
-        fmt::format("{} {}", column + 1,
-                    excerpt(table.has_header() ? table.names()[column] : table.cell(0, column))));
+    entries.push_back(fmt::format(
+        "{} {}", column + 1,
+        excerpt(table.has_header() ? table.names()[column] : table.cell(first_row, column))));
   }
   return fmt::format("{}{}", fmt::join(entries, ", "), columns.size() > kMostListed ? "..." : "");
 }
 
 std::string listing(const Table& table) {
+  if (table.is_message_log() && table.names().size() > kMostListed)
+    return listing_by_message(table);
   std::vector<std::size_t> all(table.names().size());
   std::iota(all.begin(), all.end(), 0);
-  return (table.has_header() ? "the columns are "
-                             : "there is no header, so give numbers; the first row has ") +
-         listing(table, all);
+  if (table.has_header()) return "the columns are " + listing(table, all);
+  return fmt::format("{}, so give numbers; the first row has {}",
+                     table.header_fault().empty() ? "there is no header" : table.header_fault(),
+                     listing(table, all));
 }
 
 Result<std::size_t> find_column(const Table& table, std::string_view given, std::string_view flag) {
@@ -165,19 +131,19 @@ Result<std::vector<double>> read_numbers(const Table& table, std::size_t column,
     return with_limits ? split_censoring(table.cell(row, column)).second : table.cell(row, column);
   };
   std::vector<double> numbers(table.size());
-  std::vector<std::size_t> doubtful;
-  Marks marks;
+  std::vector<std::size_t> ambiguous;
+  DecimalMarks marks;
   for (std::size_t row = 0; row < table.size(); ++row) {
     const std::optional<double> with_point = number_in(text(row), '.');
     const std::optional<double> with_comma = number_in(text(row), ',');
     marks.learn(with_point, with_comma);
     numbers[row] = with_point.value_or(with_comma.value_or(NAN));
-    if (with_point && with_comma && *with_point != *with_comma) doubtful.push_back(row);
+    if (with_point && with_comma && *with_point != *with_comma) ambiguous.push_back(row);
   }
   if (decimal_mark == 0 && marks.point != marks.comma) decimal_mark = marks.point ? '.' : ',';
   const bool commas_elsewhere =
-      !doubtful.empty() && decimal_mark == 0 && uses_decimal_commas(table);
-  for (const std::size_t row : doubtful) {
+      !ambiguous.empty() && decimal_mark == 0 && uses_decimal_commas(table);
+  for (const std::size_t row : ambiguous) {
     const std::string_view cell = text(row);
     const char written = cell[cell.find_first_of(".,")];
     if (decimal_mark == 0 && (marks.point || (written == ',') != commas_elsewhere)) {
@@ -188,6 +154,15 @@ Result<std::vector<double>> read_numbers(const Table& table, std::size_t column,
     numbers[row] = *number_in(cell, decimal_mark != 0 ? decimal_mark : written);
   }
   return numbers;
+}
+
+std::string flag_value(const Table& table, std::size_t column) {
+  const std::string& name = table.names()[column];
+  const bool is_usable = table.has_header() && name.find_first_of(",'=!<>") == std::string::npos &&
+                         printable(name) == name &&
+                         name.find(kUnknownLetter) == std::string::npos &&
+                         matches(table, name) == std::vector{column};
+  return is_usable ? name : std::to_string(column + 1);
 }
 
 std::string why_unread(const Table& table, std::size_t row, std::size_t column,

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,11 +9,6 @@
 #include "drivers/table/table.hpp"
 
 namespace flotilla::table {
-
-enum class Axis { kLongitude, kLatitude, kEast, kNorth };
-
-/// The coordinate that a column's name plainly stands for.
-std::optional<Axis> axis_named(std::string_view name);
 
 /// The column that the user means by `given`: its name, whatever the case and punctuation, with
 /// or without its unit or serial number; or its number, from 1. Errors mention `flag`.
@@ -39,6 +33,9 @@ std::string listing(const Table& table);
 /// With `with_limits`, a censored cell such as "<5" gives its limit.
 Result<std::vector<double>> read_numbers(const Table& table, std::size_t column, char decimal_mark,
                                          bool with_limits = false);
+
+/// What to give to a flag to choose that column: its name where that is safe, else its number.
+std::string flag_value(const Table& table, std::size_t column);
 
 /// Why that cell gave no value.
 std::string why_unread(const Table& table, std::size_t row, std::size_t column,

@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "drivers/table/columns.hpp"
 #include "drivers/table/text.hpp"
-#include "drivers/table/times.hpp"
+#include "drivers/table/time/times.hpp"
 
 namespace flotilla::table {
 namespace {

@@ -2,11 +2,13 @@
 
 #include <array>
 
+#include "core/options.hpp"
 #include "core/quantile.hpp"
 #include "core/text.hpp"
 #include "drivers/gis/read_points.hpp"
 #include "drivers/table/cells.hpp"
 #include "drivers/table/columns.hpp"
+#include "drivers/table/names.hpp"
 #include "drivers/table/text.hpp"
 
 namespace flotilla::table {
@@ -21,14 +23,13 @@ std::vector<std::size_t> columns_for(const Table& table, Axis axis) {
   }
   // "lat" beside "target_lat" is the boat's own.
   std::vector<std::size_t> plain = found;
-  std::erase_if(plain,
-                [&](std::size_t column) { return words_of(table.names()[column]).size() > 1; });
+  std::erase_if(plain, [&](std::size_t column) {
+    return words_of(bare_name(table.names()[column])).size() > 1;
+  });
   return plain.size() == 1 ? plain : found;
 }
 
 tl::unexpected<Error> no_position(const Table& table) {
-  if (table.cell(0, 0).starts_with("$G"))
-    return invalid("holds raw NMEA sentences; convert it to GPX or CSV, as with gpsbabel");
   for (std::size_t column = 0; column < table.names().size(); ++column) {
     const std::string_view cell = table.cell(0, column);
     if (cell.starts_with('{') || lower_case(cell).starts_with("point")) {
@@ -57,8 +58,10 @@ Result<std::size_t> find_axis(const Table& table, const std::string& given, std:
 }
 
 Result<Pair> find_pair(const Table& table, const PositionColumns& given, bool in_degrees) {
-  const std::size_t width = table.names().size();
-  if (table.has_points() && given.x.empty() && given.y.empty()) return Pair{width - 2, width - 1};
+  if (const auto& own = table.position_columns(); own && (given.x.empty() || given.y.empty())) {
+    return Pair{given.x.empty() ? (*own)[0] : FLOTILLA_TRY(find_column(table, given.x, "--x")),
+                given.y.empty() ? (*own)[1] : FLOTILLA_TRY(find_column(table, given.y, "--y"))};
+  }
   std::array east{Axis::kLongitude, Axis::kEast};
   std::array north{Axis::kLatitude, Axis::kNorth};
   if (!in_degrees) {
@@ -78,16 +81,24 @@ Result<Pair> find_pair(const Table& table, const PositionColumns& given, bool in
   return Pair{x, y};
 }
 
+std::string swap_flags(const Table& table, Pair columns) {
+  const bool defies_header = axis_named(table.names()[columns[1]]) == Axis::kLatitude &&
+                             axis_named(table.names()[columns[0]]) == Axis::kLongitude;
+  return fmt::format("--x {} --y {}{}", shell_word(flag_value(table, columns[1])),
+                     shell_word(flag_value(table, columns[0])),
+                     defies_header ? " --degrees plain" : "");
+}
+
 /// Signed, by a compass letter in the cell, in the next column or in the header.
 Result<std::vector<double>> read_degrees(const Table& table, std::size_t column,
-                                         std::string_view compass) {
+                                         std::string_view compass, const std::string& swap_flags) {
   const std::vector<std::string> words = words_of(table.names()[column]);
   const bool header_negates =
       compass == "ew"
           ? has_any(words, {"w", "west"}) && !has_any(words, {"e", "east"})
           : has_any(words, {"s", "south"}) && !has_any(words, {"n", "north", "m", "min"});
   // A column of letters alone is a hemisphere; one named for them cannot be a site's label.
-  const bool has_next = column + 1 < table.names().size();
+  const bool has_next = column + 1 < table.names().size() && !table.position_columns();
   const bool next_is_compass =
       has_next && (!table.has_header() || has_any(words_of(table.names()[column + 1]),
                                                   {compass, compass.substr(0, 1), "dir", "ref",
@@ -96,12 +107,12 @@ Result<std::vector<double>> read_degrees(const Table& table, std::size_t column,
   std::vector<double> degrees(table.size(), NAN);
   for (std::size_t row = 0; row < table.size(); ++row) {
     const std::string_view cell = table.cell(row, column);
-    const std::optional<Angle> angle = angle_in(cell);
+    const Result<double> plain = cell.empty() ? Result<double>(NAN) : parse_number(cell);
+    const std::optional<Angle> angle = plain ? Angle{*plain} : angle_in(cell);
     if (angle && angle->compass != 0 && compass.find(angle->compass) == std::string_view::npos) {
       return invalid(
-          "line {}: {} is in the wrong column: latitude and longitude are swapped; give --x and "
-          "--y",
-          table.line(row), excerpt(cell));
+          "line {}: {} is in the wrong column: latitude and longitude are swapped; give {}",
+          table.line(row), excerpt(cell), swap_flags);
     }
     degrees[row] =
         angle ? angle->degrees : number_in(cell, '.').value_or(number_in(cell, ',').value_or(NAN));
@@ -127,12 +138,11 @@ Point typical(std::span<const Point> points) {
   return result;
 }
 
-Result<std::string> degree_format(Point size) {
+Result<std::string> degree_format(Point size, const std::string& swap_flags) {
   if (size.x <= 360 && size.y <= 90) return "plain";
   if (size.x <= 90 && size.y <= 180) {
-    return invalid(
-        "the latitude is about {:.4g}: latitude and longitude are swapped; give --x and --y",
-        size.y);
+    return invalid("the latitude is about {:.4g}: latitude and longitude are swapped; give {}",
+                   size.y, swap_flags);
   }
   // Too large to be millionths of a degree, or metres.
   if ((size.x > 180e6 || size.y > 90e6) && size.x <= 180e7 && size.y <= 90e7) return "e7";
@@ -158,20 +168,24 @@ Result<Positions> read_positions(const Table& table, const PositionColumns& colu
   const bool in_degrees =
       table.crs().empty() || (!is_local && FLOTILLA_TRY(is_geographic(table.crs())));
   const auto [x, y] = FLOTILLA_TRY(find_pair(table, columns, in_degrees));
-  const auto xs = FLOTILLA_TRY(in_degrees ? read_degrees(table, x, "ew")
+  const std::string swap = swap_flags(table, {x, y});
+  const auto xs = FLOTILLA_TRY(in_degrees ? read_degrees(table, x, "ew", swap)
                                           : read_numbers(table, x, decimal_mark));
-  const auto ys = FLOTILLA_TRY(in_degrees ? read_degrees(table, y, "ns")
+  const auto ys = FLOTILLA_TRY(in_degrees ? read_degrees(table, y, "ns", swap)
                                           : read_numbers(table, y, decimal_mark));
-  Positions result{{},
-                   std::vector<std::string>(table.size()),
-                   fmt::format("positions from {} and {}", excerpt(table.names()[x]),
-                               excerpt(table.names()[y]))};
+  Positions result{
+      {},
+      std::vector<std::string>(table.size()),
+      fmt::format("positions from {} and {}", excerpt(table.names()[x]), excerpt(table.names()[y])),
+      {},
+      is_local,
+      swap};
   for (std::size_t row = 0; row < table.size(); ++row) result.points.push_back({xs[row], ys[row]});
 
   const Point size = typical(result.points);
   if (in_degrees) {
     const std::string format =
-        columns.degrees.empty() ? FLOTILLA_TRY(degree_format(size)) : columns.degrees;
+        columns.degrees.empty() ? FLOTILLA_TRY(degree_format(size, swap)) : columns.degrees;
     if (format != "plain") result.note += fmt::format(", read as --degrees {}", format);
     for (Point& point : result.points)
       point = {in_plain_degrees(point.x, format), in_plain_degrees(point.y, format)};
@@ -186,7 +200,9 @@ Result<Positions> read_positions(const Table& table, const PositionColumns& colu
   for (std::size_t row = 0; row < table.size(); ++row) {
     Point& point = result.points[row];
     std::string& fault = result.faults[row];
-    if (std::isnan(xs[row] + ys[row])) {
+    if (std::isnan(xs[row] + ys[row]) && table.is_message_log()) {
+      fault = "the log has no position fix near its time";
+    } else if (std::isnan(xs[row] + ys[row])) {
       fault = why_unread(table, row, std::isnan(xs[row]) ? x : y, "a coordinate");
     } else if (!is_local && (xs[row] == 0 && ys[row] == 0)) {
       fault = "its position is (0, 0), which means no GPS fix";

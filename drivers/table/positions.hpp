@@ -22,6 +22,8 @@ struct Positions {
   std::vector<std::string> faults;  ///< For each row, why it has none.
   std::string note;
   std::string warning = {};
+  bool is_local = false;
+  std::string swap_flags = {};  ///< The flags that read the two columns the other way round.
 };
 
 Result<Positions> read_positions(const Table& table, const PositionColumns& columns,

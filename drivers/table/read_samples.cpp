@@ -7,55 +7,44 @@
 #include "core/water/water_spec.hpp"
 #include "drivers/table/columns.hpp"
 #include "drivers/table/conditions.hpp"
+#include "drivers/table/rules/rules.hpp"
 #include "drivers/table/text.hpp"
-#include "drivers/table/track.hpp"
+#include "drivers/table/time/join.hpp"
 
 namespace flotilla {
 namespace {
 
-struct NumberColumn {
-  std::size_t index = 0;
-  std::vector<double> numbers;
-};
+using table::Readings;
+
+/// A logger writes a row at least this often; people with a bottle take longer.
+constexpr double kMaxLoggerStepS = 300;
 
 /// Loggers write these for no value, and single-precision exports write the extremes of a float.
-bool is_nodata(double value, std::span<const double> stated) {
+bool is_nodata(double value, const Table& table, const SampleFile& file) {
   return value == -999 || value == -9999 || value == -99999 || value == -999.9 ||
-         value == -9999.9 || std::abs(value) > 1e30 || std::ranges::count(stated, value) > 0;
-}
-
-Result<std::vector<NumberColumn>> read_columns(const Table& table, const SampleFile& file,
-                                               std::span<const std::string> given,
-                                               std::string_view flag,
-                                               std::vector<std::string>& names) {
-  std::vector<NumberColumn> columns;
-  for (const auto& [index, name] : FLOTILLA_TRY(table::find_columns(table, given, flag))) {
-    columns.push_back(
-        {index, FLOTILLA_TRY(table::read_numbers(table, index, file.decimal_mark,
-                                                 file.reads_censored && flag == "--value"))});
-    std::ranges::replace_if(
-        columns.back().numbers, [&](double value) { return is_nodata(value, file.nodata); }, NAN);
-    names.push_back(name);
-  }
-  return columns;
-}
-
-Result<std::vector<table::Timeline>> timelines_of(const Table& table, const std::string& given,
-                                                  std::string_view flag, const SampleFile& file) {
-  return table::read_timelines(table, FLOTILLA_TRY(table::find_time_columns(table, given, flag)),
-                               file.date_order);
+         value == -9999.9 || std::abs(value) > 1e30 || std::ranges::count(file.nodata, value) > 0 ||
+         std::ranges::count(table.nodata(), value) > 0;
 }
 
 Result<table::Positions> positions_from_track(const Table& log, const SampleFile& file) {
-  const auto log_times = FLOTILLA_TRY(
-      timelines_of(log, file.log_time.empty() ? file.time : file.log_time, "--log-time", file));
+  const auto timelines_of = [&](const Table& table, const std::string& given,
+                                std::string_view flag) {
+    return table::find_time_columns(table, given, flag).and_then([&](const auto& columns) {
+      return table::read_timelines(table, columns, file.date_order);
+    });
+  };
+  auto log_times = FLOTILLA_TRY(
+      timelines_of(log, file.log_time.empty() ? file.time : file.log_time, "--log-time"));
   const std::string place = "track " + file.track.string();
   const Table track = FLOTILLA_TRY(in_context(
-      place, Table::read(file.track, {.encoding = file.format.encoding, .crs = file.format.crs})));
+      place,
+      Table::read(file.track, {.encoding = file.format.encoding,
+                               .crs = file.format.crs,
+                               .others = {file.position.x, file.position.y, file.track_time}})));
   table::Positions fixes = FLOTILLA_TRY(
       in_context(place, table::read_positions(track, file.position, file.decimal_mark)));
-  const auto track_times =
-      FLOTILLA_TRY(in_context(place, timelines_of(track, file.track_time, "--track-time", file)));
+  auto track_times =
+      FLOTILLA_TRY(in_context(place, timelines_of(track, file.track_time, "--track-time")));
   for (std::size_t row = 0; row < track.size(); ++row) {
     if (track.fault(row)) fixes.points[row] = {NAN, NAN};
   }
@@ -64,109 +53,226 @@ Result<table::Positions> positions_from_track(const Table& log, const SampleFile
     return invalid("{}: none of its rows has a position; on line {}, {}", place, track.line(row),
                    track.fault(row).value_or(fixes.faults[row]));
   }
-  table::Positions joined =
-      FLOTILLA_TRY(table::join_by_time(log_times, track_times, fixes.points, file.track_offset_s));
-  joined.note = fixes.note + ", " + joined.note;
-  return joined;
+  if (track.is_message_log()) {
+    for (const std::string& note : track.notes()) fixes.note += fmt::format(" ({})", note);
+  }
+  return table::join_by_time(std::move(log_times), std::move(track_times), fixes,
+                             file.track_offset_s);
 }
 
-/// The columns of one table, from which its rows are put together.
-struct Columns {
-  const Table& table;
-  table::Positions positions;
-  std::vector<NumberColumn> values = {};
-  std::vector<NumberColumn> covariates = {};
-  NumberColumn time = {};
-  std::vector<std::string> unmet = {};
-  std::size_t flags = std::ranges::find(table.names(), "flags") - table.names().begin();
+/// Puts the rows of one table together from its columns.
+class RowReader {
+ public:
+  RowReader(const Table& table, const SampleFile& file)
+      : table_(table),
+        file_(file),
+        result_{.is_local = table.crs() == "local", .notes = table.notes()} {}
 
-  /// A mission's samples.csv keeps its faulty readings, and lists them as "NAME:cause NAME:cause".
-  [[nodiscard]] std::string why_flagged(std::size_t index, std::size_t column) const {
-    if (flags == table.names().size() || table.cell(index, flags).empty()) return {};
-    const std::string listed = fmt::format(" {} ", table.cell(index, flags));
-    const std::string key = fmt::format(" {}:", table.names()[column]);
-    if (listed.find(key) == std::string::npos) return {};
-    const std::size_t cause = listed.find(key) + key.size();
-    return fmt::format("{} is flagged as {}", table::excerpt(table.names()[column]),
-                       table::excerpt(listed.substr(cause, listed.find(' ', cause) - cause)));
+  Result<SampleRows> read() {
+    FLOTILLA_TRY(read_clock());
+    FLOTILLA_TRY(read_positions());
+    FLOTILLA_TRY(find_faults());
+    values_ = FLOTILLA_TRY(read_columns(file_.values, "--value", result_.value_names));
+    covariates_ =
+        FLOTILLA_TRY(read_columns(file_.covariates, "--covariates", result_.covariate_names));
+    FLOTILLA_TRY(read_time_input());
+    const table::RowContext context{table_,          positions_.points,    result_.is_local,
+                                    is_time_series_, !covariates_.empty(), file_.decimal_mark};
+    for (std::string& note : FLOTILLA_TRY(table::apply_rules(context, values_, file_.keep_all))) {
+      if (std::ranges::count(result_.notes, note) == 0) result_.notes.push_back(std::move(note));
+    }
+    result_.rows.reserve(table_.size());
+    for (std::size_t index = 0; index < table_.size(); ++index) add_row(index);
+    if (result_.rows.empty()) return no_usable_row();
+    if (file_.is_one_survey && file_.time.empty() && !file_.keep_all)
+      FLOTILLA_TRY(check_one_survey());
+    return std::move(result_);
   }
 
-  void add_row(std::size_t index, SampleRows& result) const {
-    SampleRows::Row row{index, table.line(index), {positions.points[index]}, {}};
-    std::string fault = table.fault(index).value_or(unmet[index]);
-    if (fault.empty()) fault = positions.faults[index];
-    const auto take = [&](const NumberColumn& column, std::string_view expected, std::string& why) {
-      const double number = column.numbers[index];
-      if (std::isnan(number) && why.empty())
-        why = table::why_unread(table, index, column.index, expected);
-      return number;
-    };
-    if (!time.numbers.empty()) row.sample.time_s = take(time, "a time", fault);
-    for (const NumberColumn& column : covariates)
-      row.covariates.push_back(take(column, "a usable number", fault));
-    std::vector<SkippedRow> gaps;
-    for (const NumberColumn& column : values) {
-      std::string why = why_flagged(index, column.index);
-      row.sample.values.push_back(why.empty() ? take(column, "a usable number", why) : NAN);
-      if (!why.empty()) gaps.push_back({row.line, why, true});
-      const table::Censoring side = table::split_censoring(table.cell(index, column.index)).first;
-      if (!why.empty() || side == table::Censoring::kNone) continue;
-      row.censored.resize(values.size());
-      row.censored[row.sample.values.size() - 1] = side;
+ private:
+  /// The rows' own times, which place them and tell of the survey even where time is no input.
+  Result<> read_clock() {
+    const std::string& given = file_.log_time.empty() ? file_.time : file_.log_time;
+    clock_columns_ = given.empty()
+                         ? table::first_time_columns(table_)
+                         : FLOTILLA_TRY(table::find_time_columns(
+                               table_, given, file_.log_time.empty() ? "--time" : "--log-time"));
+    result_.has_times = !clock_columns_.empty();
+    if (!result_.has_times) return {};
+    clock_ = table::read_timelines(table_, clock_columns_, file_.date_order)
+                 .value_or(std::vector<table::Timeline>{});
+    // These differ from the others by only half a day.
+    std::erase_if(clock_, [](const table::Timeline& timeline) { return timeline.is_12_hour; });
+    const double step_s = clock_.empty() ? 0 : table::usual_step_s(clock_[0].times_s);
+    is_time_series_ = table_.is_message_log() || (step_s > 0 && step_s <= kMaxLoggerStepS);
+    return {};
+  }
+
+  Result<> read_positions() {
+    positions_ = FLOTILLA_TRY(
+        file_.track.empty() ? table::read_positions(table_, file_.position, file_.decimal_mark)
+                            : positions_from_track(table_, file_));
+    for (std::size_t row = 0; row < table_.size(); ++row) {
+      faults_.push_back(table_.fault(row).value_or(""));
+      if (!faults_.back().empty()) positions_.points[row] = {NAN, NAN};
     }
-    if (fault.empty() && !gaps.empty() && gaps.size() == values.size()) fault = gaps[0].reason;
+    // A log of messages has placed its own.
+    if (is_time_series_ && file_.track.empty() && !table_.is_message_log())
+      table::place_between_fixes(clock_[0].times_s, positions_);
+    result_.swap_flags = positions_.swap_flags;
+    result_.notes.push_back(positions_.note);
+    if (!positions_.warning.empty()) result_.notes.push_back(positions_.warning);
+    return {};
+  }
+
+  Result<> find_faults() {
+    std::vector<std::string> unmet = FLOTILLA_TRY(
+        table::unmet_conditions(table_, file_.where, file_.decimal_mark, file_.date_order));
+    for (std::size_t row = 0; row < table_.size(); ++row) {
+      if (faults_[row].empty())
+        faults_[row] = std::move(unmet[row].empty() ? positions_.faults[row] : unmet[row]);
+    }
+    positions_.faults = {};
+    return {};
+  }
+
+  Result<std::vector<Readings>> read_columns(std::span<const std::string> given,
+                                             std::string_view flag,
+                                             std::vector<std::string>& names) {
+    const bool are_values = flag == "--value";
+    std::vector<Readings> columns;
+    for (const auto& [index, name] : FLOTILLA_TRY(table::find_columns(table_, given, flag))) {
+      std::vector<double> numbers = FLOTILLA_TRY(table::read_numbers(
+          table_, index, file_.decimal_mark, are_values && file_.reads_censored));
+      for (std::size_t row = 0; row < table_.size(); ++row) {
+        if (!faults_[row].empty() || is_nodata(numbers[row], table_, file_)) numbers[row] = NAN;
+      }
+      columns.emplace_back(index, std::move(numbers));
+      names.push_back(name);
+      if (are_values && name != table_.names()[index])
+        result_.notes.push_back(
+            fmt::format("{} is the column {}", name, table::excerpt(table_.names()[index])));
+    }
+    return columns;
+  }
+
+  Result<> read_time_input() {
+    if (file_.time.empty()) return {};
+    const auto columns = FLOTILLA_TRY(table::find_time_columns(table_, file_.time, "--time"));
+    table::Timeline timeline = FLOTILLA_TRY(table::read_times(table_, columns, file_.date_order));
+    if (!timeline.assumption.empty()) result_.notes.push_back(timeline.assumption);
+    time_.emplace(columns.back(), std::move(timeline.times_s));
+    return {};
+  }
+
+  /// A message of another kind says nothing of the column, which is no fault.
+  [[nodiscard]] bool is_absent(std::size_t index, const Readings& column) const {
+    return table_.is_message_log() && table_.cell(index, column.column).empty();
+  }
+
+  /// Returns the number, and gives `why` a reason if there is none and it has none yet.
+  double take(std::size_t index, const Readings& column, std::string_view expected,
+              std::string& why) const {
+    const double number = column.numbers[index];
+    if (!std::isnan(number) || !why.empty()) return number;
+    why = column.reason(index);
+    if (why.empty()) why = table::why_unread(table_, index, column.column, expected);
+    return number;
+  }
+
+  void add_row(std::size_t index) {
+    if (!values_.empty() && std::ranges::all_of(values_, [&](const Readings& column) {
+          return is_absent(index, column);
+        }))
+      return;
+    ++result_.rows_read;
+    SampleRows::Row row{index, table_.line(index), {positions_.points[index]}, {}};
+    std::string fault = std::move(faults_[index]);
+    if (time_) row.sample.time_s = take(index, *time_, "a time", fault);
+    for (const Readings& column : covariates_)
+      row.covariates.push_back(take(index, column, "a usable number", fault));
+    const std::vector<SkippedRow> gaps =
+        fault.empty() ? add_values(row) : std::vector<SkippedRow>{};
+    if (!gaps.empty() &&
+        std::ranges::all_of(row.sample.values, [](double value) { return std::isnan(value); }))
+      fault = gaps[0].reason;
     if (!fault.empty()) {
-      result.skipped.push_back({row.line, fault});
+      result_.skipped.push_back({row.line, std::move(fault)});
       return;
     }
-    result.skipped.insert(result.skipped.end(), gaps.begin(), gaps.end());
-    result.rows.push_back(std::move(row));
+    result_.skipped.insert(result_.skipped.end(), gaps.begin(), gaps.end());
+    result_.rows.push_back(std::move(row));
   }
-};
 
-Result<SampleRows> rows_of(const Table& table, const SampleFile& file) {
-  SampleRows result{.is_local = table.crs() == "local", .notes = table.notes()};
-  Columns columns{table,
-                  FLOTILLA_TRY(file.track.empty()
-                                   ? table::read_positions(table, file.position, file.decimal_mark)
-                                   : positions_from_track(table, file))};
-  result.notes.push_back(columns.positions.note);
-  if (!columns.positions.warning.empty()) result.notes.push_back(columns.positions.warning);
-  columns.unmet =
-      FLOTILLA_TRY(table::unmet_conditions(table, file.where, file.decimal_mark, file.date_order));
-  columns.values =
-      FLOTILLA_TRY(read_columns(table, file, file.values, "--value", result.value_names));
-  columns.covariates = FLOTILLA_TRY(
-      read_columns(table, file, file.covariates, "--covariates", result.covariate_names));
-  for (std::size_t i = 0; i < columns.values.size(); ++i) {
-    const std::string& name = table.names()[columns.values[i].index];
-    if (name != result.value_names[i])
-      result.notes.push_back(
-          fmt::format("{} is the column {}", result.value_names[i], table::excerpt(name)));
+  /// Returns why any is missing.
+  std::vector<SkippedRow> add_values(SampleRows::Row& row) {
+    std::vector<SkippedRow> gaps;
+    for (const Readings& column : values_) {
+      std::string why;
+      row.sample.values.push_back(take(row.index, column, "a usable number", why));
+      if (!column.reason(row.index).empty()) ++result_.screened;
+      if (!why.empty() && !is_absent(row.index, column)) gaps.push_back({row.line, why, true});
+      const table::Censoring side =
+          table::split_censoring(table_.cell(row.index, column.column)).first;
+      if (!why.empty() || side == table::Censoring::kNone) continue;
+      row.censored.resize(values_.size());
+      row.censored[row.sample.values.size() - 1] = side;
+    }
+    return gaps;
   }
-  if (!file.time.empty()) {
-    const auto found = FLOTILLA_TRY(table::find_time_columns(table, file.time, "--time"));
-    table::Timeline timeline = FLOTILLA_TRY(table::read_times(table, found, file.date_order));
-    if (!timeline.assumption.empty()) result.notes.push_back(timeline.assumption);
-    columns.time = {found.back(), std::move(timeline.times_s)};
+
+  [[nodiscard]] tl::unexpected<Error> no_usable_row() const {
+    if (result_.skipped.empty())
+      return invalid("none of its messages holds a reading of {}",
+                     table::excerpt(result_.value_names[0]));
+    const SkippedRow& typical = result_.skipped[result_.skipped.size() / 2];
+    return invalid("none of its {} rows can be used; on line {}, {}{}", result_.rows_read,
+                   typical.line, typical.reason,
+                   result_.screened > 0 ? " (--keep-all keeps such readings)" : "");
   }
-  for (std::size_t index = 0; index < table.size(); ++index) columns.add_row(index, result);
-  if (result.rows.empty()) {
-    const SkippedRow& typical = result.skipped[result.skipped.size() / 2];
-    return invalid("none of its {} rows can be used; on line {}, {}", table.size(), typical.line,
-                   typical.reason);
+
+  [[nodiscard]] Result<> check_one_survey() const {
+    std::vector<std::vector<double>> times_s;
+    for (const table::Timeline& timeline : clock_) {
+      // Numbers that only may be spreadsheet days are no ground for a refusal.
+      if (!timeline.assumption.empty() &&
+          !table::has_any(table::words_of(table_.names()[clock_columns_[0]]), {"date"}))
+        return {};
+      times_s.emplace_back();
+      for (const SampleRows::Row& row : result_.rows)
+        times_s.back().push_back(timeline.times_s[row.index]);
+    }
+    return table::check_one_survey(table_, clock_columns_, times_s);
   }
-  return result;
-}
+
+  const Table& table_;
+  const SampleFile& file_;
+  SampleRows result_;
+  std::vector<std::size_t> clock_columns_;
+  std::vector<table::Timeline> clock_;
+  bool is_time_series_ = false;
+  table::Positions positions_;
+  std::vector<std::string> faults_;  ///< For each row, why none of it can be used.
+  std::vector<Readings> values_;
+  std::vector<Readings> covariates_;
+  std::optional<Readings> time_;
+};
 
 }  // namespace
 
 Result<Table> read_table(const SampleFile& file) {
-  return in_context(file.path.string(), Table::read(file.path, file.format));
+  TableFormat format = file.format;
+  format.values = file.values;
+  format.others = file.covariates;
+  format.others.insert(format.others.end(),
+                       {file.position.x, file.position.y, file.time, file.log_time});
+  for (const std::string& condition : file.where)
+    format.others.push_back(condition.substr(0, condition.find_first_of("=!<>")));
+  return in_context(file.path.string(), Table::read(file.path, format));
 }
 
 Result<SampleRows> sample_rows(const Table& table, const SampleFile& file) {
-  return in_context(file.path.string(), rows_of(table, file));
+  return in_context(file.path.string(), RowReader(table, file).read());
 }
 
 Point median_position(const SampleRows& rows) {
@@ -180,21 +286,23 @@ Point median_position(const SampleRows& rows) {
   return result;
 }
 
-std::string why_misplaced(Point place, LonLat origin) {
+std::string why_misplaced(Point place, LonLat origin, const std::string& swap_flags) {
   const auto away_deg = [&](Point point) {
     return std::hypot(std::remainder(point.x - origin.lon, 360), point.y - origin.lat);
   };
-  const std::pair<Point, const char*> slips[] = {
-      {{place.y, place.x}, "latitude and longitude are swapped, here or in the map"},
+  const std::pair<Point, std::string> mistakes[] = {
+      {{place.y, place.x},
+       "latitude and longitude are swapped, in the map or else here, where " + swap_flags +
+           " mends it"},
       {{-place.x, place.y}, "the longitudes have the wrong sign; west is negative"},
       {{place.x, -place.y}, "the latitudes have the wrong sign; south is negative"},
       {{-place.x, -place.y}, "both signs are wrong; west and south are negative"}};
-  const auto& [mended, slip] = *std::ranges::min_element(
-      slips, {}, [&](const auto& entry) { return away_deg(entry.first); });
+  const auto& [mended, mistake] = *std::ranges::min_element(
+      mistakes, {}, [&](const auto& entry) { return away_deg(entry.first); });
   const bool explains = away_deg(mended) < std::min(1.0, away_deg(place) / 2);
   return fmt::format("they lie near {} and the map near {}: {}", place_text({place.x, place.y}),
                      place_text(origin),
-                     explains ? slip : "is it the right map, and is --crs right?");
+                     explains ? mistake : "is it the right map, and is --crs right?");
 }
 
 std::string place_text(LonLat place) {
@@ -222,7 +330,7 @@ Result<> move_to_frame(SampleRows& rows, std::optional<LonLat> origin) {
   });
   if (!rows.rows.empty()) return {};
   return invalid("no row is within {} km of the map; {}", kMaxReachM / 1000,
-                 why_misplaced(centre, *origin));
+                 why_misplaced(centre, *origin, rows.swap_flags));
 }
 
 }  // namespace flotilla

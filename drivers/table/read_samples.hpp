@@ -26,7 +26,8 @@ struct SampleFile {
 
   /// A GPS log that holds the positions. `position` then names its columns.
   std::filesystem::path track = {};
-  std::string log_time = {};  ///< The time columns to join by; found by their content if empty.
+  std::string log_time =
+      {};  ///< The time columns to place rows by; found by their content if empty.
   std::string track_time = {};
   double track_offset_s = 0;
 
@@ -34,6 +35,10 @@ struct SampleFile {
 
   /// Whether a value such as "<5" is read as its limit, with `Row::censoring` set, or skipped.
   bool reads_censored = false;
+  /// Keeps the readings that the rules would leave out, and merges surveys months apart.
+  bool keep_all = false;
+  /// Whether the rows make one map, so that without `time` they must be of one survey.
+  bool is_one_survey = false;
 };
 
 struct SkippedRow {
@@ -64,6 +69,10 @@ struct SampleRows {
   bool is_local = false;
   std::vector<SkippedRow> skipped;
   std::vector<std::string> notes;
+  std::size_t rows_read = 0;  ///< Used or not. Messages that hold none of the values do not count.
+  std::size_t screened = 0;   ///< How many readings `SampleFile::keep_all` would have kept.
+  bool has_times = false;     ///< Whether or not they are an input.
+  std::string swap_flags = {};  ///< The flags that read the positions the other way round.
 
   /// Moves a row to `skipped` wherever `why` gives a reason.
   template <class Why>
@@ -86,8 +95,8 @@ Point median_position(const SampleRows& rows);
 /// As 52.3401°N 12.9965°E.
 std::string place_text(LonLat place);
 /// For rows that lie round `place`, in degrees, and miss the map at `origin`: says where both are,
-/// and names the slip that explains it.
-std::string why_misplaced(Point place, LonLat origin);
+/// and names the mistake that explains it.
+std::string why_misplaced(Point place, LonLat origin, const std::string& swap_flags);
 
 /// Puts positions into the local frame at `origin`, which a table in plain metres must not have.
 Result<> move_to_frame(SampleRows& rows, std::optional<LonLat> origin);

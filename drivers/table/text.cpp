@@ -1,8 +1,8 @@
 #include "drivers/table/text.hpp"
 
+#include <fmt/format.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
-#include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 
 namespace flotilla::table {
@@ -23,18 +23,6 @@ icu::UnicodeString folded(std::string_view text) {
 }
 
 }  // namespace
-
-Result<std::string> decode(std::string_view bytes, const std::string& encoding) {
-  UErrorCode status = U_ZERO_ERROR;
-  int mark = 0;
-  const char* marked =
-      ucnv_detectUnicodeSignature(bytes.data(), static_cast<int>(bytes.size()), &mark, &status);
-  const char* name = marked != nullptr ? marked : encoding.empty() ? "UTF-8" : encoding.c_str();
-  const icu::UnicodeString text(bytes.data() + mark, static_cast<int>(bytes.size()) - mark, name);
-  if (text.isBogus() != 0)
-    return invalid("--encoding '{}' is not known; try windows-1252", encoding);
-  return utf8(text);
-}
 
 std::vector<std::string> words_of(std::string_view name) {
   const icu::UnicodeString text = folded(name);
@@ -60,6 +48,8 @@ std::vector<std::string> words_of(std::string_view name) {
 }
 
 std::string_view trimmed(std::string_view text) {
+  if (text.empty() || (text.front() > ' ' && text.front() <= '~' && is_digit(text.back())))
+    return text;
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
     for (const std::string_view blank : {" ", "\t", "\u00A0"}) {
@@ -76,14 +66,40 @@ std::string narrowed(std::string_view text) {
   return utf8(folded(text));
 }
 
+std::vector<std::string_view> split_at_blanks(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (std::size_t end = 0;;) {
+    const std::size_t start = text.find_first_not_of(" \t", end);
+    if (start == std::string_view::npos) return words;
+    end = text.find_first_of(" \t", start);
+    words.push_back(text.substr(start, end - start));
+  }
+}
+
+std::string printable(std::string_view text) {
+  icu::UnicodeString shown = unicode(text);
+  for (int i = 0; i < shown.length(); ++i) {
+    if (u_iscntrl(shown[i]) != 0) shown.setCharAt(i, ' ');
+  }
+  return utf8(shown);
+}
+
 std::string excerpt(std::string_view text) {
   constexpr int kMostLetters = 48;
   icu::UnicodeString shown = unicode(text.substr(0, 4 * kMostLetters + 1));
   if (shown.truncate(shown.moveIndex32(0, kMostLetters)) != 0) shown += "...";
-  for (int i = 0; i < shown.length(); ++i) {
-    if (u_iscntrl(shown[i]) != 0) shown.setCharAt(i, ' ');
-  }
-  return fmt::format("'{}'", utf8(shown));
+  return fmt::format("'{}'", printable(utf8(shown)));
+}
+
+std::string shell_word(std::string_view text) {
+  const bool is_plain = std::ranges::all_of(text, [](char letter) {
+    return is_digit(letter) || is_letter(letter) || letter == '_' || letter == '.' || letter == ',';
+  });
+  if (is_plain) return std::string(text);
+  std::string quoted = "'";
+  for (const char letter : printable(text))
+    quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
 }
 
 }  // namespace flotilla::table

@@ -1,4 +1,4 @@
-// Sources: drivers/sensors/dialect.cpp core/options.cpp
+// Sources: drivers/sensors/dialect.cpp drivers/sensors/nmea.cpp core/options.cpp
 #include <cstdint>
 #include <cstdlib>
 

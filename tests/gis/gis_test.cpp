@@ -172,6 +172,15 @@ TEST_F(Gis, AFenceIsWhatItsInclusionsShareLessItsExclusions) {
   EXPECT_NEAR(depth_m, 20, 1e-3);
 }
 
+TEST_F(Gis, APlanWithNoInclusionFenceGivesAllOfItsSurveys) {
+  const auto file = dir.write("a.plan", R"({"geoFence":{"polygons":[]},"mission":{"items":[
+      {"type":"SimpleItem"},
+      {"complexItemType":"survey","polygon":[[50,10],[50.01,10],[50.01,10.006],[50,10.006]]},
+      {"complexItemType":"survey","polygon":[[50,10.004],[50.01,10.004],[50.01,10.01],[50,10.01]]},
+      {"complexItemType":"StructureScan","polygon":[[50.02,10],[50.03,10],[50.03,10.01]]}]}})");
+  EXPECT_NEAR(area_m2(read_water({file}).value().water), kSquareM2, 200);
+}
+
 TEST_F(Gis, AnImageKeepsItsPixelGridWithNorthUp) {
   const std::string pixels{0, 0, 0, 0, -1, -1, 0, -1, -1};
   tool(

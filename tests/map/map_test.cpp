@@ -215,7 +215,7 @@ TEST_F(Map, TimeAndDepthAreInputsWhenAskedFor) {
 }
 
 TEST_F(Map, WhatWouldSpoilTheMapIsPointedOut) {
-  Words command = {dir.write("log.csv", plain_log() + "10.005,50.005,-7999\n"),
+  Words command = {dir.write("log.csv", plain_log() + "10.005,50.005,-7123\n"),
                    "--value",
                    "temp",
                    "--cv",
@@ -223,7 +223,7 @@ TEST_F(Map, WhatWouldSpoilTheMapIsPointedOut) {
                    "--cell-m",
                    "20"};
   ASSERT_EQ(map(command), 0) << output;
-  EXPECT_THAT(output, HasSubstr("one is far outside, such as -7999 on line 62"));
+  EXPECT_THAT(output, HasSubstr("one is far outside, such as -7123 on line 62"));
   command.insert(command.end(), {"--where", "temp>0"});
   ASSERT_EQ(map(command), 0) << output;
   EXPECT_THAT(output, ::testing::Not(HasSubstr("check")));
@@ -232,6 +232,23 @@ TEST_F(Map, WhatWouldSpoilTheMapIsPointedOut) {
   const auto profile = dir.write("profile.csv", "lon,lat,z,temp\n10,50,0,20\n10,50,9,8\n");
   ASSERT_EQ(map({profile, "--value", "temp"}), 0) << output;
   EXPECT_THAT(output, HasSubstr("2 rows share 1"));
+}
+
+TEST_F(Map, ReadingsThatDoNotBelongAreListedAndOneFlagKeepsThem) {
+  Words command = {dir.write("log.csv", plain_log() + "10.005,50.005,-7999\n"),
+                   "--value",
+                   "temp",
+                   "--cv",
+                   "none",
+                   "--cell-m",
+                   "20"};
+  ASSERT_EQ(map(command), 0) << output;
+  EXPECT_THAT(output, HasSubstr("--keep-all"));
+  EXPECT_THAT(test::contents(out / "rows_skipped.csv"), HasSubstr("logger's code"));
+  EXPECT_NEAR(mapped("temp", 10.005, 50.005), field(0.5, 0.5), 0.1);
+  command.emplace_back("--keep-all");
+  ASSERT_EQ(map(command), 0) << output;
+  EXPECT_EQ(summary()["samples"], 61);
 }
 
 TEST_F(Map, ListsTheColumnsWithNoOtherFlag) {
@@ -259,7 +276,9 @@ TEST_F(Map, BadInputExitsWithTwoAndWritesNothing) {
   const std::pair<Words, std::string> cases[] = {
       {{log, "--value", "ph"}, "3 'temp'"},
       {{log}, "--value; the columns are 1 'lon'"},
-      {{dir.write("maine.csv", "lon,lat,v\n44.1,-70.2,1\n"), "--value", "v"}, "look swapped"},
+      {{dir.write("maine.csv", "x,y,v\n44.1,-70.2,1\n"), "--value", "v"}, "--x y --y x to swap"},
+      {{dir.write("dates.csv", "day,x,y,v\n2025-05-03,1,2,1\n2025-08-03,1,2,9\n"), "--value", "v"},
+       "months apart"},
       {{plot, "--value", "v"}, "--crs local"},
       {{log, "--value", "temp", "--cv", "1"}, "--cv"},
       {{log, "--value", "temp", "--cell-m", "0.01"}, "larger cells"},

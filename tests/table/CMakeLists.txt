@@ -1,1 +1,1 @@
-flotilla_test(table flotilla_table)
+flotilla_test(table flotilla_table flotilla_mavlink)

@@ -1,52 +1,10 @@
-#include <gmock/gmock.h>
 #include <rapidcheck.h>
 
 #include "drivers/table/cells.hpp"
-#include "drivers/table/read_samples.hpp"
-#include "tests/support/process.hpp"
+#include "tests/table/samples.hpp"
 
 namespace flotilla {
 namespace {
-
-using ::testing::AllOf;
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
-
-Result<SampleRows> read_sample_rows(const SampleFile& file) {
-  return sample_rows(FLOTILLA_TRY(read_table(file)), file);
-}
-
-class Samples : public ::testing::Test {
- protected:
-  test::TempDir dir;
-  SampleFile file{.values = {"temp"}};
-
-  /// "lon lat value" for each row, then the skipped rows; or the error.
-  std::string read(const std::string& content, const std::string& name = "log.csv") {
-    file.path = dir.write(name, content);
-    const Result<SampleRows> table = read_sample_rows(file);
-    if (!table) return table.error().message;
-    std::string text;
-    for (const SampleRows::Row& row : table->rows) {
-      const Sample& sample = row.sample;
-      text += fmt::format("{:.6g} {:.6g} {:g}; ", sample.position.x, sample.position.y,
-                          sample.values[0]);
-    }
-    for (const SkippedRow& row : table->skipped)
-      text += fmt::format("line {}: {}; ", row.line, row.reason);
-    return text;
-  }
-
-  std::vector<double> times_s(const std::string& first, const std::string& second) {
-    file.time = "when";
-    file.path =
-        dir.write("a.csv", fmt::format("lon,lat,temp,when\n1,1,1,{}\n1,1,1,{}\n", first, second));
-    std::vector<double> result;
-    for (const auto& row : read_sample_rows(file).value_or(SampleRows{}).rows)
-      result.push_back(row.sample.time_s);
-    return result;
-  }
-};
 
 const std::string kClean = "-70.5 44.25 20.5; -70.75 44.5 -1; ";
 
@@ -134,7 +92,7 @@ TEST_F(Samples, WhatIsAmbiguousOrBrokenNamesTheCause) {
       {"lon,lat,temp\n1,2,3\n1,2,\"4\n1,2,5\n", "line 3 opens a quote"},
       {"lon,lat,temp,n\n1,2,3,\"a\n1,2,4,b\n1,2,5,c\"\n", "line 2 opens a quote"},
       {"lon,lat,temp\n1,2,3\nlat,lon,temp\n2,1,3\n", "line 3 starts another table"},
-      {"$GPRMC,130000.00,A,2518.006,S,05718.006,W,1.5,84.4,140624,,,A*6A\n", "NMEA"},
+      {"$SDDPT,1.85,0.20,*75\n", "NMEA log with no RMC"},
       {"id,temp,at\n1,2,\"{'lat': 1}\"\n", "several values into one cell"}};
   for (const auto& [content, cause] : cases) EXPECT_THAT(read(content), HasSubstr(cause));
 }

@@ -9,6 +9,10 @@
 
 namespace flotilla::table {
 
+/// A number of seconds since 1970 is plainly a date between these: 2001 and 2099.
+inline constexpr double kEarliestDateS = 1e9;
+inline constexpr double kLatestDateS = 4.1e9;
+
 /// One way of reading a table's times.
 struct Timeline {
   /// Since 1970 where there are dates; NaN for none. A time with no zone is taken as UTC.
@@ -20,6 +24,12 @@ struct Timeline {
 /// The time column, or a date column and a time column: those given, or else found by name.
 Result<std::vector<std::size_t>> find_time_columns(const Table& table, const std::string& given,
                                                    std::string_view flag);
+
+/// The same, but the first of several, and none if the table has no times.
+std::vector<std::size_t> first_time_columns(const Table& table);
+
+/// The median time from one row to the next that has another. 0 if many rows are out of order.
+double usual_step_s(std::span<const double> times_s);
 
 /// Each reading of the times that the file allows, the most literal first. `date_order` is "dmy",
 /// "mdy" or empty.

@@ -1,4 +1,4 @@
-#include "drivers/table/stamps.hpp"
+#include "drivers/table/time/stamps.hpp"
 
 #include <fmt/format.h>
 
@@ -75,6 +75,14 @@ std::optional<Stamp> spreadsheet_clock(std::string_view cell) {
   return Stamp{.clock_s = std::round(share * 864'000) / 10};
 }
 
+/// As "Date (y/m/d)" does, over a date such as 10/06/24.
+bool puts_year_first(std::span<const std::string> header) {
+  const auto in_order = [](const std::string& first, const std::string& second) {
+    return is_one_of(first, {"y", "yy"}) && is_one_of(second, {"m", "mm"});
+  };
+  return std::ranges::adjacent_find(header, in_order) != header.end();
+}
+
 double zone_s_in(std::string_view header) {
   const std::string text = lower_case(header);
   const std::size_t start = std::min(text.find("gmt"), text.find("utc"));
@@ -86,6 +94,8 @@ double zone_s_in(std::string_view header) {
 }  // namespace
 
 std::optional<Stamp> stamp_under(std::span<const std::string> header, std::string_view cell) {
+  if (cell.size() > 2 && (cell[2] == '/' || cell[2] == '-') && puts_year_first(header))
+    return stamp_in(fmt::format("{}{}", cell < "69" ? "20" : "19", cell));
   if (const auto stamp = stamp_in(cell)) return stamp;
   if (const auto stamp = six_digits(header, cell)) return stamp;
   return packed_date(cell, has_any(header, {"date", "yyyymmdd"}));

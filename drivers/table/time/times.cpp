@@ -1,27 +1,32 @@
-#include "drivers/table/times.hpp"
+#include "drivers/table/time/times.hpp"
 
 #include <fmt/chrono.h>
+#include <fmt/ranges.h>
 
 #include <chrono>
 #include <cmath>
 
+#include "core/quantile.hpp"
 #include "drivers/table/cells.hpp"
 #include "drivers/table/columns.hpp"
-#include "drivers/table/stamps.hpp"
+#include "drivers/table/names.hpp"
 #include "drivers/table/text.hpp"
+#include "drivers/table/time/stamps.hpp"
 
 namespace flotilla::table {
 namespace {
 
-constexpr double kDayS = 86'400;
 constexpr double kHalfDayS = kDayS / 2;
+/// No time in seconds is this large, so a larger number is in a smaller unit.
+constexpr double kMaxTimeS = 1e11;
 
 /// The first cell that holds a stamp or a number, which tells what the column is.
 std::string_view example(const Table& table, std::size_t column) {
   const std::vector<std::string> header = words_of(table.names()[column]);
   for (std::size_t row = 0; row < std::min(table.size(), kRowsSampled); ++row) {
     const std::string_view cell = table.cell(row, column);
-    if (!table.fault(row) && (stamp_under(header, cell) || is_number(cell))) return cell;
+    if (!cell.empty() && (is_number(cell) || stamp_under(header, cell)) && !table.fault(row))
+      return cell;
   }
   return {};
 }
@@ -43,7 +48,7 @@ Result<Timeline> numeric_timeline(const Table& table, std::size_t column) {
                   : has_any(words, {"h", "hours"})     ? 3600
                   : has_any(words, {"day", "days"})    ? kDayS
                                                        : 1;
-  while (size * unit_s > 1e11) unit_s /= 1000;
+  while (size * unit_s > kMaxTimeS) unit_s /= 1000;
   const bool is_serial =
       unit_s == 1 && may_be_spreadsheet_day(size) && !has_any(words, {"s", "sec", "seconds"});
   if (is_serial)
@@ -58,15 +63,7 @@ Result<Timeline> numeric_timeline(const Table& table, std::size_t column) {
 std::vector<double> seconds_of(const Stamps& stamps, bool day_first) {
   std::vector<double> times_s;
   for (const std::optional<Stamp>& stamp : stamps) {
-    double& time_s = times_s.emplace_back(stamp ? stamp->clock_s - stamp->zone_s : NAN);
-    if (!stamp || stamp->order == Stamp::Order::kNoDate) continue;
-    const bool swap = stamp->order == Stamp::Order::kEither && !day_first;
-    const auto date = std::chrono::year(stamp->year) / (swap ? stamp->day : stamp->month) /
-                      (swap ? stamp->month : stamp->day);
-    time_s +=
-        date.ok()
-            ? kDayS * static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count())
-            : NAN;
+    times_s.push_back(stamp ? utc_seconds(*stamp, day_first).value_or(NAN) : NAN);
   }
   return times_s;
 }
@@ -113,58 +110,126 @@ std::vector<bool> date_orders(const Stamps& stamps, const std::string& header,
   }
   if (!any_either || day_first != month_first) return {!month_first};
   const std::vector<std::string> words = words_of(header);
-  const auto day = std::ranges::find(words, "dd");
-  const auto month = std::ranges::find(words, "mm");
+  const auto day = std::ranges::find_if(
+      words, [](const std::string& word) { return word == "dd" || word == "d"; });
+  const auto month = std::ranges::find_if(
+      words, [](const std::string& word) { return word == "mm" || word == "m"; });
   if (day != words.end() && month != words.end()) return {day < month};
   return {true, false};
+}
+
+/// Whether a column with no telling name counts up from 1970, in seconds or a smaller unit.
+bool holds_unix_times(const Table& table, std::size_t column) {
+  if (axis_named(table.names()[column])) return false;
+  std::vector<double> times_s;
+  for (std::size_t row = 0; row < std::min(table.size(), kRowsSampled); ++row) {
+    double time_s = number_in(table.cell(row, column), '.').value_or(NAN);
+    while (time_s > kLatestDateS) time_s /= 1000;
+    if (time_s < kEarliestDateS) return false;
+    times_s.push_back(time_s);
+  }
+  return usual_step_s(times_s) > 0;
+}
+
+/// The columns that may hold the time, by what they hold.
+struct TimeColumns {
+  std::vector<std::size_t> stamps, dates, clocks, numbers;
+
+  explicit TimeColumns(const Table& table) {
+    for (std::size_t column = 0; column < table.names().size(); ++column) {
+      const std::string_view cell = example(table, column);
+      const std::vector<std::string> header = words_of(table.names()[column]);
+      if (const std::optional<Stamp> stamp = stamp_under(header, cell)) {
+        const bool is_clock = stamp->order == Stamp::Order::kNoDate;
+        (is_clock                                                  ? clocks
+         : stamp->clock_s == 0 && holds_dates_alone(table, column) ? dates
+                                                                   : stamps)
+            .push_back(column);
+      } else if (has_any(header, {"date"}) &&
+                 may_be_spreadsheet_day(number_in(cell, '.').value_or(0))) {
+        dates.push_back(column);
+      } else if (!cell.empty() &&
+                 has_any(header, {"time", "timestamp", "datetime", "date", "epoch", "millis"})) {
+        numbers.push_back(column);
+      }
+    }
+    for (std::size_t column = 0; column < table.names().size() && choices(table).empty();
+         ++column) {
+      if (holds_unix_times(table, column)) numbers.push_back(column);
+    }
+  }
+
+  /// Each is one column, or a date and a time of day.
+  [[nodiscard]] std::vector<std::vector<std::size_t>> choices(const Table& table) const {
+    std::vector<std::vector<std::size_t>> found;
+    if (stamps.empty() && !dates.empty()) {
+      for (const std::size_t clock : clocks)
+        found.push_back({dates[std::min(found.size(), dates.size() - 1)], clock});
+      if (!found.empty()) return found;
+    }
+    if (stamps.empty() && dates.size() == 1 && numbers.size() == 1) {
+      const std::vector pair{dates[0], numbers[0]};
+      // The numbers are shares of a day, or else they are the whole time.
+      const Stamps read = read_stamps(table, pair);
+      return {2 * std::ranges::count(read, true, &std::optional<Stamp>::has_value) >
+                      std::ssize(read)
+                  ? pair
+                  : numbers};
+    }
+    for (const auto* kind : {&stamps, &dates, &clocks, &numbers}) {
+      for (const std::size_t column : *kind) found.push_back({column});
+      if (!found.empty()) break;
+    }
+    return found;
+  }
+};
+
+std::vector<std::vector<std::size_t>> time_choices(const Table& table) {
+  if (const std::optional<std::size_t> column = table.time_column()) return {{*column}};
+  return TimeColumns(table).choices(table);
 }
 
 }  // namespace
 
 Result<std::vector<std::size_t>> find_time_columns(const Table& table, const std::string& given,
                                                    std::string_view flag) {
-  std::vector<std::size_t> found;
   if (!given.empty()) {
+    std::vector<std::size_t> found;
     for (const NamedColumn& column : FLOTILLA_TRY(find_columns(table, {&given, 1}, flag)))
       found.push_back(column.index);
     if (found.size() > 2) return invalid("{} takes one column, or a date and a time column", flag);
     return found;
   }
-  std::vector<std::size_t> dates;
-  std::vector<std::size_t> clocks;
-  std::vector<std::size_t> numbers;
-  for (std::size_t column = 0; column < table.names().size(); ++column) {
-    const std::string_view cell = example(table, column);
-    const std::vector<std::string> header = words_of(table.names()[column]);
-    if (const std::optional<Stamp> stamp = stamp_under(header, cell)) {
-      const bool is_clock = stamp->order == Stamp::Order::kNoDate;
-      (is_clock ? clocks : holds_dates_alone(table, column) ? dates : found).push_back(column);
-    } else if (has_any(header, {"date"}) &&
-               may_be_spreadsheet_day(number_in(cell, '.').value_or(0))) {
-      dates.push_back(column);
-    } else if (!cell.empty() &&
-               has_any(header, {"time", "timestamp", "datetime", "date", "epoch"})) {
-      numbers.push_back(column);
-    }
-  }
-  if (found.empty() && dates.size() == 1 && clocks.size() == 1)
-    return std::vector{dates[0], clocks[0]};
-  if (found.empty() && dates.size() == 1 && clocks.empty() && numbers.size() == 1) {
-    const std::vector pair{dates[0], numbers[0]};
-    // The numbers are shares of a day, or else they are the whole time.
-    const Stamps stamps = read_stamps(table, pair);
-    return 2 * std::ranges::count(stamps, true, &std::optional<Stamp>::has_value) >
-                   std::ssize(stamps)
-               ? pair
-               : numbers;
-  }
-  for (const auto* kind : {&dates, &clocks, &numbers}) {
-    if (found.empty()) found = *kind;
-  }
-  if (found.size() == 1) return found;
-  if (found.empty())
+  const auto choices = time_choices(table);
+  if (choices.size() == 1) return choices[0];
+  if (choices.empty())
     return invalid("no column holds times; name one with {} ({})", flag, listing(table));
-  return invalid("the time could be in column {}; choose with {}", listing(table, found), flag);
+  std::vector<std::string> options;
+  for (const std::vector<std::size_t>& columns : choices) {
+    std::string names = flag_value(table, columns[0]);
+    if (columns.size() > 1) names += "," + flag_value(table, columns[1]);
+    options.push_back(fmt::format("{} {}", flag, shell_word(names)));
+  }
+  return invalid("the time could be in several columns; choose with {}",
+                 fmt::join(options, " or "));
+}
+
+std::vector<std::size_t> first_time_columns(const Table& table) {
+  const auto choices = time_choices(table);
+  return choices.empty() ? std::vector<std::size_t>{} : choices[0];
+}
+
+double usual_step_s(std::span<const double> times_s) {
+  constexpr std::size_t kMinStepsForEachBackwards = 10;
+  std::vector<double> steps_s;
+  std::size_t backwards = 0;
+  double last_s = NAN;
+  for (const double time_s : times_s) {
+    if (time_s > last_s) steps_s.push_back(time_s - last_s);
+    if (time_s < last_s) ++backwards;
+    if (!std::isnan(time_s)) last_s = time_s;
+  }
+  return kMinStepsForEachBackwards * backwards > steps_s.size() ? 0 : median(std::move(steps_s));
 }
 
 Result<std::vector<Timeline>> read_timelines(const Table& table,
@@ -225,7 +290,7 @@ Result<double> parse_time(std::string_view text) {
 }
 
 std::string time_text(double time_s) {
-  if (!(time_s > 2 * kDayS && time_s < 1e11)) return fmt::format("{} s", time_s);
+  if (!(time_s > 2 * kDayS && time_s < kMaxTimeS)) return fmt::format("{} s", time_s);
   return fmt::format("{:%F %T}", fmt::gmtime(static_cast<std::time_t>(time_s)));
 }
 
