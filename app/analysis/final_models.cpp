@@ -9,23 +9,6 @@
 #include "planners/session/covariate_models.hpp"
 
 namespace flotilla {
-namespace {
-
-std::string_view name_of(ReadingFlag flag) {
-  switch (flag) {
-    case ReadingFlag::kStuck:
-      return "stuck";
-    case ReadingFlag::kSpike:
-      return "spike";
-    case ReadingFlag::kDrift:
-      return "drift";
-    case ReadingFlag::kGood:
-      break;
-  }
-  return {};
-}
-
-}  // namespace
 
 ScreenedSamples screen_samples(const pb::Record& record, const Scenario& scenario) {
   ScreenedSamples screened;
@@ -36,10 +19,11 @@ ScreenedSamples screen_samples(const pb::Record& record, const Scenario& scenari
   }
   screened.flags.resize(screened.samples.size());
   for (int parameter = 0; parameter < scenario.mission.parameters_size(); ++parameter) {
-    const std::vector<ReadingFlag> flags = screen_readings(screened.samples, parameter);
-    for (std::size_t i = 0; i < flags.size(); ++i) {
+    const Screening screening = screen_readings(screened.samples, parameter);
+    for (std::size_t i = 0; i < screening.flags.size(); ++i) {
+      screened.samples[i].values[parameter] = screening.values[i];
       std::string_view cause = implausibility(screened.entries[i]->entry(), parameter, scenario);
-      if (cause.empty()) cause = name_of(flags[i]);
+      if (cause.empty()) cause = flag_name(screening.flags[i]);
       if (cause.empty()) continue;
       screened.samples[i].values[parameter] = NAN;
       screened.flags[i] += fmt::format("{}{}:{}", screened.flags[i].empty() ? "" : " ",

@@ -1,17 +1,29 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/model/model.hpp"
+#include "core/model/parameter_traits.hpp"
 #include "core/options.hpp"
 #include "core/result.hpp"
 
 namespace flotilla {
 
 class WaterMap;
+
+/// One parameter's readings, in the order that they were taken.
+struct Observations {
+  ModelInputs inputs;
+  std::span<const double> values;  ///< One for each position; NaN where there is none.
+  ParameterTraits traits = {};
+  double systematic_sd = 0;  ///< Of an error that they all may share, which no fit can see.
+};
+
+using FitFunction = std::function<std::shared_ptr<const Model>(const Observations&)>;
 
 /// A kind of model, with its options settled.
 class ModelFitter {
@@ -21,9 +33,15 @@ class ModelFitter {
   /// Never fails: NaN values are left out, and no readings at all give the prior.
   /// `previous`, from this fitter on a prefix of the same readings, makes the fit cheaper. It is
   /// ignored if any of its values has since changed.
-  [[nodiscard]] virtual std::shared_ptr<const Model> fit(const ModelInputs& inputs,
-                                                         std::span<const double> values,
+  [[nodiscard]] virtual std::shared_ptr<const Model> fit(const Observations& observations,
                                                          const Model* previous) const = 0;
+
+  /// For a parameter of which nothing else is known.
+  [[nodiscard]] std::shared_ptr<const Model> fit(const ModelInputs& inputs,
+                                                 std::span<const double> values,
+                                                 const Model* previous) const {
+    return fit(Observations{inputs, values}, previous);
+  }
 };
 
 /// The options of the model of that name.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/parallel.hpp"
+#include "core/water/geometry/segment_tree.hpp"
 #include "core/water/water_map.hpp"
 
 namespace flotilla {
@@ -130,6 +131,7 @@ class Mapper {
       for (std::vector<float>& layer : layers_) layer = interpolated(layer, lattices[level], fine);
       inexact = correct(fine, new_points_around(inexact, lattices[level], fine));
     }
+    if (lattices.size() > 1) correct(lattices[0], in_fine_detail(lattices[0]));
     for (std::size_t layer = 0; layer < layers_.size(); ++layer) add_raster(lattices[0], layer);
   }
 
@@ -170,6 +172,19 @@ class Mapper {
         }
       }
     }
+    return points;
+  }
+
+  /// The water cells with detail that a coarser lattice may have passed over.
+  [[nodiscard]] std::vector<std::size_t> in_fine_detail(const Lattice& finest) const {
+    const std::vector<Box> boxes = model_.fine_detail();
+    std::vector<std::size_t> points;
+    if (boxes.empty()) return points;
+    for_each_water_cell(water_, finest, [&](std::size_t cell, std::size_t point) {
+      const Point centre = water_.grid().centre(cell);
+      const auto holds = [&](const Box& box) { return water::overlap(box, {centre, centre}); };
+      if (std::ranges::any_of(boxes, holds)) points.push_back(point);
+    });
     return points;
   }
 
@@ -220,7 +235,8 @@ class Mapper {
     const std::vector<float> standard = std::move(layers_[layer]);
     for_each_water_cell(water_, finest, [&](std::size_t cell, std::size_t point) {
       values[cell] = static_cast<float>(
-          layer == 0 ? summary_.offset + summary_.scale * standard[point]
+          layer == 0 ? std::clamp(summary_.offset + summary_.scale * standard[point],
+                                  summary_.lowest, summary_.highest)
                      : summary_.scale * std::sqrt(std::max(standard[point], 0.0F)));
     });
     rasters.push_back({layer == 0 ? "mean" : "sd", "", grid, std::move(values)});

@@ -86,13 +86,15 @@ class LandFitter final : public ModelFitter {
   LandFitter(std::shared_ptr<const ModelFitter> inner, LandPointer land)
       : inner_(std::move(inner)), land_(std::move(land)) {}
 
-  [[nodiscard]] std::shared_ptr<const Model> fit(const ModelInputs& sites,
-                                                 std::span<const double> values,
+  using ModelFitter::fit;
+  [[nodiscard]] std::shared_ptr<const Model> fit(const Observations& observations,
                                                  const Model* previous) const override {
     const auto* own = dynamic_cast<const LandModel*>(previous);
-    return std::make_shared<LandModel>(inner_->fit(Surveyed(*land_, sites).sites(), values,
-                                                   own != nullptr ? own->inner() : nullptr),
-                                       land_);
+    const Surveyed surveyed(*land_, observations.inputs);
+    Observations with_covariates = observations;
+    with_covariates.inputs = surveyed.sites();
+    return std::make_shared<LandModel>(
+        inner_->fit(with_covariates, own != nullptr ? own->inner() : nullptr), land_);
   }
 
  private:

@@ -3,8 +3,6 @@
 #include <cmath>
 #include <utility>
 
-#include "core/model/screening.hpp"
-
 namespace flotilla {
 namespace {
 
@@ -42,11 +40,12 @@ void SampleModels::add(std::vector<Sample> samples) {
 }
 
 void SampleModels::screen(std::size_t parameter) {
-  const std::vector<ReadingFlag> flags = screen_readings(raw_, parameter);
   Column& column = columns_[parameter];
+  Screening screening = screen_readings(raw_, parameter, {}, &column.calibration);
+  column.calibration = std::move(screening.calibration);
   extremes_[parameter] = {};
   for (std::size_t i = 0; i < raw_.size(); ++i) {
-    const double value = flags[i] == ReadingFlag::kGood ? raw_[i].values[parameter] : NAN;
+    const double value = screening.values[i];
     const bool verdict_changed = std::isnan(value) != std::isnan(column.values[i]);
     if (verdict_changed && i < column.fitted) column.model.reset();  // No longer a prefix.
     column.values[i] = screened_[i].values[parameter] = value;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/model/fitter.hpp"
+#include "core/model/screening.hpp"
 #include "core/planner.hpp"
 
 namespace flotilla {
@@ -30,6 +31,7 @@ class SampleModels final : public ModelSource {
  private:
   struct Column {
     std::vector<double> values;
+    SensorCalibration calibration;
     mutable std::shared_ptr<const Model> model;
     mutable std::size_t fitted = 0;  ///< How many of the values the model has seen.
   };

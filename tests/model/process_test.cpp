@@ -118,15 +118,15 @@ TEST(Warp, InvertsAndHasTheSlopesOfFiniteDifferences) {
   constexpr double kStep = 1e-6;
   const Row values = random_readings(20, Rng(4)).values;
   const Row beyond = 3 * values;
-  for (const double bend : {-3.0, 0.0, 0.5, 3.0}) {
-    const Warp warp(bend, values);
+  for (const auto& [low_bend, high_bend] : {std::pair{0.0, 3.0}, {0, 0}, {0.5, 0}, {4, 2}}) {
+    const Warp warp(low_bend, high_bend, values);
     EXPECT_NEAR(warp(values).mean(), 0, 1e-12);
     EXPECT_NEAR(warp(values).squaredNorm(), 20, 1e-9);
     const Row warped = warp(beyond);
     const Row slopes = (warp(beyond.array() + kStep) - warp(beyond.array() - kStep)) / (2 * kStep);
-    EXPECT_NEAR(warp.log_jacobian(beyond), slopes.array().log().sum(), 1e-6);
+    EXPECT_NEAR(warp.log_jacobian(beyond), slopes.array().log().sum(), 1e-5);
     for (Index i = 0; i < beyond.size(); ++i) {
-      EXPECT_NEAR(warp.inverse(warped[i]), beyond[i], 1e-12);
+      EXPECT_NEAR(warp.inverse(warped[i]), beyond[i], 1e-10);
       EXPECT_NEAR(warp.inverse_slope(warped[i]) * slopes[i], 1, 1e-6);
     }
   }

@@ -27,8 +27,9 @@ struct Trial {
 };
 
 struct Verdicts {
-  double caught = 0;  ///< The share of readings over one deviation wrong that got the flag.
-  double lost = 0;    ///< The share of sound readings that got any.
+  /// The share of readings over one deviation wrong that got the flag, or lost 70% of their error.
+  double caught = 0;
+  double lost = 0;  ///< The share of sound readings that got any flag, or were moved.
 };
 
 std::vector<Point> positions_for(const Trial& trial, Rng& rng) {
@@ -43,7 +44,7 @@ std::vector<Point> positions_for(const Trial& trial, Rng& rng) {
   return by_turns;
 }
 
-Verdicts run(const Trial& trial, ReadingFlag expected = ReadingFlag::kGood) {
+Verdicts run(const Trial& trial, ReadingFlag expected = ReadingFlag::kSpike) {
   Verdicts counts;
   Verdicts totals{1e-9, 1e-9};
   for (int seed = 0; seed < trial.seeds; ++seed) {
@@ -62,14 +63,19 @@ Verdicts run(const Trial& trial, ReadingFlag expected = ReadingFlag::kGood) {
       const double value =
           faulty ? trial.fault(sound, samples[i - kBoats].values[0], since_s, rng) : sound;
       samples.push_back({survey.positions[i], time_s, {value}, fmt::format("boat{}", i % kBoats)});
-      errors.push_back(std::abs(value - sound));
+      errors.push_back(value - sound);
     }
-    const std::vector<ReadingFlag> flags = screen_readings(samples, 0);
+    const Screening result = screen_readings(samples, 0);
+    const std::vector<ReadingFlag>& flags = result.flags;
     for (std::size_t i = 0; i < flags.size(); ++i) {
-      totals.caught += errors[i] > 1 ? 1 : 0;
-      counts.caught += errors[i] > 1 && flags[i] == expected ? 1 : 0;
-      totals.lost += errors[i] == 0 ? 1 : 0;
-      counts.lost += errors[i] == 0 && flags[i] != ReadingFlag::kGood ? 1 : 0;
+      const double left = std::abs(result.values[i] - samples[i].values[0] + errors[i]);
+      if (std::abs(errors[i]) > 1) {
+        ++totals.caught;
+        counts.caught += flags[i] == expected || left < 0.3 * std::abs(errors[i]) ? 1 : 0;
+      } else if (errors[i] == 0) {
+        ++totals.lost;
+        counts.lost += left < (trial.fault ? 0.5 : 0.1) ? 0 : 1;
+      }
     }
   }
   const Verdicts shares{counts.caught / totals.caught, counts.lost / totals.lost};
@@ -99,23 +105,37 @@ double drifting(double value, double /*previous*/, double since_s, Rng& /*rng*/)
   return value + 20 * since_s / 3600;
 }
 
-class Screening : public testing::TestWithParam<std::size_t> {};
-INSTANTIATE_TEST_SUITE_P(Readings, Screening, testing::Values(45, 900),
+class AnyScreening : public testing::TestWithParam<std::size_t> {};
+INSTANTIATE_TEST_SUITE_P(Readings, AnyScreening, testing::Values(45, 900),
                          testing::PrintToStringParamName());
 
-TEST_P(Screening, FlagsAStuckSensor) {
+TEST_P(AnyScreening, FlagsAStuckSensor) {
   expect_caught({smooth(), GetParam(), stuck}, ReadingFlag::kStuck, 0.99);
 }
 
-TEST_P(Screening, FlagsASpikingSensor) {
+TEST_P(AnyScreening, FlagsASpikingSensor) {
   expect_caught({smooth(), GetParam(), spiking}, ReadingFlag::kSpike, 0.8);
 }
 
-TEST_P(Screening, FlagsADriftingSensor) {
+TEST_P(AnyScreening, CorrectsADriftingSensor) {
   expect_caught({smooth(), GetParam(), drifting}, ReadingFlag::kDrift, 0.8);
 }
 
-TEST_P(Screening, KeepsSmoothQuantisedAndConstantFields) {
+TEST_P(AnyScreening, CorrectsADriftOfAnyRateAndAnOffset) {
+  for (const double per_hour : {-2.0, 5.0, 1000.0}) {
+    const Fault drift = [&](double value, double /*previous*/, double since_s, Rng& /*rng*/) {
+      return value + per_hour * since_s / 3600;
+    };
+    expect_caught({.scene = smooth(), .readings = GetParam(), .fault = drift, .seeds = 10},
+                  ReadingFlag::kDrift, 0.85);
+  }
+  const Fault offset = [](double value, double /*previous*/, double /*since_s*/, Rng& /*rng*/) {
+    return value - 1.5;
+  };
+  expect_caught({smooth(), GetParam(), offset}, ReadingFlag::kDrift, 0.85);
+}
+
+TEST_P(AnyScreening, KeepsSmoothQuantisedAndConstantFields) {
   for (const double resolution : {0.0, 0.02, 0.3, 2.0, 1000.0}) {
     EXPECT_LT(run({.scene = smooth(), .readings = GetParam(), .resolution = resolution}).lost,
               0.003)
@@ -123,7 +143,7 @@ TEST_P(Screening, KeepsSmoothQuantisedAndConstantFields) {
   }
 }
 
-TEST_P(Screening, KeepsAHotSpotOnAFlatBackground) {
+TEST_P(AnyScreening, KeepsAHotSpotOnAFlatBackground) {
   Scene scene{"hot spot", smooth().water, [](Rng& rng) -> Truth {
                 return [centre = scattered(*smooth().water, 1, rng)[0]](Point at) {
                   return 20 * std::exp(-std::pow(distance_m(at, centre) / 250, 2));
@@ -132,7 +152,7 @@ TEST_P(Screening, KeepsAHotSpotOnAFlatBackground) {
   EXPECT_LT(run({scene, GetParam()}).lost, 0.005);
 }
 
-TEST_P(Screening, KeepsAPatchWithASharpEdge) {
+TEST_P(AnyScreening, KeepsAPatchWithASharpEdge) {
   Scene scene{"patch", smooth().water, [](Rng& rng) -> Truth {
                 return [centre = scattered(*smooth().water, 1, rng)[0]](Point at) {
                   return distance_m(at, centre) < 400 ? 20 : 0;
@@ -141,7 +161,7 @@ TEST_P(Screening, KeepsAPatchWithASharpEdge) {
   EXPECT_LT(run({scene, GetParam()}).lost, GetParam() < 100 ? 0.04 : 0.001);
 }
 
-TEST_P(Screening, LosesNextToNothingOfRealFieldsAndStillFindsFaults) {
+TEST_P(AnyScreening, LosesNextToNothingOfRealFieldsAndStillFindsFaults) {
   SKIP_WITHOUT_DATA();
   for (const char* file : {"geneva_depth.tif", "harsha_ndci.tif", "belgian_coast_chl_tsm_kd.tif"}) {
     const Scene scene = measured(test::data_dir() / "fields" / file, 1);
@@ -175,10 +195,83 @@ TEST(ScreeningCases, TakesBackASpikeOnceAnotherBoatBearsItOut) {
   samples[5].values = {};
   std::vector<ReadingFlag> expected(samples.size(), ReadingFlag::kGood);
   expected[9] = ReadingFlag::kSpike;
-  EXPECT_EQ(screen_readings(samples, 0), expected);
+  EXPECT_EQ(screen_readings(samples, 0).flags, expected);
 
   samples.push_back({{900, 40}, 1500, {55}, "b"});
-  EXPECT_EQ(screen_readings(samples, 0), std::vector(samples.size(), ReadingFlag::kGood));
+  EXPECT_EQ(screen_readings(samples, 0).flags, std::vector(samples.size(), ReadingFlag::kGood));
+}
+
+TEST(ScreeningCases, FlagsFiveSpikesInARowFromASensorAlreadyCaught) {
+  Rng rng(3);
+  const Survey survey = measure(smooth().draw(rng), boat_stops(*smooth().water, 60, rng), rng);
+  std::vector<Sample> samples;
+  std::vector<ReadingFlag> expected;
+  for (std::size_t i = 0; i < survey.values.size(); ++i) {
+    const std::size_t stop = i / kBoats;
+    const bool spike = i % kBoats == 0 && (stop == 2 || stop == 7 || (stop >= 12 && stop < 17));
+    samples.push_back({survey.positions[i],
+                       60.0 * i,
+                       {survey.values[i] + (spike ? 20 : 0)},
+                       fmt::format("{}", i % kBoats)});
+    expected.push_back(spike ? ReadingFlag::kSpike : ReadingFlag::kGood);
+  }
+  const Screening result = screen_readings(samples, 0);
+  EXPECT_EQ(result.flags, expected);
+  EXPECT_TRUE(result.lone_surprises.empty());
+}
+
+/// 1,200 readings 5 s apart on a track that crosses itself, with the true values in the second
+/// column.
+std::vector<Sample> logged(Rng& rng) {
+  const Truth truth = smooth().draw(rng);
+  std::vector<Sample> samples;
+  for (const Point place : dense_track(*smooth().water, 1200, 15, rng))
+    samples.push_back(
+        {place, 5.0 * samples.size(), {truth(place) + 0.003 * rng.normal(), truth(place)}, "a"});
+  return samples;
+}
+
+TEST(ScreeningCases, FindsTheLagOfASlowSensor) {
+  Rng rng(4);
+  std::vector<Sample> samples = logged(rng);
+  double shown = samples[0].values[1];
+  for (std::size_t i = 1; i < samples.size(); ++i) {
+    const double water = (samples[i - 1].values[1] + samples[i].values[1]) / 2;
+    shown += (water - shown) * -std::expm1(-5.0 / 40);
+    samples[i].values[0] += shown - samples[i].values[1];
+  }
+  const Screening result = screen_readings(samples, 0);
+  ASSERT_EQ(result.calibration.errors.size(), 1);
+  EXPECT_NEAR(result.calibration.errors[0].lag_s, 40, 6);
+  for (std::size_t i = 20; i + 20 < samples.size(); ++i)
+    ASSERT_NEAR(result.values[i], samples[i].values[1], 0.1) << i;
+}
+
+TEST(ScreeningCases, SplitsTheDifferenceBetweenTwoSensorsAndSaysSo) {
+  Rng rng(5);
+  std::vector<Sample> samples = logged(rng);
+  for (Sample& sample : std::span(samples).last(600)) {
+    sample.source = "b";
+    sample.values[0] += 0.8;
+  }
+  const Screening result = screen_readings(samples, 0);
+  EXPECT_NEAR(result.calibration.systematic_sd, 0.4, 0.02);
+  for (std::size_t i = 0; i < samples.size(); ++i)
+    ASSERT_NEAR(result.values[i], samples[i].values[1] + 0.4, 0.04);
+}
+
+TEST(ScreeningCases, DoesNotCompareSensorsAcrossLand) {
+  const Water ponds = *WaterMap::build({.water = {{{{0, 0}, {490, 0}, {490, 900}, {0, 900}}},
+                                                  {{{510, 0}, {999, 0}, {999, 900}, {510, 900}}}}});
+  Rng rng(6);
+  std::vector<Sample> samples;
+  for (const Point at : scattered(*ponds, 80, rng))
+    samples.push_back({at,
+                       100.0 * samples.size(),
+                       {std::sin(at.y / 400) + (at.x < 500 ? 0 : 2)},
+                       at.x < 500 ? "west" : "east"});
+  EXPECT_FALSE(screen_readings(samples, 0).calibration.errors.empty());
+  EXPECT_TRUE(screen_readings(samples, 0, {.water = ponds.get()}).calibration.errors.empty());
 }
 
 TEST(ScreeningCases, KeepsAChangeThatEveryBoatSees) {
@@ -189,13 +282,13 @@ TEST(ScreeningCases, KeepsAChangeThatEveryBoatSees) {
     samples.push_back(
         {place, 40.0 * i, {0.1 * i + 0.01 * rng.normal()}, fmt::format("{}", i % kBoats)});
   }
-  EXPECT_EQ(screen_readings(samples, 0), std::vector(samples.size(), ReadingFlag::kGood));
+  EXPECT_EQ(screen_readings(samples, 0).flags, std::vector(samples.size(), ReadingFlag::kGood));
 }
 
 TEST(ScreeningCases, FlagsAnAbsurdValueEvenAlone) {
   const std::vector<Sample> samples{{{0, 0}, 0, {3.4e38}}};
-  EXPECT_EQ(screen_readings(samples, 0), std::vector{ReadingFlag::kSpike});
-  EXPECT_TRUE(screen_readings({}, 0).empty());
+  EXPECT_EQ(screen_readings(samples, 0).flags, std::vector{ReadingFlag::kSpike});
+  EXPECT_TRUE(screen_readings({}, 0).flags.empty());
 }
 
 }  // namespace

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "core/model/adjustments/bounds.hpp"
+#include "core/model/adjustments/hot_spots.hpp"
+#include "core/model/fitting/held_out_inflation.hpp"
 #include "core/model/fitting/kernels.hpp"
 #include "core/water/water_map.hpp"
 
@@ -45,7 +48,7 @@ void remove_warp_bias(const gp::Readings& readings, Fit& fit) {
   const gp::Matrix inputs = readings.inputs(Eigen::all, some);
   gp::Row fitted(inputs.cols());
   fit.joint_process()->predict(inputs, fitted.data(), nullptr);
-  fit.warp.remove_bias((readings.values(some) - fitted).cwiseAbs2().mean());
+  fit.warp.remove_bias(readings.values(some), fitted);
 }
 
 }  // namespace
@@ -58,26 +61,37 @@ std::vector<OptionSpec> DefaultFitter::option_specs() {
   return specs;
 }
 
-DefaultFitter::DefaultFitter(Options options, std::shared_ptr<const WaterMap> water)
-    : ProcessFitter(std::move(options)), water_(std::move(water)), size_m_(size_of_m(*water_)) {}
+DefaultFitter::DefaultFitter(Options options, const std::shared_ptr<const WaterMap>& water)
+    : ProcessFitter(std::move(options), water), size_m_(size_of_m(*water)) {}
 
-/// The shoreline takes some milliseconds to analyse, so that waits for the first fit.
-const FeatureChoice& DefaultFitter::feature_choice() const {
-  std::call_once(chosen_, [&] {
-    choice_ = {.position = options().flag("position"), .time = options().flag("time")};
-    if (choice_.position && options().flag("shoreline")) {
-      choice_.shoreline = std::make_shared<Shoreline>(water_);
-    }
-  });
-  return choice_;
+FeatureChoice DefaultFitter::feature_choice() const {
+  FeatureChoice choice{.position = options().flag("position"), .time = options().flag("time")};
+  if (choice.position && options().flag("shoreline")) choice.shoreline = shoreline();
+  // Where there is a shore, it gives the field its grain.
+  choice.diagonals = choice.position && !choice.shoreline;
+  return choice;
+}
+
+std::shared_ptr<const Model> DefaultFitter::fit_scalar(const Observations& observations,
+                                                       const FitFunction& fit_field,
+                                                       const Model* previous) const {
+  // A peak is drawn by position alone, so it cannot stand for a reading at one time or depth.
+  const bool by_position = options().flag("position") && !options().flag("time") &&
+                           observations.inputs.covariates.empty();
+  return near_the_readings(by_position
+                               ? fit_with_hot_spots(observations, fit_field, previous == nullptr)
+                               : fit_field(observations),
+                           observations);
 }
 
 void DefaultFitter::train(TrainingSet training, Fit& fit) const {
-  const gp::KernelSpace space =
-      default_kernels(fit.features.rows(), {size_m_, fit.features.duration_s()});
+  const FeatureRows& rows = fit.features.rows();
+  const std::vector<gp::KernelSpace> spaces =
+      default_kernels(rows, {size_m_, fit.features.duration_s()});
   const TuningSchedule& schedule =
-      fit.features.rows().covariates.empty() ? kScheduleByPlace : kScheduleWithCovariates;
-  retune(space, training, schedule, fit.history);
+      rows.covariates.empty() ? kScheduleByPlace : kScheduleWithCovariates;
+  retune(spaces, training, schedule, fit.history);
+  const gp::KernelSpace& space = spaces[fit.history.space];
 
   gp::Readings& readings = training.readings;
   gp::Kernel kernel = space.at(fit.history.tuning.x);
@@ -91,6 +105,15 @@ void DefaultFitter::train(TrainingSet training, Fit& fit) const {
   const double unexplained = unexplained_share(fit);
   widen_tolerance(unexplained, fit.summary);
   fit.inflation = inflation_for(static_cast<double>(fit.summary.readings), unexplained);
+
+  const bool is_dense = readings.size() > kScheduleByPlace.max_exact_readings ||
+                        (!rows.position.empty() && follows_a_track(readings));
+  if (!training.varies || !is_dense) return;
+  std::optional<HeldOutInflation>& held_out = fit.history.held_out;
+  if (!held_out)
+    held_out = held_out_inflation(kernel, fit.warp, readings, fit.inflation.everywhere);
+  fit.inflation.everywhere += held_out->factor;
+  fit.inflation.floor = held_out->floor / fit.inflation.everywhere;
 }
 
 }  // namespace flotilla

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "core/model/fitting/process_fitter.hpp"
@@ -13,16 +12,16 @@ class DefaultFitter final : public ProcessFitter {
  public:
   static std::vector<OptionSpec> option_specs();
 
-  DefaultFitter(Options options, std::shared_ptr<const WaterMap> water);
+  DefaultFitter(Options options, const std::shared_ptr<const WaterMap>& water);
 
  private:
-  [[nodiscard]] const FeatureChoice& feature_choice() const override;
+  [[nodiscard]] std::shared_ptr<const Model> fit_scalar(const Observations& observations,
+                                                        const FitFunction& fit_field,
+                                                        const Model* previous) const override;
+  [[nodiscard]] FeatureChoice feature_choice() const override;
   void train(TrainingSet training, Fit& fit) const override;
 
-  std::shared_ptr<const WaterMap> water_;
   double size_m_;  ///< Of the water, by which length scales are first guessed.
-  mutable std::once_flag chosen_;
-  mutable FeatureChoice choice_;
 };
 
 }  // namespace flotilla

@@ -94,7 +94,9 @@ Prediction FittedModel::predict(const ModelInputs& points) const {
   }
   const Row factors = sd_factors(inputs, means);
   for (Index i = 0; i < inputs.cols(); ++i) {
-    prediction.sd[i] = std::isnan(prediction.mean[i]) ? NAN : factors[i] * std::sqrt(variances[i]);
+    prediction.sd[i] = std::isnan(prediction.mean[i])
+                           ? NAN
+                           : factors[i] * std::sqrt(variances[i] + fit_.inflation.floor);
   }
   return prediction;
 }

@@ -17,13 +17,22 @@ namespace flotilla {
 struct VarianceInflation {
   double everywhere = 1;
   double at_shore = 0;
+  double floor = 0;  ///< Added to the process's variance, before those factors.
+};
+
+/// What held-out stretches of a track show to be missing from the variance, in the warped space.
+struct HeldOutInflation {
+  double factor = 0;  ///< Times the process's own variance.
+  double floor = 0;   ///< No further readings lower this part.
 };
 
 /// What one fit hands on to the next.
 struct FitHistory {
   Minimum tuning;
-  std::size_t tuned_at = 0;     ///< The number of readings then.
-  std::size_t searched_at = 0;  ///< The same, for the last search from several starts.
+  std::size_t space = 0;                     ///< Which of the kernel spaces the tuning is in.
+  std::optional<HeldOutInflation> held_out;  ///< Worked out once for each tuning.
+  std::size_t tuned_at = 0;                  ///< The number of readings then.
+  std::size_t searched_at = 0;               ///< The same, for the last search from several starts.
   std::optional<double> least_noise_variance;  ///< Worked out once for each tuning.
   std::size_t rows = 0;                        ///< Given to the fit, missing ones included.
   std::uint64_t checksum = 0;                  ///< Of those rows' values.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "core/model/gp/tuning.hpp"
 #include "core/model/inputs/features.hpp"
 
@@ -18,7 +20,8 @@ gp::KernelSpace thesis_kernels(gp::Family family, const FeatureRows& rows, Kerne
                                bool fixed);
 
 /// A smooth field, plus a trend with distance from shore, plus rough detail. Smooth fields turn
-/// the last two off.
-gp::KernelSpace default_kernels(const FeatureRows& rows, KernelScales scales);
+/// the last two off. With covariates there are two spaces: in the first they are a linear term, as
+/// in universal kriging, and in the second they are further coordinates.
+std::vector<gp::KernelSpace> default_kernels(const FeatureRows& rows, KernelScales scales);
 
 }  // namespace flotilla

@@ -5,6 +5,11 @@
 #include <cmath>
 #include <utility>
 
+#include "core/model/adjustments/adjusted_model.hpp"
+#include "core/model/adjustments/bounds.hpp"
+#include "core/model/adjustments/direction.hpp"
+#include "core/model/adjustments/shore_value.hpp"
+
 namespace flotilla {
 namespace {
 
@@ -41,12 +46,24 @@ gp::Row gather(std::span<const double> values, const std::vector<std::size_t>& r
   return gp::Row::Map(values.data(), std::ssize(values))(rows);
 }
 
-double shortest_length_m(const gp::Kernel& kernel) {
-  double weight = kernel.terms[0].weights[0];
+/// The geometric mean over all directions.
+double length_scale_m(const gp::Term& term, const FeatureRows& rows) {
+  const std::vector<double>& weights = term.weights;
+  if (rows.diagonals.empty()) return 1 / std::sqrt(weights[0]);
+  const double rising = weights[rows.diagonals[0]] / 2;
+  const double falling = weights[rows.diagonals[1]] / 2;
+  const double determinant = (weights[0] + rising + falling) * (weights[1] + rising + falling) -
+                             std::pow(rising - falling, 2);
+  return std::pow(determinant, -0.25);
+}
+
+double shortest_length_m(const gp::Kernel& kernel, const FeatureRows& rows) {
+  double shortest_m = length_scale_m(kernel.terms[0], rows);
   for (const gp::Term& term : kernel.terms) {
-    if (term.variance > kMinTermVariance) weight = std::max(weight, term.weights[0]);
+    if (term.variance > kMinTermVariance)
+      shortest_m = std::min(shortest_m, length_scale_m(term, rows));
   }
-  return 1 / std::sqrt(weight);
+  return shortest_m;
 }
 
 }  // namespace
@@ -58,9 +75,27 @@ std::vector<OptionSpec> ProcessFitter::common_option_specs() {
           {"exact_limit", Type::kInteger, "640", "The most readings solved exactly", 1, 10000}};
 }
 
-std::shared_ptr<const Model> ProcessFitter::fit(const ModelInputs& inputs,
-                                                std::span<const double> values,
+const std::shared_ptr<const Shoreline>& ProcessFitter::shoreline() const {
+  std::call_once(analysed_, [&] { shoreline_ = std::make_shared<Shoreline>(water_); });
+  return shoreline_;
+}
+
+std::shared_ptr<const Model> ProcessFitter::fit(const Observations& observations,
                                                 const Model* previous) const {
+  const FitFunction fit_free = [&](const Observations& free) {
+    return fit_process(free.inputs, free.values, unadjusted(previous));
+  };
+  if (observations.traits.period > 0) return fit_direction(observations, fit_free);
+  const FitFunction fit_field = [&](const Observations& field) {
+    return field.traits.shore_value ? fit_with_shore_value(field, shoreline(), fit_free)
+                                    : fit_free(field);
+  };
+  return within_stated_bounds(fit_scalar(observations, fit_field, previous), observations);
+}
+
+std::shared_ptr<const Model> ProcessFitter::fit_process(const ModelInputs& inputs,
+                                                        std::span<const double> values,
+                                                        const Model* previous) const {
   const auto* model = dynamic_cast<const FittedModel*>(previous);
   const bool follows = model != nullptr && begins_with(values, model->fit().history);
   std::optional<Fit> fit = follows ? extend(model->fit(), inputs, values) : std::nullopt;
@@ -105,13 +140,14 @@ Fit ProcessFitter::refit(const ModelInputs& inputs, std::span<const double> valu
   return fit;
 }
 
-void ProcessFitter::retune(const gp::KernelSpace& space, const TrainingSet& training,
+void ProcessFitter::retune(std::span<const gp::KernelSpace> spaces, const TrainingSet& training,
                            const TuningSchedule& schedule, FitHistory& history) {
-  if (!training.varies || history.tuning.x.size() != space.hyperparameters.size()) {
-    history = {.tuning = {.x = std::vector<double>(space.hyperparameters.size())}};
+  if (!training.varies || history.space >= spaces.size() ||
+      history.tuning.x.size() != spaces[history.space].hyperparameters.size()) {
+    history = {.tuning = {.x = std::vector<double>(spaces[0].hyperparameters.size())}};
   }
   const std::size_t count = training.readings.size();
-  if (!training.varies || count <= 2 || space.hyperparameters.empty()) return;
+  if (!training.varies || count <= 2 || spaces[0].hyperparameters.empty()) return;
   const auto changed_by = [&](std::size_t since, double share) {
     return std::abs(static_cast<double>(count) - static_cast<double>(since)) >= share * since;
   };
@@ -120,8 +156,21 @@ void ProcessFitter::retune(const gp::KernelSpace& space, const TrainingSet& trai
   if (!changed_by(history.tuned_at, is_small ? schedule.small_survey_growth : growth)) return;
   const bool restart =
       changed_by(history.searched_at, is_small ? kSmallSurveyRestartGrowth : kRestartGrowth);
-  history.tuning = gp::tune(space, training.readings, schedule.max_exact_readings,
-                            history.tuned_at > 0 ? &history.tuning : nullptr, restart);
+  const FitHistory before = history;
+  double least_cost = HUGE_VAL;
+  for (std::size_t space = 0; space < spaces.size(); ++space) {
+    const bool continues = before.tuned_at > 0 && space == before.space;
+    if (!continues && !restart) continue;
+    Minimum tuning = gp::tune(spaces[space], training.readings,
+                              {schedule.max_exact_readings, spaces[0].centre.terms[0].weights},
+                              continues ? &before.tuning : nullptr, restart);
+    const double cost = tuning.value + spaces[space].penalty_nats;
+    if (!(cost < least_cost)) continue;
+    least_cost = cost;
+    history.tuning = std::move(tuning);
+    history.space = space;
+  }
+  history.held_out.reset();
   history.least_noise_variance.reset();
   history.tuned_at = count;
   if (restart) history.searched_at = count;
@@ -136,8 +185,8 @@ void ProcessFitter::solve(const gp::Kernel& kernel, const gp::Readings& readings
   }
   ModelSummary& summary = fit.summary;
   const bool spatial = feature_choice().position;
-  summary.length_scale_m = spatial ? 1 / std::sqrt(kernel.terms[0].weights[0]) : size_m;
-  summary.shortest_length_m = spatial ? shortest_length_m(kernel) : size_m;
+  summary.length_scale_m = spatial ? length_scale_m(kernel.terms[0], fit.features.rows()) : size_m;
+  summary.shortest_length_m = spatial ? shortest_length_m(kernel, fit.features.rows()) : size_m;
   summary.noise_sd = summary.scale * std::sqrt(kernel.noise_variance);
   summary.negligible = kToleranceOfScale * summary.scale;
 }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/model/fitter.hpp"
@@ -28,23 +31,32 @@ struct TuningSchedule {
 /// adding to the previous fit where that is cheaper than fitting afresh.
 class ProcessFitter : public ModelFitter {
  public:
-  [[nodiscard]] std::shared_ptr<const Model> fit(const ModelInputs& inputs,
-                                                 std::span<const double> values,
+  using ModelFitter::fit;
+  [[nodiscard]] std::shared_ptr<const Model> fit(const Observations& observations,
                                                  const Model* previous) const final;
 
  protected:
-  explicit ProcessFitter(Options options) : options_(std::move(options)) {}
+  ProcessFitter(Options options, std::shared_ptr<const WaterMap> water)
+      : options_(std::move(options)), water_(std::move(water)) {}
 
   /// The options that every such model has.
   static std::vector<OptionSpec> common_option_specs();
   [[nodiscard]] const Options& options() const { return options_; }
+  /// It takes some milliseconds to analyse, so that waits until it is first needed.
+  [[nodiscard]] const std::shared_ptr<const Shoreline>& shoreline() const;
 
-  [[nodiscard]] virtual const FeatureChoice& feature_choice() const = 0;
+  /// Fits a parameter that is no direction, by means of `fit_field`, before its stated bounds
+  /// apply.
+  [[nodiscard]] virtual std::shared_ptr<const Model> fit_scalar(const Observations& observations,
+                                                                const FitFunction& fit_field,
+                                                                const Model* previous) const = 0;
+  [[nodiscard]] virtual FeatureChoice feature_choice() const = 0;
   /// Completes `fit`, which comes with its features, its standardisation and the last history.
   virtual void train(TrainingSet training, Fit& fit) const = 0;
 
-  /// Updates `history.tuning`, if the readings have changed enough since it was found.
-  static void retune(const gp::KernelSpace& space, const TrainingSet& training,
+  /// Updates `history.tuning` and `history.space`, if the readings have changed enough since they
+  /// were found.
+  static void retune(std::span<const gp::KernelSpace> spaces, const TrainingSet& training,
                      const TuningSchedule& schedule, FitHistory& history);
   /// Sets the posterior, exact or tiled, and the kernel's part of the summary. `size_m` stands for
   /// the length scales of a model that ignores position.
@@ -55,6 +67,9 @@ class ProcessFitter : public ModelFitter {
   static void widen_tolerance(double unexplained_share, ModelSummary& summary);
 
  private:
+  [[nodiscard]] std::shared_ptr<const Model> fit_process(const ModelInputs& inputs,
+                                                         std::span<const double> values,
+                                                         const Model* previous) const;
   [[nodiscard]] std::vector<std::size_t> usable_rows(const ModelInputs& inputs,
                                                      std::span<const double> values,
                                                      std::size_t first) const;
@@ -65,6 +80,9 @@ class ProcessFitter : public ModelFitter {
                           FitHistory history) const;
 
   Options options_;
+  std::shared_ptr<const WaterMap> water_;
+  mutable std::once_flag analysed_;
+  mutable std::shared_ptr<const Shoreline> shoreline_;
 };
 
 }  // namespace flotilla

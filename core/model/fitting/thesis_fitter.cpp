@@ -39,7 +39,7 @@ std::vector<OptionSpec> ThesisFitter::option_specs() {
 }
 
 ThesisFitter::ThesisFitter(Options options, const std::shared_ptr<const WaterMap>& water)
-    : ProcessFitter(std::move(options)),
+    : ProcessFitter(std::move(options), water),
       choice_{.position = this->options().flag("position"), .time = this->options().flag("time")},
       size_m_(longer_side_m(water->bounds())) {}
 
@@ -58,7 +58,7 @@ gp::KernelSpace ThesisFitter::kernels(const Features& features) const {
 void ThesisFitter::train(TrainingSet training, Fit& fit) const {
   const gp::KernelSpace space = kernels(fit.features);
   retune(
-      space, training,
+      {&space, 1}, training,
       {.max_exact_readings = std::max(options().integer("exact_limit"), kMinExactTuningReadings)},
       fit.history);
   solve(space.at(fit.history.tuning.x), training.readings, size_m_, fit);

@@ -16,7 +16,12 @@ class ThesisFitter final : public ProcessFitter {
   ThesisFitter(Options options, const std::shared_ptr<const WaterMap>& water);
 
  private:
-  [[nodiscard]] const FeatureChoice& feature_choice() const override { return choice_; }
+  [[nodiscard]] std::shared_ptr<const Model> fit_scalar(const Observations& observations,
+                                                        const FitFunction& fit_field,
+                                                        const Model* /*previous*/) const override {
+    return fit_field(observations);
+  }
+  [[nodiscard]] FeatureChoice feature_choice() const override { return choice_; }
   void train(TrainingSet training, Fit& fit) const override;
   [[nodiscard]] gp::KernelSpace kernels(const Features& features) const;
 

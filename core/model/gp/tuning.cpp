@@ -1,6 +1,7 @@
 #include "core/model/gp/tuning.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <ranges>
@@ -38,8 +39,13 @@ double negative_log_posterior(const KernelSpace& space, std::span<Group> groups,
                               std::span<double> gradient) {
   constexpr double kBendStep = 1e-4;
   const Kernel kernel = space.at(settings);
-  const Warp warp = space.warped ? Warp(settings.back(), subsample) : Warp();
-  const Warp bent = space.warped ? Warp(settings.back() + kBendStep, subsample) : Warp();
+  // The warp, then the warp with each bend in turn a step further, for finite differences.
+  std::array<Warp, 3> warps;
+  for (std::size_t i = 0; space.warped && i < warps.size(); ++i) {
+    warps[i] = Warp(settings.last(2)[0] + (i == 1 ? kBendStep : 0),
+                    settings.back() + (i == 2 ? kBendStep : 0), subsample);
+  }
+  const Warp& warp = warps[0];
   double value = 0;
   std::ranges::fill(gradient, 0);
   for (auto& [weight, values, likelihood] : groups) {
@@ -54,10 +60,11 @@ double negative_log_posterior(const KernelSpace& space, std::span<Group> groups,
         gradient[i] -= weight * power(entry) * number(slopes, entry);
       }
     }
-    if (!space.warped) continue;
-    const double change = likelihood.coefficients().dot(bent(values) - warped) + log_jacobian -
-                          bent.log_jacobian(values);
-    gradient.back() += weight * change / kBendStep;
+    for (std::size_t i = 1; space.warped && i < warps.size(); ++i) {
+      const double change = likelihood.coefficients().dot(warps[i](values) - warped) +
+                            log_jacobian - warps[i].log_jacobian(values);
+      gradient.last(2)[i - 1] += weight * change / kBendStep;
+    }
   }
   for (std::size_t i = 0; i < settings.size(); ++i) {
     const Hyperparameter& hyperparameter = space.hyperparameters[i];
@@ -131,7 +138,7 @@ std::vector<std::vector<Index>> spread_sets(const Readings& readings,
 /// Close readings outnumber the rest, yet a map's error lies in the wide gaps. So the sets that
 /// are spread out weigh more than the neighbourhoods. The first two groups are one of each.
 std::vector<Group> small_groups(const Readings& readings, std::span<const double> metric) {
-  constexpr double kNeighbourhoodWeight = 0.5;
+  constexpr double kNeighbourhoodWeight = 0.25;
   const auto spread =
       spread_sets(readings, metric, 2, std::clamp<Index>(readings.size() / 4, 50, 120));
   std::vector<Group> groups{group_of(readings, spread[0], 1)};
@@ -157,15 +164,15 @@ Kernel KernelSpace::at(std::span<const double> settings) const {
 }
 
 Warp KernelSpace::warp_at(std::span<const double> settings, const Row& values) const {
-  return warped && settings.back() != 0 ? Warp(settings.back(), subsample_with_extremes(values))
-                                        : Warp();
+  if (!warped || settings.last(2)[0] + settings.back() == 0) return {};
+  return {settings.last(2)[0], settings.back(), subsample_with_extremes(values)};
 }
 
-Minimum tune(const KernelSpace& space, const Readings& readings, Index max_exact_readings,
+Minimum tune(const KernelSpace& space, const Readings& readings, const Grouping& grouping,
              const Minimum* previous, bool restart) {
-  std::vector<Group> groups = readings.size() <= max_exact_readings
+  std::vector<Group> groups = readings.size() <= grouping.max_exact_readings
                                   ? std::vector{Group{1, readings.values, Likelihood(readings)}}
-                                  : small_groups(readings, space.centre.terms[0].weights);
+                                  : small_groups(readings, grouping.metric);
   const Row subsample = subsample_with_extremes(readings.values);
   const auto cost_of = [&](std::span<Group> part) -> SmoothFunction {
     return

@@ -29,20 +29,27 @@ struct Hyperparameter {
 struct KernelSpace {
   Kernel centre;  ///< With every hyperparameter at zero.
   std::vector<Hyperparameter> hyperparameters;
-  std::vector<std::vector<double>>
-      starts;  ///< Settings to search from; missing hyperparameters are zero.
-  bool warped =
-      false;  ///< The last hyperparameter has no entries, and is the bend of a warp on the values.
+  /// Settings to search from; missing hyperparameters are zero.
+  std::vector<std::vector<double>> starts;
+  /// The last two hyperparameters have no entries, and are the bends of a warp on the values.
+  bool warped = false;
+  double penalty_nats = 0;  ///< Counts against this space when it is compared with another.
 
   [[nodiscard]] Kernel at(std::span<const double> settings) const;
   [[nodiscard]] Warp warp_at(std::span<const double> settings, const Row& values) const;
+};
+
+/// Which readings a likelihood rests on. Tunings with equal groupings can be compared.
+struct Grouping {
+  Index max_exact_readings = 0;
+  std::span<const double> metric;  ///< The weight of each feature in a squared distance.
 };
 
 /// The most probable hyperparameter settings. Past `max_exact_readings` readings it uses a few
 /// small groups of them, taken as independent (a composite likelihood: Varin, Reid and Firth,
 /// 2011), at a fixed cost. The search goes on from `previous` if there is one, and from the space's
 /// starts if `restart`.
-Minimum tune(const KernelSpace& space, const Readings& readings, Index max_exact_readings,
+Minimum tune(const KernelSpace& space, const Readings& readings, const Grouping& grouping,
              const Minimum* previous, bool restart);
 
 /// The mean squared error of predicting a reading from its nearest few, over a few hundred of them.

@@ -5,36 +5,57 @@
 
 namespace flotilla::gp {
 
-Warp::Warp(double bend, const Row& values)
-    : side_(bend < 0 ? -1 : 1),
-      curvature_(std::sinh(std::abs(bend))),
-      end_(bend < 0 ? values.maxCoeff() : values.minCoeff()) {
-  const Row roots = (*this)(values);
-  offset_ = roots.mean();
-  scale_ = std::sqrt((roots.array() - offset_).square().mean());
+Warp::Warp(double low_bend, double high_bend, const Row& values)
+    : lowest_(values.minCoeff()), highest_(values.maxCoeff()) {
+  constexpr double kMinCurvature = 1e-3;
+  const double bottom = lowest_ - 1 / (std::sinh(low_bend) + kMinCurvature);
+  const double top = highest_ + 1 / (std::sinh(high_bend) + kMinCurvature);
+  centre_ = (bottom + top) / 2;
+  radius_ = (top - bottom) / 2;
+  lowest_rad_ = std::asin((lowest_ - centre_) / radius_);
+  highest_rad_ = std::asin((highest_ - centre_) / radius_);
+  const Row angles = (*this)(values);
+  offset_rad_ = angles.mean();
+  scale_rad_ = std::sqrt((angles.array() - offset_rad_).square().mean());
 }
 
 Row Warp::operator()(const Row& values) const {
-  const auto out = side_ * (values.array() - end_);
-  return (side_ * 2 * out / (1 + (1 + curvature_ * out.max(0)).sqrt()) - offset_) / scale_;
+  if (radius_ == 0) return values;
+  return values.unaryExpr([&](double value) {
+    const double inside = std::clamp(value, lowest_, highest_);
+    const double sine = (inside - centre_) / radius_;
+    const double beyond =
+        value == inside ? 0 : (value - inside) / radius_ / std::sqrt(1 - sine * sine);
+    return (std::asin(sine) + beyond - offset_rad_) / scale_rad_;
+  });
 }
 
 double Warp::log_jacobian(const Row& values) const {
-  const auto out = side_ * (values.array() - end_);
-  return -(1 + curvature_ * out.max(0)).log().sum() / 2 - values.size() * std::log(scale_);
+  if (radius_ == 0) return 0;
+  const auto sines = (values.array().max(lowest_).min(highest_) - centre_) / radius_;
+  return -(1 - sines.square()).log().sum() / 2 -
+         static_cast<double>(values.size()) * std::log(radius_ * scale_rad_);
 }
 
 double Warp::inverse(double warped) const {
-  const double root = side_ * (offset_ + scale_ * warped);
-  return shift_ + end_ + side_ * root * (1 + curvature_ * std::max(root, 0.0) / 4);
+  if (radius_ == 0) return warped;
+  const double angle = offset_rad_ + scale_rad_ * warped;
+  const double inside = std::clamp(angle, lowest_rad_, highest_rad_);
+  const double beyond = angle == inside ? 0 : (angle - inside) * std::cos(inside);
+  return shift_ + centre_ + radius_ * (std::sin(inside) + beyond);
 }
 
 double Warp::inverse_slope(double warped) const {
-  return scale_ * (1 + curvature_ * std::max(side_ * (offset_ + scale_ * warped), 0.0) / 2);
+  if (radius_ == 0) return 1;
+  return radius_ * scale_rad_ *
+         std::cos(std::clamp(offset_rad_ + scale_rad_ * warped, lowest_rad_, highest_rad_));
 }
 
-void Warp::remove_bias(double scatter_variance) {
-  shift_ = side_ * curvature_ * scale_ * scale_ * scatter_variance / 4;
+void Warp::remove_bias(const Row& warped, const Row& fitted) {
+  const auto mean_inverse = [&](const Row& row) {
+    return row.unaryExpr([&](double value) { return inverse(value); }).mean();
+  };
+  shift_ += mean_inverse(warped) - mean_inverse(fitted);
 }
 
 }  // namespace flotilla::gp

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 namespace flotilla {
@@ -38,6 +39,7 @@ Features::Features(FeatureChoice choice, const ModelInputs& readings,
   allot(rows_.position, choice_.position ? 2 : 0);
   allot(rows_.detours, choice_.shoreline ? choice_.shoreline->detours().size() : 0);
   allot(rows_.offshore, choice_.shoreline ? 1 : 0);
+  allot(rows_.diagonals, choice_.diagonals ? 2 : 0);
   allot(rows_.time, choice_.time ? 1 : 0);
   allot(rows_.covariates, covariates);
   rows_.size = std::max<std::size_t>(rows_.size, 1);  // With no inputs, the model is a constant.
@@ -88,6 +90,10 @@ void Features::write(const ModelInputs& points, std::size_t point, gp::Matrix& i
     const Detours& detours = choice_.shoreline->detours();
     input.segment(2, detours.size()) = detours.at(position).head(detours.size()).transpose();
     input[rows_.offshore[0]] = choice_.shoreline->offshore(position);
+  }
+  if (choice_.diagonals) {
+    input[rows_.diagonals[0]] = (position.x + position.y) / std::numbers::sqrt2;
+    input[rows_.diagonals[1]] = (position.x - position.y) / std::numbers::sqrt2;
   }
   if (choice_.time) input[rows_.time[0]] = time_of(points, point, latest_s_);
   const std::size_t covariates = rows_.covariates.size();

@@ -15,6 +15,8 @@ namespace flotilla {
 struct FeatureChoice {
   bool position = true;
   bool time = false;
+  bool diagonals =
+      false;  ///< Position along the two diagonals too, so that a field can have a grain.
   std::shared_ptr<const Shoreline> shoreline = {};  ///< Only with position.
 };
 
@@ -24,6 +26,7 @@ struct FeatureRows {
   Rows position;
   Rows detours;
   Rows offshore;
+  Rows diagonals;
   Rows time;
   Rows covariates;
   std::size_t size = 0;

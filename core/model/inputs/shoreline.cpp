@@ -93,12 +93,22 @@ Shoreline::Shoreline(std::shared_ptr<const WaterMap> water)
   for (double& root : roots_) root = std::sqrt(root);
 }
 
-double Shoreline::offshore(Point position) const {
+double Shoreline::root_at(Point position) const {
   if (!std::isfinite(position.x + position.y)) return 0;
   double root = 0;
   for (const auto& [cell, weight] : bilinear_weights(grid_, position))
     root += weight * roots_[cell];
-  return kOffshoreScale * std::log1p(root / kSoftening);
+  return root;
+}
+
+double Shoreline::offshore(Point position) const {
+  return kOffshoreScale * std::log1p(root_at(position) / kSoftening);
+}
+
+double Shoreline::bowl(Point position) const {
+  const double root = root_at(position);
+  // The cells do not follow the waterline, so within one of them the true distance takes over.
+  return root == 0 ? 0 : root * std::clamp(water_->clearance_m(position) / grid_.cell_m, 0.0, 1.0);
 }
 
 double Shoreline::closeness(double offshore) { return std::exp(-offshore / kShoreBand); }

@@ -19,9 +19,16 @@ class Shoreline {
   [[nodiscard]] double offshore(Point position) const;
   /// 1 at the shore and falling quickly away from it, from a value of `offshore`.
   [[nodiscard]] static double closeness(double offshore);
+  /// The same shape unflattened: exactly 0 at the waterline, and about 1 in the middle of the
+  /// water.
+  [[nodiscard]] double bowl(Point position) const;
+  /// The spacing at which the shape is worked out.
+  [[nodiscard]] double cell_m() const { return grid_.cell_m; }
   [[nodiscard]] const Detours& detours() const { return detours_; }
 
  private:
+  [[nodiscard]] double root_at(Point position) const;
+
   std::shared_ptr<const WaterMap> water_;
   Detours detours_;
   Grid grid_;

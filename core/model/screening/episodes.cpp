@@ -12,6 +12,24 @@ namespace {
 
 constexpr std::size_t kLeastReadings = 12;
 constexpr std::size_t kMostReadings = 300;
+// In standard deviations of a reading's prediction from the rest.
+constexpr double kMinMisfitZ = 3.5;
+constexpr double kMinDriftZ = 8;
+constexpr double kMinSpikeZ = 14;
+/// Where predictions err by more of the field's deviation, one reading may well be far from the
+/// rest.
+constexpr double kMaxSpikeSdShare = 0.3;
+/// An episode keeps to a line if it strays by less than this share of its height, beyond its error.
+constexpr double kLineTolerance = 0.08;
+/// A ramp begins below this share of its final height.
+constexpr double kMaxRampStartShare = 0.7;
+/// A neighbour corroborates with this share of the height. Spikes of one sensor differ by less than
+/// the second, and ramps with one cause by less than the third.
+constexpr double kMinCorroboratingShare = 0.05;
+constexpr double kSameHeightTolerance = 0.15;
+constexpr double kSameRateTolerance = 0.3;
+/// Of the reach of a neighbour. A reading this close is a second visit to the same place.
+constexpr double kSamePlaceShare = 0.05;
 
 /// Consecutive misfits of one sensor, all on the same side.
 struct Episode {
@@ -37,7 +55,8 @@ struct Episode {
     return std::ranges::all_of(misfits, [&](const Misfit& misfit) {
       const double line =
           last().excess + slope * (misfit.reading().time_s - last().reading().time_s);
-      return std::abs(misfit.excess - line) < 0.08 * std::abs(last().excess) + 2 * misfit.sd;
+      return std::abs(misfit.excess - line) <
+             kLineTolerance * std::abs(last().excess) + 2 * misfit.sd;
     });
   }
   /// Readings close together are expected to agree, so only well-spaced ones count.
@@ -47,8 +66,8 @@ struct Episode {
   }
   [[nodiscard]] bool rises_then_falls() const {
     const double first_share = misfits[0].excess / last().excess;
-    return misfits.size() > 1 && last().place + 1 < track().size() && first_share < 0.7 &&
-           follows(rate());
+    return misfits.size() > 1 && last().place + 1 < track().size() &&
+           first_share < kMaxRampStartShare && follows(rate());
   }
 };
 
@@ -65,7 +84,7 @@ std::vector<Episode> episodes_of(const std::vector<Misfit>& misfits) {
   return episodes;
 }
 
-/// By a nearby misfit of another sensor, or one of its own of another height.
+/// By a nearby misfit of another sensor, or one of its own of another height or on a second visit.
 bool is_corroborated(const Episode& episode, const std::vector<Episode>& episodes,
                      const RobustScales& scales) {
   const double reach_m =
@@ -74,10 +93,12 @@ bool is_corroborated(const Episode& episode, const std::vector<Episode>& episode
     if (&other == &episode) continue;
     for (const Misfit& neighbour : other.misfits) {
       const double share = neighbour.excess / episode.last().excess;
-      if (share < 0.05 || (neighbour.track == &episode.track() && std::abs(share - 1) < 0.15))
-        continue;
+      if (share < kMinCorroboratingShare) continue;
+      const bool may_be_a_like_spike =
+          neighbour.track == &episode.track() && std::abs(share - 1) < kSameHeightTolerance;
       const auto is_near = [&](const Misfit& own) {
-        return distance_m(neighbour.reading().position, own.reading().position) < reach_m;
+        return distance_m(neighbour.reading().position, own.reading().position) <
+               reach_m * (may_be_a_like_spike ? kSamePlaceShare : 1);
       };
       if (std::ranges::any_of(episode.misfits, is_near)) return true;
     }
@@ -89,7 +110,7 @@ bool is_corroborated(const Episode& episode, const std::vector<Episode>& episode
 bool has_twin(const Episode& ramp, const std::vector<Episode>& episodes) {
   return std::ranges::any_of(episodes, [&](const Episode& other) {
     return &other.track() != &ramp.track() && other.rises_then_falls() &&
-           std::abs(other.rate() / ramp.rate() - 1) < 0.3 &&
+           std::abs(other.rate() / ramp.rate() - 1) < kSameRateTolerance &&
            other.misfits[0].reading().time_s < ramp.last().reading().time_s &&
            ramp.misfits[0].reading().time_s < other.last().reading().time_s;
   });
@@ -118,8 +139,9 @@ FaultyEpisodes find_episodes(std::span<const Track> tracks, const RobustScales& 
     return faulty;
   }
   std::vector<Misfit> misfits = find_misfits(tracks, scales);
-  std::erase_if(misfits,
-                [](const Misfit& misfit) { return std::abs(misfit.excess) < 3.5 * misfit.sd; });
+  std::erase_if(misfits, [](const Misfit& misfit) {
+    return std::abs(misfit.excess) < kMinMisfitZ * misfit.sd;
+  });
   for (const Misfit& misfit : misfits) {
     if (misfit.place > 0 && is_repeat((*misfit.track)[misfit.place - 1], misfit.reading()) &&
         std::abs(misfit.excess) > 3 * scales.resolution) {
@@ -130,13 +152,14 @@ FaultyEpisodes find_episodes(std::span<const Track> tracks, const RobustScales& 
   for (const Episode& episode : episodes) {
     const double height = std::abs(episode.last().excess);
     const double sd = episode.last().sd;
-    if (height < scales.spread || height < 8 * sd) continue;
+    if (height < scales.spread || height < kMinDriftZ * sd) continue;
     const bool ramp = episode.rises_then_falls();
     const bool twinned = ramp && has_twin(episode, episodes);
     if (!twinned && is_corroborated(episode, episodes, scales)) continue;
     const bool drift = twinned || (ramp && episode.misfits.size() > 2);
-    // In a rough field one reading may well be far from the rest.
-    if (!drift && !(episode.is_flat() && height > 14 * sd && sd < 0.3 * scales.spread)) continue;
+    if (!drift &&
+        !(episode.is_flat() && height > kMinSpikeZ * sd && sd < kMaxSpikeSdShare * scales.spread))
+      continue;
     for (const Misfit& misfit : episode.misfits) {
       (drift ? faulty.drifted : faulty.spikes).push_back(misfit.reading().sample);
     }

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "core/model/screening/tracks.hpp"
-#include "core/water/geometry/segment_tree.hpp"
+#include "core/point_index.hpp"
 
 namespace flotilla::screening {
 namespace {
@@ -15,6 +15,13 @@ constexpr double kMinOutlierZ = 3.5;
 constexpr double kCorroboratingZ = 15;
 constexpr double kMinSpikeZ = 7;
 constexpr double kCertainSpikeZ = 50;
+/// Readings are alike if they differ by less than this share of their rise from the background.
+constexpr double kAlikeShare = 0.4;
+/// A shoulder has at least this share of the rise, however quiet the background is.
+constexpr double kMinShoulderShare = 0.002;
+/// A neighbour lies within this many of the track's own legs.
+constexpr double kReachLegs = 1.5;
+constexpr std::size_t kMinReadings = 6;
 
 /// A reading that stands out from those before and after it, or from the whole field.
 struct Outlier {
@@ -28,7 +35,7 @@ struct Outlier {
   [[nodiscard]] double rise() const { return reading().value - background; }
   [[nodiscard]] double z_score() const { return std::abs(rise()) / usual_gap; }
   [[nodiscard]] bool is_like(const Reading& other) const {
-    return std::abs(other.value - reading().value) < 0.4 * std::abs(rise());
+    return std::abs(other.value - reading().value) < kAlikeShare * std::abs(rise());
   }
   /// Whether the track stays at this height for longer than spikes would, or slopes up to it.
   [[nodiscard]] bool is_sustained() const {
@@ -42,7 +49,7 @@ struct Outlier {
   }
   [[nodiscard]] bool is_corroborated_by(const Reading& other) const {
     const double share = (other.value - background) / rise();
-    return share > 0.002 &&
+    return share > kMinShoulderShare &&
            share * z_score() > std::clamp(z_score() / 4, kMinOutlierZ, kCorroboratingZ);
   }
 };
@@ -68,7 +75,7 @@ Outlier compare_with_track(const Track& track, std::size_t place, const RobustSc
   const bool alone = track.size() <= kSide;
   const double background = alone ? scales.median : std::clamp(scales.median, lowest, highest);
   const double gap = scales.usual_gap(alone ? std::max(nearest_m, scales.radius_m) : nearest_m);
-  return {&track, place, background, gap, 1.5 * longest_leg_m};
+  return {&track, place, background, gap, kReachLegs * longest_leg_m};
 }
 
 /// The z-score above which readings are suspect: where a clear gap parts them from the rest.
@@ -84,17 +91,18 @@ double suspect_level(const std::vector<Outlier>& outliers, double largest_other)
   return HUGE_VAL;
 }
 
+Path positions_of(const std::vector<Outlier>& outliers) {
+  Path positions;
+  for (const Outlier& outlier : outliers) positions.push_back(outlier.reading().position);
+  return positions;
+}
+
 class OutlierTest {
  public:
   OutlierTest(const std::vector<Outlier>& outliers, double level)
-      : outliers_(outliers), level_(level) {
-    std::vector<Point> positions;
-    positions.reserve(outliers.size());
-    for (const Outlier& outlier : outliers) positions.push_back(outlier.reading().position);
-    tree_ = water::SegmentTree::of_points(positions);
-  }
+      : outliers_(outliers), level_(level), index_(positions_of(outliers)) {}
 
-  /// With `spiking`, readings of the same height from the same sensor do not speak for it.
+  /// With `spiking`, readings of the same height from the same sensor do not corroborate it.
   [[nodiscard]] bool has_corroboration(const Outlier& suspect, bool spiking) const {
     const auto corroborates = [&](const Reading& other, bool same_sensor) {
       return suspect.is_corroborated_by(other) &&
@@ -107,9 +115,8 @@ class OutlierTest {
 
     int checks_left = 64;  // Bounds the work where readings are piled on one spot.
     const auto neighbour =
-        tree_.nearest_if(suspect.reading().position, suspect.reach_m, [&](const water::Foot& foot) {
-          const Outlier& other = outliers_[foot.id];
-
+        index_.nearest_within(suspect.reading().position, suspect.reach_m, [&](std::size_t near) {
+          const Outlier& other = outliers_[near];
           return --checks_left <= 0 ||
                  (&other != &suspect && corroborates(other.reading(), other.track == &track));
         });
@@ -143,20 +150,20 @@ class OutlierTest {
  private:
   const std::vector<Outlier>& outliers_;
   double level_;
-  water::SegmentTree tree_;
+  PointIndex index_;
 };
 
 }  // namespace
 
 std::vector<std::size_t> find_spikes(std::span<const Track> tracks, const RobustScales& scales) {
-  if (scales.count < 6 || scales.usual_gap(scales.radius_m) == 0) return {};
+  if (scales.count < kMinReadings || scales.usual_gap(scales.radius_m) == 0) return {};
   std::vector<Outlier> outliers;
   double largest_other = 0;
   for (const Track& track : tracks) {
     for (std::size_t place = 0; place < track.size(); ++place) {
       const Outlier outlier = compare_with_track(track, place, scales);
       const double unusual = std::abs(track[place].value - scales.median);
-      // An ordinary reading among extraordinary ones is not the one in doubt.
+      // An ordinary reading among extraordinary ones is not the outlier.
       if (outlier.usual_gap == 0 || std::abs(outlier.background - scales.median) >
                                         std::max(unusual, kMinOutlierZ * scales.spread))
         continue;

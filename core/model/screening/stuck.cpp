@@ -4,13 +4,27 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 
 #include "core/model/screening/tracks.hpp"
+#include "core/point_index.hpp"
 #include "core/quantile.hpp"
-#include "core/water/geometry/segment_tree.hpp"
 
 namespace flotilla::screening {
 namespace {
+
+// In usual gaps between readings.
+constexpr double kMaxUsualStepZ = 2;
+constexpr double kMinLeapZ = 4;
+constexpr double kMinContradictionZ = 3;
+constexpr int kMinContradictions = 3;
+/// A sensor that repeats itself more often than this by chance is coarse, and its runs prove
+/// nothing.
+constexpr double kMaxRepeatChance = 0.2;
+/// A run is stuck if a sound survey is expected to have fewer than this many as long.
+constexpr double kMaxExpectedRuns = 0.05;
+/// A coarse sensor's run is checked against others once it is this many times the usual length.
+constexpr double kMinRunRatio = 5;
 
 /// Consecutive equal readings.
 struct Run {
@@ -43,8 +57,8 @@ bool ends_in_a_leap(const Run& run, const RobustScales& scales) {
     return std::abs(to.value - from.value) /
            scales.usual_gap(distance_m(from.position, to.position));
   };
-  return change((*run.track)[run.first - 1], run.at(0)) < 2 &&
-         change(run.at(run.repeats), run.at(run.repeats + 1)) > 4;
+  return change((*run.track)[run.first - 1], run.at(0)) < kMaxUsualStepZ &&
+         change(run.at(run.repeats), run.at(run.repeats + 1)) > kMinLeapZ;
 }
 
 /// Finds other readings made at about the same places as a run's.
@@ -58,7 +72,7 @@ class Neighbours {
         runs_.push_back(&run);
       }
     }
-    tree_ = water::SegmentTree::of_points(positions);
+    index_ = PointIndex(positions);
   }
 
   [[nodiscard]] bool contradict(const Run& run, const RobustScales& scales) const {
@@ -67,19 +81,19 @@ class Neighbours {
     int compared = 0;
     for (std::size_t i = run.repeats / 4; i <= run.repeats; i += 1 + run.repeats / kChecks) {
       const auto neighbour =
-          tree_.nearest_if(run.at(i).position, scales.radius_m / 10,
-                           [&](const water::Foot& foot) { return runs_[foot.id] != &run; });
+          index_.nearest_within(run.at(i).position, scales.radius_m / 10,
+                                [&](std::size_t near) { return runs_[near] != &run; });
       if (!neighbour) continue;
       ++compared;
-      const double gap = std::abs(runs_[neighbour->id]->value() - run.value());
-      if (gap > 3 * scales.usual_gap(neighbour->distance_m)) ++against;
+      const double gap = std::abs(runs_[neighbour.index]->value() - run.value());
+      if (gap > kMinContradictionZ * scales.usual_gap(neighbour.distance_m())) ++against;
     }
-    return against >= 3 && 2 * against > compared;
+    return against >= kMinContradictions && 2 * against > compared;
   }
 
  private:
   std::vector<const Run*> runs_;
-  water::SegmentTree tree_;
+  PointIndex index_{std::span<const Point>()};
 };
 
 }  // namespace
@@ -110,9 +124,10 @@ std::vector<std::size_t> find_stuck(std::span<const Track> tracks, const RobustS
     if (run.repeats < 2) continue;
     const bool may_be_a_limit = run.value() == 0 || runs_with_value[run.value()] > 1;
     const bool moved = run.at(1).position != run.at(run.repeats).position;
-    bool is_stuck = !may_be_a_limit && (moved || run.repeats > 4) && repeat_chance < 0.2 &&
-                    total * std::pow(repeat_chance, run.repeats) < 0.05;
-    if (!is_stuck && static_cast<double>(run.repeats) >= 5 * usual_length) {
+    bool is_stuck = !may_be_a_limit && (moved || run.repeats > 4) &&
+                    repeat_chance < kMaxRepeatChance &&
+                    total * std::pow(repeat_chance, run.repeats) < kMaxExpectedRuns;
+    if (!is_stuck && static_cast<double>(run.repeats) >= kMinRunRatio * usual_length) {
       if (!neighbours) neighbours.emplace(runs);
       is_stuck = ends_in_a_leap(run, scales) || neighbours->contradict(run, scales);
     }

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/model/screening.hpp"
 #include "core/point.hpp"
 
 namespace flotilla::screening {
@@ -27,8 +28,7 @@ struct RobustScales {
   double resolution = 0;  ///< The least such change, other than none.
   double radius_m = 0;    ///< The median distance from the middle of the survey.
 
-  /// Leaves out the track at `except`.
-  explicit RobustScales(std::span<const Track> tracks, const Track* except = nullptr);
+  explicit RobustScales(std::span<const Track> tracks);
 
   /// How far apart two sound readings at that distance usually are.
   [[nodiscard]] double usual_gap(double apart_m) const;
@@ -37,7 +37,10 @@ struct RobustScales {
 // Each gives the samples whose readings show that fault.
 std::vector<std::size_t> find_stuck(std::span<const Track> tracks, const RobustScales& scales);
 std::vector<std::size_t> find_spikes(std::span<const Track> tracks, const RobustScales& scales);
-std::vector<std::size_t> find_drift(std::span<const Track> tracks);
+/// More spikes like those that `flags` has already. `tracks` still hold the flagged readings.
+std::vector<std::size_t> find_recurring_spikes(std::span<const Track> tracks,
+                                               std::span<const ReadingFlag> flags,
+                                               const RobustScales& scales);
 
 struct FaultyEpisodes {
   std::vector<std::size_t> stuck;

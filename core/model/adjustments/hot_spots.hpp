@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "core/model/fitter.hpp"
+
+namespace flotilla {
+
+/// Fits a field that may hold a few extreme readings, such as those of a release.
+///
+/// A stationary process either takes them for noise, or gives up the rest of the field to pass
+/// through them. So `fit_background` is given the other readings, and each extreme one is added as
+/// a peak that dies out by its nearest ordinary neighbour. `thorough` also looks for readings that
+/// are ordinary in size but that the background misses by far, which can cost a second fit.
+std::shared_ptr<const Model> fit_with_hot_spots(const Observations& observations,
+                                                const FitFunction& fit_background, bool thorough);
+
+}  // namespace flotilla

@@ -1,0 +1,163 @@
+#include "core/model/screening.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/model/screening/calibration.hpp"
+#include "core/model/screening/tracks.hpp"
+
+namespace flotilla {
+namespace {
+
+using screening::RobustScales;
+using screening::Track;
+
+/// Loggers write the largest float for "no reading".
+constexpr double kMaxPlausible = 1e30;
+/// A sensor with this many spikes is faulty, and they need no second look.
+constexpr std::ptrdiff_t kMinSpikesOfFaultySensor = 3;
+constexpr double kGrowthBetweenCalibrations = 1.5;
+
+/// The tracks of the readings that have no flag so far.
+class Sieve {
+ public:
+  Sieve(std::vector<Track> tracks, std::vector<ReadingFlag> flags)
+      : all_(tracks), tracks_(std::move(tracks)), scales_(tracks_), flags_(std::move(flags)) {}
+
+  [[nodiscard]] const std::vector<Track>& tracks() const { return tracks_; }
+  [[nodiscard]] const RobustScales& scales() const { return scales_; }
+  [[nodiscard]] const std::vector<ReadingFlag>& flags() const { return flags_; }
+
+  /// Returns whether there were any.
+  bool flag(const std::vector<std::size_t>& samples, ReadingFlag flag) {
+    if (samples.empty()) return false;
+    for (const std::size_t sample : samples) flags_[sample] = flag;
+    for (Track& track : tracks_)
+      std::erase_if(track, [&](const auto& reading) { return flags_[reading.sample] == flag; });
+    scales_ = RobustScales(tracks_);
+    return true;
+  }
+
+  /// Spikes of several sensors can bear each other out, so those left are looked at again.
+  void flag_spikes() {
+    if (flag(screening::find_spikes(tracks_, scales_), ReadingFlag::kSpike) && flag_recurrences()) {
+      flag(screening::find_spikes(tracks_, scales_), ReadingFlag::kSpike);
+      flag_recurrences();
+    }
+  }
+
+  bool flag_recurrences() {
+    return flag(screening::find_recurring_spikes(all_, flags_, scales_), ReadingFlag::kSpike);
+  }
+
+ private:
+  std::vector<Track> all_;
+  std::vector<Track> tracks_;
+  RobustScales scales_;
+  std::vector<ReadingFlag> flags_;
+};
+
+/// Fills in the values, and flags those that are absurd.
+std::vector<Track> tracks_of(std::span<const Sample> samples, std::size_t parameter,
+                             std::vector<std::string>& sources, Screening& result) {
+  std::vector<Track> tracks;
+  std::map<std::string_view, std::size_t> track_of;
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    const Sample& sample = samples[i];
+    const double value = parameter < sample.values.size() ? sample.values[parameter] : NAN;
+    result.values.push_back(value);
+    result.flags.push_back(std::abs(value) > kMaxPlausible ? ReadingFlag::kSpike
+                                                           : ReadingFlag::kGood);
+    if (result.flags[i] != ReadingFlag::kGood ||
+        !std::isfinite(value + dot(sample.position, sample.position) + sample.time_s)) {
+      continue;
+    }
+    const auto [entry, is_new] = track_of.try_emplace(sample.source, tracks.size());
+    if (is_new) {
+      tracks.emplace_back();
+      sources.push_back(sample.source);
+    }
+    tracks[entry->second].push_back({sample.position, sample.time_s, value, i});
+  }
+  return tracks;
+}
+
+std::vector<std::size_t> lone_surprises(std::span<const Track> tracks,
+                                        std::span<const ReadingFlag> flags) {
+  std::vector<std::size_t> lone;
+  for (const Track& track : tracks) {
+    const auto is_spike = [&](const auto& at) { return flags[at.sample] == ReadingFlag::kSpike; };
+    if (std::ranges::count_if(track, is_spike) >= kMinSpikesOfFaultySensor) continue;
+    for (const screening::Reading& reading : track) {
+      if (is_spike(reading)) lone.push_back(reading.sample);
+    }
+  }
+  return lone;
+}
+
+}  // namespace
+
+std::string_view flag_name(ReadingFlag flag) {
+  constexpr std::string_view kNames[] = {"", "stuck", "spike", "drift"};
+  return kNames[static_cast<std::size_t>(flag)];
+}
+
+std::string_view SensorError::kind_name() const {
+  constexpr std::string_view kNames[] = {"offset", "drift", "lag"};
+  return kNames[static_cast<std::size_t>(kind)];
+}
+
+std::string SensorError::text() const {
+  if (kind == Kind::kLag) return fmt::format("lags by {:.3g} s", lag_s);
+  if (kind == Kind::kDrift) return fmt::format("drifts by {:+.3g} an hour", 3600 * rate_per_s);
+  return fmt::format("reads {:.3g} {}", std::abs(offset), offset > 0 ? "high" : "low");
+}
+
+Screening screen_readings(std::span<const Sample> samples, std::size_t parameter,
+                          const ScreeningOptions& options, const SensorCalibration* earlier) {
+  Screening result;
+  std::vector<std::string> sources;
+  std::vector<Track> tracks = tracks_of(samples, parameter, sources, result);
+  Sieve sieve(std::move(tracks), result.flags);
+  sieve.flag(screening::find_stuck(sieve.tracks(), sieve.scales()), ReadingFlag::kStuck);
+  tracks = sieve.tracks();
+  result.flags = sieve.flags();
+  const std::size_t count = sieve.scales().count;
+  sieve.flag_spikes();
+
+  if (earlier != nullptr && count < kGrowthBetweenCalibrations * earlier->readings) {
+    result.calibration = *earlier;
+  } else {
+    result.calibration = screening::calibrate(sieve.tracks(), sources, options);
+    result.calibration.readings = count;
+  }
+  if (!result.calibration.errors.empty()) {  // What seemed a spike may have been part of an error.
+    screening::correct(result.calibration.errors, sources, sieve.flags(), tracks);
+    sieve = Sieve(tracks, result.flags);
+    sieve.flag_spikes();
+  }
+  const screening::FaultyEpisodes episodes =
+      screening::find_episodes(sieve.tracks(), sieve.scales());
+  if (options.has_times) sieve.flag(episodes.drifted, ReadingFlag::kDrift);
+  if (sieve.flag(episodes.spikes, ReadingFlag::kSpike)) sieve.flag_recurrences();
+  sieve.flag(episodes.stuck, ReadingFlag::kStuck);
+
+  result.flags = sieve.flags();
+  result.lone_surprises = lone_surprises(tracks, result.flags);
+  if (!options.flags_lone_surprises) {
+    for (const std::size_t sample : result.lone_surprises)
+      result.flags[sample] = ReadingFlag::kGood;
+  }
+  for (const Track& track : tracks) {
+    for (const screening::Reading& reading : track) result.values[reading.sample] = reading.value;
+  }
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    if (result.flags[i] != ReadingFlag::kGood) result.values[i] = NAN;
+  }
+  return result;
+}
+
+}  // namespace flotilla

@@ -1,0 +1,123 @@
+#include "core/model/screening/bias_check.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/water/water_map.hpp"
+
+namespace flotilla::screening {
+namespace {
+
+using gp::Index;
+
+/// Readings with less than this share of a bias's greatest excess say little about it.
+constexpr double kMinExcessShare = 0.3;
+/// A sound reading lies inside a stretch if it is this much nearer to it than the stretch's ends
+/// are.
+constexpr double kInsideRatio = 0.25;
+/// In radii of the survey. A stretch that spans less may have crossed one patch of water.
+constexpr double kMinExtent = 0.6;
+/// The same for a bias that ends, which is less likely than one that lasts.
+constexpr double kMinPassingExtent = 1;
+/// A patch is real if this share of a stretch's readings have a neighbour that shows it too.
+constexpr double kMinCorroboratedShare = 0.3;
+/// Of the survey's duration. Biases that begin as close together have one cause, not in the water.
+constexpr double kSameOnsetShare = 0.08;
+
+class BiasCheck {
+ public:
+  BiasCheck(const BiasFit& fit, const PooledReadings& pooled, double radius_m,
+            const WaterMap* water)
+      : fit_(fit), pooled_(pooled), radius_m_(radius_m), water_(water) {}
+
+  [[nodiscard]] bool is_credible(const Bias& bias) const {
+    const Index last = bias.first + bias.count - 1;
+    const bool whole = bias.count == pooled_.starts[bias.track + 1] - pooled_.starts[bias.track];
+    if (whole && bias.count == pooled_.readings.size()) return true;
+    const double greatest =
+        std::max(std::abs(excess(bias, bias.first)), std::abs(excess(bias, last)));
+    double extent_m = 0;
+    int judged = 0;
+    int compared = 0;
+    int corroborated = 0;
+    int contradicted = 0;
+    for (Index i = bias.first; i <= last; ++i) {
+      extent_m = std::max({extent_m, gap_m(i, bias.first), gap_m(i, last)});
+      if (std::abs(excess(bias, i)) < kMinExcessShare * greatest) continue;
+      ++judged;
+      const Index other = nearest_outside(bias, i);
+      if (!is_water_between(i, other)) continue;
+      ++compared;
+      if (fit_.excesses[other] / excess(bias, i) > kMinExcessShare) {
+        corroborated += shares_onset(bias, other) ? 0 : 1;
+      } else if (gap_m(i, other) < kInsideRatio * std::min(gap_m(i, bias.first), gap_m(i, last))) {
+        ++contradicted;
+      }
+    }
+    if (compared < 2) return false;
+    if (!whole && corroborated >= kMinCorroboratedShare * judged && corroborated >= contradicted)
+      return false;
+    const bool lasts = last + 1 == pooled_.starts[bias.track + 1];
+    return contradicted > 0 || extent_m > (lasts ? kMinExtent : kMinPassingExtent) * radius_m_;
+  }
+
+ private:
+  [[nodiscard]] Point position(Index i) const {
+    return {pooled_.readings.inputs(0, i), pooled_.readings.inputs(1, i)};
+  }
+  [[nodiscard]] double time_s(Index i) const { return pooled_.readings.inputs(2, i); }
+  [[nodiscard]] double gap_m(Index a, Index b) const {
+    return distance_m(position(a), position(b));
+  }
+  [[nodiscard]] double excess(const Bias& bias, Index i) const {
+    return bias.offset + bias.rate_per_s * (time_s(i) - time_s(bias.first));
+  }
+
+  [[nodiscard]] Index nearest_outside(const Bias& bias, Index to) const {
+    Index nearest = -1;
+    for (Index i = 0; i < pooled_.readings.size(); ++i) {
+      if (i >= bias.first && i < bias.first + bias.count) continue;
+      if (nearest < 0 || gap_m(i, to) < gap_m(nearest, to)) nearest = i;
+    }
+    return nearest;
+  }
+
+  [[nodiscard]] bool is_water_between(Index a, Index b) const {
+    constexpr double kMinStepShare = 0.002;
+    const double length_m = gap_m(a, b);
+    for (double share = 0; water_ != nullptr && length_m > 0 && share < 1;) {
+      const Point at = between(position(a), position(b), share);
+      if (!water_->is_water(at)) return false;
+      share += std::max(std::abs(water_->clearance_m(at)) / length_m, kMinStepShare);
+    }
+    return true;
+  }
+
+  /// Whether that reading lies under another sensor's bias, which began when this one did.
+  [[nodiscard]] bool shares_onset(const Bias& bias, Index reading) const {
+    const auto times_s = pooled_.readings.inputs.row(2);
+    const double margin_s = kSameOnsetShare * (times_s.maxCoeff() - times_s.minCoeff());
+    return std::ranges::any_of(fit_.biases, [&](const Bias& other) {
+      return other.track != bias.track && reading >= other.first &&
+             reading < other.first + other.count &&
+             std::abs(time_s(other.first) - time_s(bias.first)) < margin_s;
+    });
+  }
+
+  const BiasFit& fit_;
+  const PooledReadings& pooled_;
+  double radius_m_;
+  const WaterMap* water_;
+};
+
+}  // namespace
+
+std::vector<Bias> credible_biases(const BiasFit& fit, const PooledReadings& pooled, double radius_m,
+                                  const WaterMap* water) {
+  const BiasCheck check(fit, pooled, radius_m, water);
+  std::vector<Bias> credible = fit.biases;
+  std::erase_if(credible, [&](const Bias& bias) { return !check.is_credible(bias); });
+  return credible;
+}
+
+}  // namespace flotilla::screening
