@@ -43,6 +43,8 @@ constexpr FaultKind kKinds[] = {
     {Fault::LEAVE, false, false},
     {Fault::DROP, false, false},
     {Fault::BATTERY_SWAP, false, false},
+    {Fault::SENSOR_OFFSET, true, false, 1, -1e6, 1e6, "the offset in field deviations"},
+    {Fault::SENSOR_LAG, true, false, 30, 0, 3600, "the time constant in seconds"},
 };
 static_assert(std::size(kKinds) == Fault::Kind_MAX);
 

@@ -14,6 +14,7 @@
 #include "planners/session/learning_curve.hpp"
 #include "planners/session/safe_plan.hpp"
 #include "planners/session/sample_models.hpp"
+#include "planners/session/sensor_checks.hpp"
 #include "planners/session/stations.hpp"
 
 namespace flotilla {
@@ -59,12 +60,12 @@ int stops_under_way(const PlanJob& job) {
 
 class Session final : public PlanningSession {
  public:
-  Session(PlanningSetup setup, const std::shared_ptr<const ModelFitter>& fitter,
-          std::unique_ptr<Planner> planner, std::unique_ptr<Planner> fallback)
+  Session(PlanningSetup setup, const SurveyFitter& fitter, std::unique_ptr<Planner> planner,
+          std::unique_ptr<Planner> fallback)
       : setup_(std::move(setup)),
-        models_(fitter, setup_.parameters),
-        calibration_(fitter, setup_.parameters),
-        curve_(fitter, setup_.parameters, setup_.calibration),
+        models_(fitter, screening_options(setup_)),
+        calibration_(fitter, screening_options(setup_)),
+        curve_(fitter, setup_.calibration),
         open_sites_(setup_.sites),
         planner_(std::move(planner)),
         fallback_(std::move(fallback)) {}
@@ -91,7 +92,9 @@ class Session final : public PlanningSession {
     Result<Plan> plan = catching([&] { return ask_planner(job, boats, rng, warnings); });
     if (!plan && !fallback_) return in_context<CheckedPlan>(name(), tl::unexpected(plan.error()));
     if (!plan) plan = ask_fallback(job, boats, rng, plan.error(), warnings);
+    std::vector<ScreeningFinding> findings = checks_.amend(request, models_, *plan);
     CheckedPlan checked = make_safe(request, std::move(*plan), rng);
+    checked.findings = std::move(findings);
     checked.warnings.insert(checked.warnings.end(), warnings.begin(), warnings.end());
     return checked;
   }
@@ -204,6 +207,7 @@ class Session final : public PlanningSession {
   SampleModels models_;
   SampleModels calibration_;  ///< Screened like the rest, and never fitted.
   LearningCurve curve_;
+  SensorChecks checks_;
   std::optional<std::size_t> last_sample_;
   Path open_sites_;
   std::unique_ptr<Planner> planner_;
@@ -222,7 +226,8 @@ Result<std::unique_ptr<PlanningSession>> PlanningSession::open(PlanningSetup set
   std::unique_ptr<Planner> fallback;
   if (setup.fallback) fallback = FLOTILLA_TRY(make_planner(*setup.fallback));
   const Choice model = FLOTILLA_TRY(mission_model(setup.planner, setup.model));
-  const auto fitter = FLOTILLA_TRY(make_area_fitter(model, setup.area));
+  setup.traits.resize(setup.parameters);
+  const SurveyFitter fitter{FLOTILLA_TRY(make_area_fitter(model, setup.area)), setup.traits};
   return with_stations(
       std::make_unique<Session>(setup, fitter, std::move(planner), std::move(fallback)), setup);
 }

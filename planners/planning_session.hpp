@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/land/survey_area.hpp"
+#include "core/model/parameter_traits.hpp"
 #include "core/options.hpp"
 #include "core/planner.hpp"
 
@@ -36,6 +37,8 @@ struct PlanningSetup {
   std::vector<std::string> stations = {};
   double station_every_s = 0;
   CalibrationRule calibration = {};
+  std::vector<ParameterTraits> traits = {};  ///< One a parameter, or none if nothing is known.
+  bool screening = true;  ///< Flag bad readings, correct sensors, and send boats to check.
 };
 
 /// What has changed since the session's last job.
@@ -48,9 +51,17 @@ struct PlanJob {
   std::optional<int> stops_left = {};
 };
 
+/// What screening has made of a boat's readings.
+struct ScreeningFinding {
+  std::string boat;
+  std::size_t parameter = 0;
+  std::string text;  ///< Follows the parameter's name, as in "reads 0.5 high".
+};
+
 struct CheckedPlan {
   Plan plan;
-  std::vector<std::string> warnings = {};  ///< What had to be repaired, for the event log.
+  std::vector<std::string> warnings = {};       ///< What had to be repaired, for the event log.
+  std::vector<ScreeningFinding> findings = {};  ///< New since the last plan.
 };
 
 /// Holds a mission's samples and models, and runs its planner over them.

@@ -81,6 +81,15 @@ void Dispatcher::apply_plan(CheckedPlan checked, double now_s) {
   const std::vector<PlannedBoat> boats = *std::exchange(in_flight_, std::nullopt);
   for (const std::string& warning : checked.warnings)
     record_.log(pb::Event::PLANNER, now_s, warning);
+  for (const ScreeningFinding& finding : checked.findings) {
+    pb::Event event;
+    event.set_time_s(record_.clock().at(now_s));
+    event.set_kind(pb::Event::SCREENING);
+    event.set_boat(finding.boat);
+    event.set_reason(scenario_.mission.parameters(static_cast<int>(finding.parameter)).name() +
+                     " " + finding.text);
+    record_.log(std::move(event));
+  }
   record_.change_state().set_plans(record_.state().plans() + 1);
   record_.set_planner_memory(std::move(checked.plan.memory));
   for (Assignment& assignment : checked.plan.assignments) {

@@ -11,9 +11,23 @@ Result<Choice> model_choice(const pb::Mission& mission, const std::optional<Choi
                                                      from_message(mission.model())));
   if (mission.inputs() == pb::Mission::COVARIATES) choice.options.try_emplace("position", "false");
   // The edge of a field is no shore.
-  const bool on_land = !mission.covariates().empty() || mission.has_terrain();
+  const bool on_land =
+      mission.has_terrain() || (mission.has_sites() && !mission.covariates().empty());
   if (on_land && choice.name == "default") choice.options.try_emplace("shoreline", "false");
   return choice;
+}
+
+std::vector<ParameterTraits> parameter_traits(const pb::Mission& mission) {
+  std::vector<ParameterTraits> all;
+  for (const pb::Parameter& parameter : mission.parameters()) {
+    ParameterTraits& traits = all.emplace_back();
+    if (parameter.has_lowest()) traits.lowest = parameter.lowest();
+    if (parameter.has_highest()) traits.highest = parameter.highest();
+    if (parameter.has_shore_value()) traits.shore_value = parameter.shore_value();
+    traits.detection_limit = parameter.detection_limit();
+    traits.period = direction_period(parameter.name() + " " + parameter.unit());
+  }
+  return all;
 }
 
 CalibrationRule calibration_rule(const pb::Mission& mission) {
@@ -34,7 +48,9 @@ PlanningSetup planning_setup(const Scenario& scenario) {
                       .seed = mission.seed(),
                       .sites = site_roles(scenario).candidates,
                       .station_every_s = mission.fleet().station_every_s(),
-                      .calibration = calibration_rule(mission)};
+                      .calibration = calibration_rule(mission),
+                      .traits = parameter_traits(mission),
+                      .screening = mission.screening()};
   for (const pb::BoatSettings& boat : mission.boats()) {
     if (is_station(boat)) setup.stations.push_back(boat.name());
   }

@@ -4,9 +4,10 @@
 #include <cmath>
 
 #include "actors/coordinator/planning_setup.hpp"
-#include "core/model/screening.hpp"
+#include "core/model/adjustments/bounds.hpp"
 #include "messages/samples.hpp"
 #include "planners/session/covariate_models.hpp"
+#include "planners/session/sample_models.hpp"
 
 namespace flotilla {
 
@@ -18,8 +19,12 @@ ScreenedSamples screen_samples(const pb::Record& record, const Scenario& scenari
     screened.samples.push_back(to_sample(stored, scenario));
   }
   screened.flags.resize(screened.samples.size());
+  const PlanningSetup setup = planning_setup(scenario);
+  ScreeningOptions options = screening_options(setup);
   for (int parameter = 0; parameter < scenario.mission.parameters_size(); ++parameter) {
-    const Screening screening = screen_readings(screened.samples, parameter);
+    options.traits = setup.traits[parameter];
+    const Screening screening = screen_readings(screened.samples, parameter, options);
+    screened.calibrations.push_back(screening.calibration);
     for (std::size_t i = 0; i < screening.flags.size(); ++i) {
       screened.samples[i].values[parameter] = screening.values[i];
       std::string_view cause = implausibility(screened.entries[i]->entry(), parameter, scenario);
@@ -33,10 +38,10 @@ ScreenedSamples screen_samples(const pb::Record& record, const Scenario& scenari
   return screened;
 }
 
-Result<std::shared_ptr<const ModelFitter>> mission_fitter(const Scenario& scenario,
-                                                          const std::optional<Choice>& model) {
-  return make_area_fitter(FLOTILLA_TRY(model_choice(scenario.mission, model)),
-                          scenario.geography.area);
+Result<SurveyFitter> mission_fitter(const Scenario& scenario, const std::optional<Choice>& model) {
+  const Choice choice = FLOTILLA_TRY(model_choice(scenario.mission, model));
+  return SurveyFitter{FLOTILLA_TRY(make_area_fitter(choice, scenario.geography.area)),
+                      parameter_traits(scenario.mission)};
 }
 
 Result<LearningCurve> learning_curve(std::span<const Sample> samples, const Scenario& scenario,
@@ -46,7 +51,7 @@ Result<LearningCurve> learning_curve(std::span<const Sample> samples, const Scen
   for (const Sample& sample : samples)
     (sample.calibration ? calibration : training).push_back(sample);
   LearningCurve curve(FLOTILLA_TRY(mission_fitter(scenario, model)),
-                      scenario.mission.parameters_size(), calibration_rule(scenario.mission));
+                      calibration_rule(scenario.mission));
   curve.extend(training, calibration, true);
   return curve;
 }
@@ -57,15 +62,18 @@ Result<Models> fit_models(std::span<const Sample> samples, const Scenario& scena
   std::vector<Sample> training(samples.begin(), samples.end());
   const bool judged =
       std::erase_if(training, [](const Sample& one) { return one.calibration; }) > 0;
+  if (!judged || !mission.calibration().keep_best())
+    return FLOTILLA_TRY(mission_fitter(scenario, model)).fit_all(training);
+  const LearningCurve curve = FLOTILLA_TRY(learning_curve(samples, scenario, model));
   Models models;
-  if (judged && mission.calibration().keep_best()) {
-    const LearningCurve curve = FLOTILLA_TRY(learning_curve(samples, scenario, model));
-    for (int i = 0; i < mission.parameters_size(); ++i) models.push_back(curve.best(i).models[i]);
-    return models;
-  }
-  const auto fitter = FLOTILLA_TRY(mission_fitter(scenario, model));
-  for (int i = 0; i < mission.parameters_size(); ++i)
-    models.push_back(fit_samples(*fitter, training, i));
+  for (int i = 0; i < mission.parameters_size(); ++i) models.push_back(curve.best(i).models[i]);
+  return models;
+}
+
+Result<Models> fit_models(const ScreenedSamples& screened, const Scenario& scenario) {
+  Models models = FLOTILLA_TRY(fit_models(screened.samples, scenario));
+  for (std::size_t i = 0; i < models.size(); ++i)
+    models[i] = with_systematic_error(models[i], screened.calibrations[i].systematic_sd);
   return models;
 }
 

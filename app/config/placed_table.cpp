@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "app/config/censored.hpp"
 #include "drivers/table/columns.hpp"
 
 namespace flotilla {
@@ -50,10 +51,11 @@ Result<std::vector<double>> PlacedTable::numbers(const std::string& column) {
   if (!has(column)) return invalid("{} has no column '{}'; {}", path_, column, listing());
   SampleFile file = file_;
   file.values = {column};
+  file.reads_censored = true;
   // The reader knows what stands for no value, and says why for each row that has none.
   const SampleRows read = FLOTILLA_TRY(sample_rows(table_, file));
   std::vector<double> by_index(table_.size(), NAN);
-  for (const SampleRows::Row& row : read.rows) by_index[row.index] = row.sample.values[0];
+  for (const SampleRows::Row& row : read.rows) by_index[row.index] = value_to_fit(row, 0);
   std::vector<double> values;
   for (const SampleRows::Row& row : rows_.rows) {
     values.push_back(by_index[row.index]);

@@ -12,8 +12,12 @@ namespace flotilla::mapping {
 /// The cells of the map at which every covariate is known, with their inputs.
 struct CovariateCells {
   std::vector<std::uint32_t> cells;
-  Inputs inputs;
+  InputTable inputs;
 };
+
+/// Reads each --raster into `survey.rasters`. One that is of no column becomes a covariate for each
+/// of its bands, with its own values at the samples and at the points to predict.
+Result<> read_rasters(const MapRequest& request, Survey& survey);
 
 /// From --grid, --raster and --at-depth. Nothing if covariates are used and neither of the first
 /// two was given.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "app/map/readings.hpp"
 #include "core/parallel.hpp"
-#include "core/quantile.hpp"
 #include "core/rng.hpp"
 
 namespace flotilla::mapping {
@@ -16,20 +16,6 @@ constexpr std::size_t kLeastSamples = 5;
 constexpr std::size_t kBlocksPerFold = 4;
 constexpr std::size_t kMostTrainingRowsScored = 500;
 constexpr int kRepeatsAtOnce = 16;  // Enough to fill the cores, and few enough to bound memory.
-
-/// Whether each row is much nearer to the next than to others. Sites that were merely numbered
-/// along a field are somewhat so, and have no times.
-bool is_track(const Rows& rows, bool has_times) {
-  std::vector<double> steps_m;
-  std::vector<double> spans_m;
-  Rng rng(0);
-  for (std::size_t i = 1; i < rows.size(); ++i) {
-    const Point position = rows[i]->sample.position;
-    steps_m.push_back(distance_m(position, rows[i - 1]->sample.position));
-    spans_m.push_back(distance_m(position, rows[rng.below(rows.size())]->sample.position));
-  }
-  return median(steps_m) <= median(spans_m) * (has_times ? 0.3 : 0.07);
-}
 
 /// With more rows, the score depends less on the draw, and each fit costs far more.
 int default_repeats(std::size_t count) {
@@ -67,27 +53,21 @@ Spread spread_of(std::span<const double> values) {
   return {mean, std::sqrt(squares / (count - 1))};
 }
 
-/// Some of the rows, with their values.
-struct Part {
-  Inputs inputs;
-  std::vector<double> values;
-
-  void add(const SampleRows::Row& row, double value) {
-    inputs.add(row);
-    values.push_back(value);
-  }
-};
-
 struct PartScore {
   double r2 = 0;
   double mae = 0;
 };
 
-PartScore score_part(const Part& part, const Prediction& prediction) {
+PartScore score_part(std::span<const double> values, const Prediction& prediction) {
   double errors = 0;
-  for (std::size_t i = 0; i < part.values.size(); ++i)
-    errors += std::abs(prediction.mean[i] - part.values[i]);
-  return {score(part.values, prediction).r2, errors / static_cast<double>(part.values.size())};
+  for (std::size_t i = 0; i < values.size(); ++i)
+    errors += std::abs(prediction.mean[i] - values[i]);
+  return {score(values, prediction).r2, errors / static_cast<double>(values.size())};
+}
+
+/// Of a direction, the turn that is nearest to `near`. Any other value is left as it is.
+double unwrapped(double value, double near, double period) {
+  return period > 0 ? near + std::remainder(value - near, period) : value;
 }
 
 struct FoldOutcome {
@@ -95,7 +75,7 @@ struct FoldOutcome {
   PartScore training;
 };
 
-FoldScores summarise(std::span<const FoldOutcome> outcomes, PartScore FoldOutcome::*part) {
+FoldScores summarise(std::span<const FoldOutcome> outcomes, PartScore FoldOutcome::* part) {
   std::vector<double> r2s;
   std::vector<double> maes;
   for (const FoldOutcome& outcome : outcomes) {
@@ -111,44 +91,79 @@ struct Draw {
   Prediction prediction{std::vector<double>(fold_of.size()), std::vector<double>(fold_of.size())};
 };
 
+/// The rows that hold one value, and those that may only lend to it.
+struct Subject {
+  Subject(const Survey& survey, std::size_t parameter)
+      : parameter(parameter), period(survey.traits[parameter].period) {
+    for (const SampleRows::Row& row : survey.samples.rows) {
+      const double value = row.sample.values[parameter];
+      (std::isnan(value) ? other_rows : rows).push_back(&row);
+      if (std::isnan(value)) continue;
+      values.push_back(value);
+      places.push_back(row.sample.position);
+    }
+    const double middle = period > 0 ? mean_direction(values, period) : 0;
+    for (double& value : values) value = unwrapped(value, middle, period);
+  }
+
+  std::size_t parameter;
+  double period;
+  Rows rows;
+  std::vector<double> values;
+  Path places;
+  Rows other_rows;
+};
+
 /// Writes only that fold's predictions, so the folds of a draw may run at once.
-FoldOutcome hold_out(const ModelFitter& fitter, const Rows& rows, std::span<const double> values,
-                     std::size_t fold, Draw& draw) {
-  const std::size_t stride = 1 + rows.size() / kMostTrainingRowsScored;
-  Part training;
-  Part scored;
-  Part held;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const bool is_held = draw.fold_of[i] == fold;
-    if (!is_held && training.values.size() % stride == 0) scored.add(*rows[i], values[i]);
-    (is_held ? held : training).add(*rows[i], values[i]);
+FoldOutcome hold_out(const SurveyFitter& fitter, const Subject& subject, std::size_t fold,
+                     Draw& draw) {
+  const std::size_t stride = 1 + subject.rows.size() / kMostTrainingRowsScored;
+  SampleColumns training(fitter.traits.size());
+  std::vector<std::size_t> scored;
+  std::vector<std::size_t> held;
+  for (std::size_t i = 0; i < subject.rows.size(); ++i) {
+    if (draw.fold_of[i] == fold) {
+      held.push_back(i);
+      continue;
+    }
+    if (training.inputs.positions.size() % stride == 0) scored.push_back(i);
+    add_row(*subject.rows[i], training);
   }
-  const auto model = fitter.fit(training.inputs.sites(), training.values, nullptr);
-  const Prediction predicted = model->predict(held.inputs.sites());
-  for (std::size_t i = 0, next = 0; i < rows.size(); ++i) {
-    if (draw.fold_of[i] != fold) continue;
-    draw.prediction.mean[i] = predicted.mean[next];
-    draw.prediction.sd[i] = predicted.sd[next++];
+  for (const SampleRows::Row* row : subject.other_rows) add_row(*row, training);
+  const auto model = fitter.fit(training, subject.parameter);
+
+  const auto predict = [&](std::span<const std::size_t> part) {
+    SampleColumns columns(0);
+    std::vector<double> values;
+    for (const std::size_t i : part) {
+      add_row(*subject.rows[i], columns);
+      values.push_back(subject.values[i]);
+    }
+    Prediction prediction = model->predict(columns.inputs.view());
+    for (std::size_t i = 0; i < values.size(); ++i)
+      prediction.mean[i] = unwrapped(prediction.mean[i], values[i], subject.period);
+    return std::pair(score_part(values, prediction), std::move(prediction));
+  };
+  const auto [held_score, predicted] = predict(held);
+  const double noise_sd = model->summary().noise_sd;
+  for (std::size_t i = 0; i < held.size(); ++i) {
+    draw.prediction.mean[held[i]] = predicted.mean[i];
+    draw.prediction.sd[held[i]] = std::hypot(predicted.sd[i], noise_sd);
   }
-  return {score_part(held, predicted), score_part(scored, model->predict(scored.inputs.sites()))};
+  return {held_score, predict(scored).first};
 }
 
 }  // namespace
 
-std::optional<Validation> cross_validate(const ModelFitter& fitter, const Survey& survey,
+std::optional<Validation> cross_validate(const SurveyFitter& fitter, const Survey& survey,
                                          std::size_t parameter, const ValidationOptions& options) {
-  Rows rows;
-  std::vector<double> values;
-  for (const SampleRows::Row& row : survey.samples.rows) {
-    if (std::isnan(row.sample.values[parameter])) continue;
-    rows.push_back(&row);
-    values.push_back(row.sample.values[parameter]);
-  }
+  const Subject subject(survey, parameter);
+  const Rows& rows = subject.rows;
   const std::size_t count = rows.size();
   if (options.folds == 0 || count < kLeastSamples) return std::nullopt;
   Validation result{.folds = std::min(options.folds, static_cast<int>(count)),
                     .repeats = options.repeats > 0 ? options.repeats : default_repeats(count),
-                    .blocks = options.blocks.value_or(is_track(rows, survey.has_times)),
+                    .blocks = options.blocks.value_or(is_track(subject.places, survey.has_times)),
                     .held_out = std::vector<double>(survey.samples.rows.size(), NAN)};
   Rng rng(options.seed);
   const std::size_t folds = result.folds;
@@ -158,11 +173,10 @@ std::optional<Validation> cross_validate(const ModelFitter& fitter, const Survey
     while (std::ssize(draws) < std::min(kRepeatsAtOnce, result.repeats - first))
       draws.push_back({(result.blocks ? block_folds : random_folds)(count, folds, rng)});
     parallel_for(draws.size() * folds, 0, [&](std::size_t job) {
-      outcomes[first * folds + job] =
-          hold_out(fitter, rows, values, job % folds, draws[job / folds]);
+      outcomes[first * folds + job] = hold_out(fitter, subject, job % folds, draws[job / folds]);
     });
     for (const Draw& draw : draws) {
-      const Score one = score(values, draw.prediction);
+      const Score one = score(subject.values, draw.prediction);
       result.score.r2 += one.r2 / result.repeats;
       result.score.rmse += one.rmse / result.repeats;
       result.score.coverage += one.coverage / result.repeats;

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "app/map/survey.hpp"
-#include "core/model/fitter.hpp"
 #include "sim/score.hpp"
 
 namespace flotilla::mapping {
@@ -26,7 +25,8 @@ struct Validation {
   int folds = 0;
   int repeats = 0;
   bool blocks = false;
-  Score score;  ///< Over all samples together, averaged over the repeats.
+  /// Over all samples together, averaged over the repeats. Intervals include the sensor's noise.
+  Score score;
   FoldScores held = {};
   /// On the rows that were fitted, which shows how closely they are followed.
   FoldScores training = {};
@@ -35,7 +35,7 @@ struct Validation {
 };
 
 /// Nothing if it was not asked for, or there are too few samples.
-std::optional<Validation> cross_validate(const ModelFitter& fitter, const Survey& survey,
+std::optional<Validation> cross_validate(const SurveyFitter& fitter, const Survey& survey,
                                          std::size_t parameter, const ValidationOptions& options);
 
 }  // namespace flotilla::mapping

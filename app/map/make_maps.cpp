@@ -4,7 +4,9 @@
 #include <set>
 
 #include "app/map/covariate_map.hpp"
+#include "core/model/adjustments/bounds.hpp"
 #include "core/model/predict_map.hpp"
+#include "core/model/unsampled_ponds.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/table/columns.hpp"
 
@@ -29,27 +31,30 @@ Result<> check_values(const MapRequest& request, const SampleRows& samples) {
   return {};
 }
 
-Inputs inputs_of(const SampleRows& rows) {
-  Inputs inputs;
-  for (const SampleRows::Row& row : rows.rows) inputs.add(row);
-  return inputs;
-}
-
-MappedValue map_value(const ModelFitter& fitter, const MapRequest& request, const Survey& survey,
-                      const std::optional<CovariateCells>& cells, std::size_t parameter) {
-  std::vector<double> values;
-  values.reserve(survey.samples.rows.size());
-  for (const SampleRows::Row& row : survey.samples.rows)
-    values.push_back(row.sample.values[parameter]);
-  const auto model = fitter.fit(inputs_of(survey.samples).sites(), values, nullptr);
-  MappedValue result{survey.samples.value_names[parameter], model->summary(),
+MappedValue map_value(const SurveyFitter& fitter, const MapRequest& request, const Survey& survey,
+                      const SampleColumns& columns, const std::optional<CovariateCells>& cells,
+                      std::size_t parameter) {
+  const SensorCalibration& calibration = survey.calibrations[parameter];
+  const auto model =
+      with_systematic_error(fitter.fit(columns, parameter), calibration.systematic_sd);
+  MappedValue result{survey.samples.value_names[parameter],
+                     {model->summary(), calibration},
                      cross_validate(fitter, survey, parameter, request.validation)};
   if (survey.samples.covariate_names.empty()) {
     result.bands = predict_map(*model, *survey.area, survey.time_s);
   } else if (cells) {
     result.bands = predict_cells(*model, *cells, survey.area->grid());
   }
-  if (survey.points) result.at_points = model->predict(inputs_of(survey.points->rows).sites());
+  // Covariates are evidence in a pond that has no reading.
+  if (result.bands && !survey.grid && survey.rasters.empty()) {
+    const auto ponds =
+        unsampled_ponds(*survey.area, columns.inputs.positions, columns.values[parameter]);
+    leave_empty(ponds, *result.bands);
+    if (!ponds.empty())
+      result.findings.left_empty = describe(ponds, *survey.area, survey.frame.offset);
+  }
+  if (survey.points)
+    result.at_points = model->predict(columns_of(survey.points->rows).inputs.view());
   return result;
 }
 
@@ -64,7 +69,9 @@ Result<MapResult> make_maps(const MapRequest& request,
   Survey survey = FLOTILLA_TRY(read_survey(request));
   if (on_read) on_read(survey);
   FLOTILLA_TRY(check_values(request, survey.samples));
-  const auto fitter = FLOTILLA_TRY(make_model_fitter(request.model, survey.area));
+  const SurveyFitter fitter{FLOTILLA_TRY(make_model_fitter(request.model, survey.area)),
+                            survey.traits};
+  const SampleColumns columns = columns_of(survey.samples);
   std::optional<CovariateCells> cells;
   if (!survey.samples.covariate_names.empty())
     cells = FLOTILLA_TRY(covariate_cells(request, survey));
@@ -72,7 +79,7 @@ Result<MapResult> make_maps(const MapRequest& request,
   std::vector<MappedValue> values;
   values.reserve(survey.samples.value_names.size());
   for (std::size_t parameter = 0; parameter < survey.samples.value_names.size(); ++parameter) {
-    values.push_back(map_value(*fitter, request, survey, cells, parameter));
+    values.push_back(map_value(fitter, request, survey, columns, cells, parameter));
   }
   return MapResult{std::move(survey), std::move(values)};
 }

@@ -7,13 +7,14 @@
 #include <vector>
 
 #include "app/map/cross_validation.hpp"
+#include "app/outputs/model_findings.hpp"
 
 namespace flotilla::mapping {
 
 /// The result for one column of values.
 struct MappedValue {
   std::string name;
-  ModelSummary model;
+  ModelFindings findings;
   std::optional<Validation> validation = {};
   std::optional<std::array<Raster, 2>> bands = {};  ///< The mean and the standard deviation.
   Prediction at_points = {};                        ///< For each usable row of `Survey::points`.

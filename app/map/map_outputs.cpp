@@ -118,10 +118,8 @@ std::string summary_json(const MapRequest& request, const Survey& survey,
   if (survey.depth) summary["map_depth"] = *survey.depth;
   for (const MappedValue& value : values) {
     auto& entry = summary["parameters"][value.name];
-    entry = {{"readings_used", value.model.readings},
-             {"length_scale_m", value.model.length_scale_m},
-             {"noise_sd", value.model.noise_sd},
-             {"cv_r2", nullptr}};
+    value.findings.add_to(entry);
+    entry["cv_r2"] = nullptr;
     if (value.bands) entry["map"] = fmt::format("maps/{}.tif", safe_file_name(value.name));
     if (const auto& cv = value.validation) {
       entry.update({{"cv_r2", cv->score.r2},
@@ -147,8 +145,9 @@ std::string validation_text(const MappedValue& value) {
   if (std::isnan(cv->score.r2)) return "every reading is the same";
   constexpr double kLeastUsefulR2 = 0.1;
   return fmt::format(
-      "R² {:.3f}   RMSE {:.3g}   ({} x {} {}){}", cv->score.r2, cv->score.rmse, cv->folds,
-      cv->repeats, cv->blocks ? "folds, in blocks along the track" : "random folds",
+      "R² {:.3f}   coverage {:.0f}%   RMSE {:.3g}   ({} x {} {}){}", cv->score.r2,
+      100 * cv->score.coverage, cv->score.rmse, cv->folds, cv->repeats,
+      cv->blocks ? "folds, in blocks along the track" : "random folds",
       cv->score.r2 < kLeastUsefulR2 ? "; the map tells little more than the average does" : "");
 }
 
@@ -169,6 +168,8 @@ Result<> write_report(const MapRequest& request, const Survey& survey,
     report.parameters.push_back({value.name, ""});
     if (value.bands) report.parameters.back().bands = *value.bands;
     report.facts.push_back({value.name, validation_text(value)});
+    for (std::string& line : value.findings.lines())
+      report.facts.push_back({value.name, std::move(line)});
   }
   for (const std::string& note : survey.samples.notes) report.facts.push_back({"Note", note});
   return write_map_report(report, request.out / "report.html");
@@ -178,8 +179,9 @@ std::string closing_text(const MapRequest& request, const Survey& survey,
                          std::span<const MappedValue> values) {
   std::string text;
   for (const MappedValue& value : values) {
-    text += fmt::format("  {:<20} {:>6} readings   {}\n", value.name, value.model.readings,
-                        validation_text(value));
+    text +=
+        fmt::format("  {:<20} {:>6} readings   {}\n{}", value.name, value.findings.model.readings,
+                    validation_text(value), value.findings.text());
   }
   if (survey.time_s)
     text += fmt::format("The maps are for {}.\n", table::time_text(*survey.time_s));

@@ -93,11 +93,23 @@ Result<Choice> model_choice(const Arguments& arguments) {
   return choice;
 }
 
+Result<std::vector<NumberFor>> numbers_for(const Arguments& arguments, const std::string& flag) {
+  std::vector<NumberFor> numbers;
+  for (const std::string& text : arguments.list(flag)) {
+    const std::size_t equals = text.rfind('=');
+    const bool named = equals != std::string::npos;
+    const double number =
+        FLOTILLA_TRY(in_context(flag, parse_number(named ? text.substr(equals + 1) : text)));
+    numbers.push_back({named ? text.substr(0, equals) : "", number});
+  }
+  return numbers;
+}
+
 Result<> check_companions(const Arguments& arguments) {
   const std::pair<const char*, const char*> needs[] = {
-      {"--at-time", "--time"},      {"--at-depth", "--depth"},   {"--grid", "--covariates"},
-      {"--raster", "--covariates"}, {"--track-time", "--track"}, {"--track-offset-s", "--track"},
-      {"--area-crs", "--area"},     {"--value", "--out"}};
+      {"--at-time", "--time"},     {"--at-depth", "--depth"},   {"--grid", "--covariates"},
+      {"--shore-value", "--area"}, {"--track-time", "--track"}, {"--track-offset-s", "--track"},
+      {"--area-crs", "--area"},    {"--value", "--out"}};
   for (const auto& [flag, companion] : needs) {
     if (arguments.has(flag) && !arguments.has(companion))
       return invalid("{} needs {}", flag, companion);
@@ -121,13 +133,18 @@ std::vector<Flag> map_flags() {
       {"--cell-m", "M", "The map's cell size (default: to suit the area)"},
       {"--where", "TEST", "Use only rows that pass, such as 'depth<1' or 'site=North'", false, true},
       {"--keep-all", "", "Keep readings that seem not to belong, and merge surveys months apart"},
+      {"--no-screening", "", "Neither flag stuck or spiking sensors, nor correct offsets, drift and lag"},
+      {"--sensor", "COL", "Says which boat or instrument took each row (default: found by name)"},
+      {"--lowest", "[COL=]V", "The map holds nothing lower (default: 0 if no reading is negative)", false, true},
+      {"--highest", "[COL=]V", "The map holds nothing higher", false, true},
+      {"--shore-value", "[COL=]V", "The value at the edge of --area, such as a depth of 0", false, true},
       {"--cv", "KxN", "Cross-validate with K folds N times, or none (default: 5x10 to 5x1)"},
       {"--folds", "KIND", "random or blocks (default: blocks along a track)"},
       {"--seed", "N", "For drawing the folds (default: 1)"},
       {"--predict", "FILE", "A table of points to predict at"},
       {"--covariates", "A,B", "Columns that the model may use beside position", false, true},
       {"--grid", "FILE", "A table of points with the covariates, for mapping with them"},
-      {"--raster", "COL=FILE", "A raster of one covariate, for mapping with it", false, true},
+      {"--raster", "[COL=]FILE", "An image or older map that the model may use, or the raster of a covariate", false, true},
       {"--points-crs", "CRS", "The system of --predict and --grid (default: --crs)"},
       {"--time", "COL", "Let the values change with this time column, or DATE,TIME"},
       {"--at-time", "TIME", "The time to map (default: the latest sample's)"},
@@ -159,6 +176,11 @@ Result<MapRequest> map_request(const Arguments& arguments) {
   request.cell_m = FLOTILLA_TRY(arguments.number("--cell-m", 0, 0.001, 1e5));
   request.model = FLOTILLA_TRY(model_choice(arguments));
   request.validation = FLOTILLA_TRY(validation_options(arguments));
+  request.lowest = FLOTILLA_TRY(numbers_for(arguments, "--lowest"));
+  request.highest = FLOTILLA_TRY(numbers_for(arguments, "--highest"));
+  request.shore_value = FLOTILLA_TRY(numbers_for(arguments, "--shore-value"));
+  request.screening = !arguments.has("--no-screening") && !request.samples.keep_all;
+  request.sensor = arguments.text("--sensor");
   request.has_depth = arguments.has("--depth");
   if (arguments.has("--at-depth"))
     request.at_depth = FLOTILLA_TRY(arguments.number("--at-depth", 0, -1e6, 1e6));

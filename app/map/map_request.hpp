@@ -19,6 +19,12 @@ struct ValidationOptions {
   std::uint64_t seed = 1;
 };
 
+/// A number for one of the values, or for all of them.
+struct NumberFor {
+  std::string value_name;  ///< Empty for all.
+  double number = 0;
+};
+
 /// What `flotilla map` was asked to do.
 struct MapRequest {
   SampleFile samples;  ///< Depth, if it is an input, is the last of its covariates.
@@ -29,6 +35,12 @@ struct MapRequest {
   Choice model;
   ValidationOptions validation;
 
+  std::vector<NumberFor> lowest;
+  std::vector<NumberFor> highest;
+  std::vector<NumberFor> shore_value;
+  bool screening = true;
+  std::string sensor;  ///< The column that says which sensor took a row; if empty, found by name.
+
   bool has_depth = false;
   std::optional<double> at_depth;
   std::string at_time;
@@ -36,7 +48,7 @@ struct MapRequest {
   std::filesystem::path predict;
   std::filesystem::path grid;
   std::string points_crs;            ///< Of `predict` and `grid`.
-  std::vector<std::string> rasters;  ///< Each is COVARIATE=FILE.
+  std::vector<std::string> rasters;  ///< Each is FILE or COVARIATE=FILE.
 };
 
 std::vector<Flag> map_flags();

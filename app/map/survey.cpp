@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "app/map/covariate_map.hpp"
+#include "app/map/readings.hpp"
 #include "app/map/sample_warnings.hpp"
 #include "core/quantile.hpp"
 #include "core/water/geometry/region.hpp"
@@ -55,8 +57,7 @@ void skip_strays(SampleRows& rows) {
 }
 
 /// Samples a little outside stay, since outlines and fixes both have errors.
-void skip_far_outside(SampleRows& rows, const WaterSpec& area) {
-  const water::Region region(area.water);
+void skip_far_outside(SampleRows& rows, const WaterSpec& area, const water::Region& region) {
   constexpr double kLeastReachM = 50;
   constexpr double kReachShareOfSize = 0.1;
   const double reach_m = std::max(kLeastReachM, kReachShareOfSize * std::sqrt(area_m2(area.water)));
@@ -87,8 +88,16 @@ Result<> place_in_area(const WaterSpec& area, Survey& survey) {
   const Point centre = median_position(survey.samples);
   survey.frame = {area.origin, {}};
   FLOTILLA_TRY(survey.frame.place(survey.samples));
-  skip_far_outside(survey.samples, area);
-  if (!survey.samples.rows.empty()) return {};
+  const water::Region region(area.water);
+  skip_far_outside(survey.samples, area, region);
+  const auto is_inside = [&](const Row& row) { return region.contains(row.sample.position); };
+  if (std::ranges::any_of(survey.samples.rows, is_inside)) return {};
+  if (!survey.samples.rows.empty()) {
+    return invalid(
+        "no row lies in --area, though {} lie beside it; the outline may be of the land, not the "
+        "water",
+        survey.samples.rows.size());
+  }
   return invalid(
       "no row lies in --area{}",
       area.origin ? "; " + why_misplaced(centre, *area.origin, survey.samples.swap_flags) : "");
@@ -243,10 +252,16 @@ Point Frame::outside(Point position) const {
   return {place.lon, place.lat};
 }
 
-void Inputs::add(const Row& row) {
-  positions.push_back(row.sample.position);
-  times_s.push_back(row.sample.time_s);
+void add_row(const Row& row, SampleColumns& columns) {
+  columns.add(row.sample);
+  std::vector<double>& covariates = columns.inputs.covariates;
   covariates.insert(covariates.end(), row.covariates.begin(), row.covariates.end());
+}
+
+SampleColumns columns_of(const SampleRows& rows) {
+  SampleColumns columns(rows.value_names.size());
+  for (const Row& row : rows.rows) add_row(row, columns);
+  return columns;
 }
 
 Path positions_of(const SampleRows& rows) {
@@ -259,7 +274,8 @@ Result<Survey> read_survey(const MapRequest& request) {
   Survey survey;
   SampleFile file = request.samples;
   file.is_one_survey = true;
-  survey.samples = FLOTILLA_TRY(sample_rows(FLOTILLA_TRY(read_table(file)), file));
+  file.reads_censored = true;
+  survey.samples = FLOTILLA_TRY(read_rows(file, request.sensor));
   survey.rows_read = survey.samples.rows_read;
   survey.has_times = survey.samples.has_times;
   if (survey.samples.screened > 0) {
@@ -280,10 +296,13 @@ Result<Survey> read_survey(const MapRequest& request) {
   }
   for (std::string& warning : sample_warnings(survey.samples, request.samples))
     survey.samples.notes.push_back(std::move(warning));
-  std::ranges::stable_sort(survey.samples.skipped, {}, &SkippedRow::line);
   FLOTILLA_TRY(choose_time_and_depth(request, survey));
   FLOTILLA_TRY(read_point_tables(request, survey));
   survey.area = FLOTILLA_TRY(build_area(std::move(area), request, survey));
+  FLOTILLA_TRY(read_rasters(request, survey));
+  survey.traits = FLOTILLA_TRY(value_traits(request, survey.samples));
+  screen_survey(request, survey);
+  std::ranges::stable_sort(survey.samples.skipped, {}, &SkippedRow::line);
   return survey;
 }
 

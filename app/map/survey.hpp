@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "app/map/map_request.hpp"
-#include "core/model/model.hpp"
+#include "core/model/screening.hpp"
+#include "core/model/survey_fitter.hpp"
 #include "core/water/water_map.hpp"
 
 namespace flotilla::mapping {
@@ -18,16 +19,6 @@ struct Frame {
   Result<> place(SampleRows& rows) const;
   /// Longitude and latitude, or the table's own metres.
   [[nodiscard]] Point outside(Point position) const;
-};
-
-/// The inputs of some rows, laid out for a model.
-struct Inputs {
-  Path positions;
-  std::vector<double> times_s;
-  std::vector<double> covariates;
-
-  void add(const SampleRows::Row& row);
-  [[nodiscard]] ModelInputs sites() const { return {positions, times_s, covariates}; }
 };
 
 /// A table of places with their inputs: points to predict at, or a grid of covariates.
@@ -48,10 +39,17 @@ struct Survey {
   double grid_spacing_m = 0;
   std::optional<double> time_s;  ///< What the maps are for.
   std::optional<double> depth;
+  /// The covariates that have a raster, named as in `samples.covariate_names`.
+  std::vector<Raster> rasters;
+  std::vector<ParameterTraits> traits;          ///< One a value.
+  std::vector<SensorCalibration> calibrations;  ///< Likewise. Times are since the first row.
 };
 
 Result<Survey> read_survey(const MapRequest& request);
 
 Path positions_of(const SampleRows& rows);
+/// Adds the row with its covariates.
+void add_row(const SampleRows::Row& row, SampleColumns& columns);
+SampleColumns columns_of(const SampleRows& rows);
 
 }  // namespace flotilla::mapping

@@ -4,6 +4,7 @@
 
 #include "app/outputs/unreached.hpp"
 #include "core/model/predict_map.hpp"
+#include "core/model/unsampled_ponds.hpp"
 #include "core/parallel.hpp"
 #include "drivers/gis/write_map.hpp"
 #include "drivers/storage/files.hpp"
@@ -19,7 +20,17 @@ namespace fs = std::filesystem;
 
 ParameterMap map_of(const MissionResults& results, std::size_t parameter) {
   const WaterMap& water = results.scenario.water();
-  ParameterMap map{predict_map(*results.models[parameter], water, results.time_s), {}};
+  ParameterMap map{
+      predict_map(*results.models[parameter], water, results.time_s),
+      {},
+      {results.models[parameter]->summary(), results.screened.calibrations[parameter]}};
+  // Covariates are evidence in a plot that has no reading.
+  if (results.scenario.area().land().covariates.empty()) {
+    const SampleColumns columns(results.models.size(), results.screened.samples);
+    const auto ponds = unsampled_ponds(water, columns.inputs.positions, columns.values[parameter]);
+    leave_empty(ponds, map.bands);
+    if (!ponds.empty()) map.findings.left_empty = describe(ponds, water);
+  }
   for (Raster& band : map.bands)
     band.unit = results.scenario.mission.parameters(static_cast<int>(parameter)).unit();
   if (!results.truth) return map;
@@ -35,8 +46,10 @@ ParameterMap map_of(const MissionResults& results, std::size_t parameter) {
   std::vector<double> truth(cells.size());
   Prediction prediction{truth, truth};
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    truth[i] = results.truth->value(parameter, grid.centre(cells[i]), results.time_s);
     prediction.mean[i] = map.bands[0].values[cells[i]];
+    truth[i] = std::isnan(prediction.mean[i])
+                   ? NAN
+                   : results.truth->value(parameter, grid.centre(cells[i]), results.time_s);
     prediction.sd[i] = map.bands[1].values[cells[i]];
   }
   map.score = score(truth, prediction);
@@ -73,12 +86,9 @@ std::string summary_json(const MissionResults& results, UnreachedWater unreached
       {"shore_margin_m", mission.map().shore_margin_m()},
       {"coordinates", results.scenario.water().spec().origin ? "WGS84" : "local metres"}};
   for (int i = 0; i < mission.parameters_size(); ++i) {
-    const ModelSummary model = results.models[i]->summary();
     auto& entry = summary["parameters"][mission.parameters(i).name()];
-    entry = {{"unit", mission.parameters(i).unit()},
-             {"readings_used", model.readings},
-             {"length_scale_m", model.length_scale_m},
-             {"noise_sd", model.noise_sd}};
+    entry = {{"unit", mission.parameters(i).unit()}};
+    results.maps[i].findings.add_to(entry);
     if (const auto& score = results.maps[i].score) {
       entry.update({{"r2", score->r2}, {"rmse", score->rmse}, {"coverage_95", score->coverage}});
     }
@@ -107,10 +117,10 @@ std::string summary_text(const MissionResults& results, UnreachedWater unreached
     text += fmt::format("  {:<20} {:>5} readings used", parameter.name(),
                         results.models[i]->summary().readings);
     if (const auto& score = results.maps[i].score) {
-      text +=
-          fmt::format("   R² {:.4f}   RMSE {:.3g} {}", score->r2, score->rmse, parameter.unit());
+      text += fmt::format("   R² {:.4f}   coverage {:.0f}%   RMSE {:.3g} {}", score->r2,
+                          100 * score->coverage, score->rmse, parameter.unit());
     }
-    text += "\n";
+    text += "\n" + results.maps[i].findings.text();
   }
   if (results.truth && !results.truth->scored_sites().empty()) {
     const pb::SiteSettings& sites = mission.sites();
@@ -149,7 +159,7 @@ Result<std::string> write_outputs(const fs::path& folder, const Scenario& scenar
   FLOTILLA_TRY(replace_file(folder / "events.csv", events_csv(record)));
   FLOTILLA_TRY(replace_file(folder / "tracks.geojson", tracks_geojson(results.tracks, scenario)));
 
-  results.models = FLOTILLA_TRY(fit_models(results.screened.samples, scenario));
+  results.models = FLOTILLA_TRY(fit_models(results.screened, scenario));
   if (std::ranges::none_of(record.members(),
                            [](const pb::Member& member) { return member.report().real(); })) {
     results.truth.emplace(scenario);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "app/outputs/model_findings.hpp"
 #include "app/outputs/tables.hpp"
 #include "core/registry.hpp"
 #include "sim/score.hpp"
@@ -15,6 +16,7 @@ namespace flotilla {
 struct ParameterMap {
   std::array<Raster, 2> bands;  ///< Mean and standard deviation.
   std::optional<Score> score;   ///< None once a real boat has taken part.
+  ModelFindings findings;
 };
 
 /// Everything that the outputs are made from.

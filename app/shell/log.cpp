@@ -63,6 +63,7 @@ spdlog::level::level_enum level_of(pb::Event::Kind kind) {
     case pb::Event::LOST:
     case pb::Event::TROUBLE:
     case pb::Event::SENSOR:
+    case pb::Event::SCREENING:
     case pb::Event::PLANNER:
       return spdlog::level::warn;
     default:

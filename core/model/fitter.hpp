@@ -20,7 +20,8 @@ struct Observations {
   ModelInputs inputs;
   std::span<const double> values;  ///< One for each position; NaN where there is none.
   ParameterTraits traits = {};
-  double systematic_sd = 0;  ///< Of an error that they all may share, which no fit can see.
+  /// The other parameters' values at the same positions, which may prove to be related.
+  std::vector<std::span<const double>> others = {};
 };
 
 using FitFunction = std::function<std::shared_ptr<const Model>(const Observations&)>;

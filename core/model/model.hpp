@@ -38,6 +38,7 @@ struct ModelSummary {
   double negligible = 0;         ///< A change in a map that is lost in the model's own error.
   double lowest = -HUGE_VAL;     ///< No predicted mean lies outside these bounds.
   double highest = HUGE_VAL;
+  std::size_t borrowed = 0;  ///< Readings of related parameters that it also rests on.
 };
 
 /// The variance that would be left at fixed targets after further readings, for trying many plans.

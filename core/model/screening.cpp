@@ -62,7 +62,10 @@ class Sieve {
 
 /// Fills in the values, and flags those that are absurd.
 std::vector<Track> tracks_of(std::span<const Sample> samples, std::size_t parameter,
-                             std::vector<std::string>& sources, Screening& result) {
+                             const ScreeningOptions& options, std::vector<std::string>& sources,
+                             Screening& result) {
+  const bool is_screened = options.enabled && options.traits.period == 0;
+  const double limit = options.traits.detection_limit;
   std::vector<Track> tracks;
   std::map<std::string_view, std::size_t> track_of;
   for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -71,7 +74,7 @@ std::vector<Track> tracks_of(std::span<const Sample> samples, std::size_t parame
     result.values.push_back(value);
     result.flags.push_back(std::abs(value) > kMaxPlausible ? ReadingFlag::kSpike
                                                            : ReadingFlag::kGood);
-    if (result.flags[i] != ReadingFlag::kGood ||
+    if (!is_screened || result.flags[i] != ReadingFlag::kGood || (limit > 0 && value < limit) ||
         !std::isfinite(value + dot(sample.position, sample.position) + sample.time_s)) {
       continue;
     }
@@ -120,7 +123,7 @@ Screening screen_readings(std::span<const Sample> samples, std::size_t parameter
                           const ScreeningOptions& options, const SensorCalibration* earlier) {
   Screening result;
   std::vector<std::string> sources;
-  std::vector<Track> tracks = tracks_of(samples, parameter, sources, result);
+  std::vector<Track> tracks = tracks_of(samples, parameter, options, sources, result);
   Sieve sieve(std::move(tracks), result.flags);
   sieve.flag(screening::find_stuck(sieve.tracks(), sieve.scales()), ReadingFlag::kStuck);
   tracks = sieve.tracks();

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/model/parameter_traits.hpp"
 #include "core/sample.hpp"
 
 namespace flotilla {
@@ -45,9 +46,12 @@ struct SensorCalibration {
   /// Of what the corrections leave open, such as which of two sensors that differ is right.
   double systematic_sd = 0;
   std::size_t readings = 0;  ///< How many it rests on.
+  /// The sources that differ from the others, whether or not the water could be the cause.
+  std::vector<std::string> suspects;
 };
 
 struct ScreeningOptions {
+  bool enabled = true;  ///< If not, every reading is good as it is.
   /// Whether the times are real. If not, they only order the readings, and no error changes.
   bool has_times = true;
   bool field_changes = false;
@@ -56,6 +60,8 @@ struct ScreeningOptions {
   bool flags_lone_surprises = true;
   /// If given, sensors are not compared across land.
   const WaterMap* water = nullptr;
+  /// Directions are not screened, nor are readings below a limit of detection.
+  ParameterTraits traits = {};
 };
 
 struct Screening {

@@ -187,6 +187,7 @@ class RowReader {
       return;
     ++result_.rows_read;
     SampleRows::Row row{index, table_.line(index), {positions_.points[index]}, {}};
+    if (!clock_.empty()) row.clock_s = clock_[0].times_s[index];
     std::string fault = std::move(faults_[index]);
     if (time_) row.sample.time_s = take(index, *time_, "a time", fault);
     for (const Readings& column : covariates_)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
@@ -56,6 +57,7 @@ struct SampleRows {
     Sample sample;
     std::vector<double> covariates;
     std::vector<table::Censoring> censored = {};  ///< One a value, or empty if none is censored.
+    double clock_s = NAN;  ///< When it was logged, if the table says, even where time is no input.
 
     /// Unless this is `kNone`, the value is a limit that the true one lies below or above.
     [[nodiscard]] table::Censoring censoring(std::size_t value) const {

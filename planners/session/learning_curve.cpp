@@ -10,21 +10,6 @@
 namespace flotilla {
 namespace {
 
-/// One parameter's readings, as a model takes them.
-struct Readings {
-  Readings(std::span<const Sample> samples, std::size_t parameter) {
-    for (const Sample& sample : samples) {
-      positions.push_back(sample.position);
-      times_s.push_back(sample.time_s);
-      values.push_back(sample.values[parameter]);
-    }
-  }
-
-  Path positions;
-  std::vector<double> times_s;
-  std::vector<double> values;
-};
-
 /// Of `term(i)` over those below `count` for which it is not NaN.
 template <class Term>
 double mean_of(std::size_t count, const Term& term) {
@@ -50,19 +35,12 @@ double r_squared(std::span<const double> truth, std::span<const double> predicte
   return variance > 0 ? 1 - error / variance : NAN;
 }
 
-std::shared_ptr<const Model> fit_samples(const ModelFitter& fitter, std::span<const Sample> samples,
-                                         std::size_t parameter, const Model* previous) {
-  const Readings readings(samples, parameter);
-  return fitter.fit({readings.positions, readings.times_s}, readings.values, previous);
-}
-
 double LearningCurve::Check::mean_r2() const {
   return mean_of(r2.size(), [&](std::size_t parameter) { return r2[parameter]; });
 }
 
-LearningCurve::LearningCurve(std::shared_ptr<const ModelFitter> fitter, std::size_t parameters,
-                             CalibrationRule rule)
-    : fitter_(std::move(fitter)), parameters_(parameters), rule_(rule) {}
+LearningCurve::LearningCurve(SurveyFitter fitter, CalibrationRule rule)
+    : fitter_(std::move(fitter)), rule_(rule) {}
 
 void LearningCurve::extend(std::span<const Sample> samples, std::span<const Sample> calibration,
                            bool to_the_end) {
@@ -88,24 +66,21 @@ void LearningCurve::extend(std::span<const Sample> samples, std::span<const Samp
 }
 
 void LearningCurve::add_check(std::span<const Sample> samples) {
-  Check check{samples.size()};
-  for (std::size_t parameter = 0; parameter < parameters_; ++parameter) {
-    const Model* previous = checks_.empty() ? nullptr : checks_.back().models[parameter].get();
-    check.models.push_back(fit_samples(*fitter_, samples, parameter, previous));
-  }
-  checks_.push_back(std::move(check));
+  checks_.push_back({samples.size(),
+                     fitter_.fit_all(samples, checks_.empty() ? Models{} : checks_.back().models)});
 }
 
 void LearningCurve::score(Check& check, std::span<const Sample> calibration) const {
   check.r2.clear();
   check.mean_error.clear();
-  for (std::size_t parameter = 0; parameter < parameters_; ++parameter) {
-    const Readings truth(calibration, parameter);
+  const SampleColumns judges(check.models.size(), calibration);
+  for (std::size_t parameter = 0; parameter < check.models.size(); ++parameter) {
+    const std::vector<double>& truth = judges.values[parameter];
     const std::vector<double> predicted =
-        check.models[parameter]->predict_mean({truth.positions, truth.times_s});
-    check.r2.push_back(r_squared(truth.values, predicted));
+        check.models[parameter]->predict_mean(judges.inputs.view());
+    check.r2.push_back(r_squared(truth, predicted));
     check.mean_error.push_back(mean_of(
-        predicted.size(), [&](std::size_t i) { return std::abs(truth.values[i] - predicted[i]); }));
+        predicted.size(), [&](std::size_t i) { return std::abs(truth[i] - predicted[i]); }));
   }
 }
 

@@ -6,17 +6,13 @@
 #include <span>
 #include <vector>
 
-#include "core/model/fitter.hpp"
+#include "core/model/survey_fitter.hpp"
 #include "planners/planning_session.hpp"
 
 namespace flotilla {
 
 /// Over the places where the truth is not NaN. NaN if it is the same at all of them.
 double r_squared(std::span<const double> truth, std::span<const double> predicted);
-
-/// One parameter's model of `samples`.
-std::shared_ptr<const Model> fit_samples(const ModelFitter& fitter, std::span<const Sample> samples,
-                                         std::size_t parameter, const Model* previous = nullptr);
 
 /// How the models improve as samples arrive, as the calibration sensors score them.
 class LearningCurve {
@@ -32,8 +28,7 @@ class LearningCurve {
     [[nodiscard]] double mean_r2() const;
   };
 
-  LearningCurve(std::shared_ptr<const ModelFitter> fitter, std::size_t parameters,
-                CalibrationRule rule);
+  LearningCurve(SurveyFitter fitter, CalibrationRule rule);
 
   /// Both lists may only grow. The first check is of the samples from before the mission. With
   /// `to_the_end`, the last one is of all samples, whether or not it is due.
@@ -50,8 +45,7 @@ class LearningCurve {
   void add_check(std::span<const Sample> samples);
   void score(Check& check, std::span<const Sample> calibration) const;
 
-  std::shared_ptr<const ModelFitter> fitter_;
-  std::size_t parameters_;
+  SurveyFitter fitter_;
   CalibrationRule rule_;
   std::vector<Check> checks_;
   std::size_t calibration_samples_ = 0;  ///< How many calibration samples the scores rest on.

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <utility>
 
+#include "planners/planning_session.hpp"
+
 namespace flotilla {
 namespace {
 
@@ -16,8 +18,24 @@ void widen(Extremes& extremes, double value) {
 
 }  // namespace
 
-SampleModels::SampleModels(std::shared_ptr<const ModelFitter> fitter, std::size_t parameters)
-    : fitter_(std::move(fitter)), columns_(parameters), extremes_(parameters) {}
+ScreeningOptions screening_options(const PlanningSetup& setup) {
+  const auto time = setup.model.options.find("time");
+  return {.enabled = setup.screening,
+          .field_changes =
+              time != setup.model.options.end() && parse_flag(time->second).value_or(false),
+          .water = setup.area->map().get()};
+}
+
+SampleModels::SampleModels(SurveyFitter fitter, const ScreeningOptions& screening)
+    : fitter_(std::move(fitter)),
+      options_(screening),
+      columns_(fitter_.traits.size()),
+      parameters_(fitter_.traits.size()),
+      extremes_(fitter_.traits.size()) {}
+
+SampleModels::SampleModels(std::shared_ptr<const ModelFitter> kind, std::size_t parameters)
+    : SampleModels({std::move(kind), std::vector<ParameterTraits>(parameters)},
+                   ScreeningOptions{}) {}
 
 void SampleModels::add(std::vector<Sample> samples) {
   for (Sample& sample : samples) {
@@ -25,12 +43,10 @@ void SampleModels::add(std::vector<Sample> samples) {
     for (std::size_t parameter = 0; parameter < size(); ++parameter) {
       double& value = sample.values[parameter];
       if (!std::isfinite(value)) value = NAN;
-      columns_[parameter].values.push_back(value);
       widen(extremes_[parameter], value);
     }
     ++counts_[sample.source];
-    positions_.push_back(sample.position);
-    times_s_.push_back(sample.time_s);
+    columns_.add(sample);
     screened_.push_back(sample);
     raw_.push_back(std::move(sample));
   }
@@ -40,15 +56,16 @@ void SampleModels::add(std::vector<Sample> samples) {
 }
 
 void SampleModels::screen(std::size_t parameter) {
-  Column& column = columns_[parameter];
-  Screening screening = screen_readings(raw_, parameter, {}, &column.calibration);
-  column.calibration = std::move(screening.calibration);
+  Parameter& state = parameters_[parameter];
+  options_.traits = fitter_.traits[parameter];
+  state.screening = screen_readings(raw_, parameter, options_, &state.screening.calibration);
+  std::vector<double>& values = columns_.values[parameter];
   extremes_[parameter] = {};
   for (std::size_t i = 0; i < raw_.size(); ++i) {
-    const double value = screening.values[i];
-    const bool verdict_changed = std::isnan(value) != std::isnan(column.values[i]);
-    if (verdict_changed && i < column.fitted) column.model.reset();  // No longer a prefix.
-    column.values[i] = screened_[i].values[parameter] = value;
+    const double value = state.screening.values[i];
+    const bool verdict_changed = std::isnan(value) != std::isnan(values[i]);
+    if (verdict_changed && i < state.fitted) state.model.reset();  // No longer a prefix.
+    values[i] = screened_[i].values[parameter] = value;
     widen(extremes_[parameter], value);
   }
 }
@@ -59,12 +76,12 @@ std::size_t SampleModels::count_from(const std::string& source) const {
 }
 
 const Model& SampleModels::model(std::size_t parameter) const {
-  const Column& column = columns_.at(parameter);
-  if (!column.model || column.fitted != column.values.size()) {
-    column.model = fitter_->fit({positions_, times_s_}, column.values, column.model.get());
-    column.fitted = column.values.size();
+  const Parameter& state = parameters_.at(parameter);
+  if (!state.model || state.fitted != raw_.size()) {
+    state.model = fitter_.fit(columns_, parameter, state.model.get());
+    state.fitted = raw_.size();
   }
-  return *column.model;
+  return *state.model;
 }
 
 }  // namespace flotilla

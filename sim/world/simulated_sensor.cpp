@@ -1,5 +1,7 @@
 #include "sim/world/simulated_sensor.hpp"
 
+#include <cmath>
+
 #include "messages/faults.hpp"
 
 namespace flotilla {
@@ -38,7 +40,27 @@ double SimulatedSensor::read(int parameter) {
   if (const auto drift = injector_->active(pb::Fault::SENSOR_DRIFT)) {
     value += size_of(*drift) * sd * (world.time_s() - drift->at_s()) / 3600;
   }
+  if (const auto offset = injector_->active(pb::Fault::SENSOR_OFFSET))
+    value += size_of(*offset) * sd;
+  if (const auto lag = injector_->active(pb::Fault::SENSOR_LAG); lag && size_of(*lag) > 0) {
+    value += lag_error(parameter, size_of(*lag));
+  } else {
+    responses_.clear();
+  }
   return value;
+}
+
+// The exact first-order response to water that has changed steadily since the last reading.
+double SimulatedSensor::lag_error(int parameter, double time_constant_s) {
+  const double now_s = injector_->world.time_s();
+  const double water = injector_->world.field.value(parameter, request_.position, request_.time_s);
+  Response& last = responses_.try_emplace(parameter, Response{now_s, water, water}).first->second;
+  const double periods = (now_s - last.time_s) / time_constant_s;
+  const double missed_share = periods > 0 ? -std::expm1(-periods) / periods : 1;
+  const double error =
+      (last.shown - last.water) * std::exp(-periods) - (water - last.water) * missed_share;
+  last = {now_s, water, water + error};
+  return error;
 }
 
 }  // namespace flotilla

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "core/sensor.hpp"
@@ -25,13 +26,23 @@ class SimulatedSensor final : public Sensor {
   std::optional<Result<Readings>> poll() override;
 
  private:
+  /// What a sensor that lags was in when it was last read, and what it showed.
+  struct Response {
+    double time_s = 0;
+    double water = 0;
+    double shown = 0;
+  };
+
   double read(int parameter);
+  /// How far the sensor's response is from the true value.
+  double lag_error(int parameter, double time_constant_s);
 
   std::uint64_t parameters_;
   std::shared_ptr<FaultInjector> injector_;
   Rng rng_;
   ReadRequest request_;
   Readings last_;
+  std::map<int, Response> responses_;  ///< By parameter, while it lags.
 };
 
 }  // namespace flotilla

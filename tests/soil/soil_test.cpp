@@ -47,9 +47,8 @@ TEST(Terrain, AStepOfOneCellIsAsSteepAsItIs) {
 TEST(Roadmap, GoesRoundAHillAtAboutTheLeastCost) {
   // The best way is level: tangents to the cone's foot, and the arc between them.
   constexpr double kRadiusM = 200;
-  const Terrain cone = terrain_of([](Point at) {
-    return std::max(0.0, 0.3 * (kRadiusM - distance_m(at, {500, 500})));
-  });
+  const Terrain cone = terrain_of(
+      [](Point at) { return std::max(0.0, 0.3 * (kRadiusM - distance_m(at, {500, 500}))); });
   const double least_m =
       2 * std::sqrt(400 * 400 - kRadiusM * kRadiusM) + 2 * kRadiusM * std::asin(kRadiusM / 400);
   const Roadmap roadmap(*farm(), cone);
@@ -237,7 +236,8 @@ TEST(LearningCurve, StopsOnceSamplesHarmAndKeepsTheModelFromBefore) {
   while (judges.size() < 20) judges.push_back(sample(0));
   while (samples.size() < 70) samples.push_back(sample(samples.size() < 30 ? 0 : 3));
   const auto curve_by = [&](const CalibrationRule& rule) {
-    LearningCurve curve(make_model_fitter({"default"}, farm()).value(), 1, rule);
+    LearningCurve curve({make_model_fitter({"default"}, farm()).value(), {ParameterTraits{}}},
+                        rule);
     curve.extend(samples, judges);
     return curve;
   };

@@ -52,7 +52,8 @@ def check_survey(folder):
 
 
 def test_the_example_learns_its_maps_and_stops_by_itself(tmp_path):
-    told = flotilla("run", EXAMPLE, "--set", "map.cell_m=10", "--out", tmp_path).stdout
+    flags = ["--set", "map.cell_m=10", "--set", "calibration.keep_best=true"]
+    told = flotilla("run", EXAMPLE, *flags, "--out", tmp_path).stdout
     check_survey(tmp_path)
     assert tracks(tmp_path)["drone"].intersects(steeper_than(20))
     assert "met the rule for stopping" in told and len(own_samples(tmp_path)) < 70
@@ -90,7 +91,7 @@ def test_values_that_were_not_measured_change_nothing(tmp_path):
 
 def test_covariates_explain_what_position_cannot(tmp_path):
     flags = ["--set", "parameters=[{name='moisture'}]", "--max-samples", 12, "--seeds", "1..3"]
-    flags += ["--set", "calibration.keep_best=false", "--vary", "inputs=position,covariates,both"]
+    flags += ["--vary", "inputs=position,covariates,both"]
     flotilla("compare", EXAMPLE, *flags, "--out", tmp_path)
     results = rows(tmp_path / "results.csv")
     r2 = {
@@ -126,7 +127,7 @@ def with_station(tmp_path):
 
 @pytest.mark.parametrize("planner", ["mtsp", "auction"])
 def test_no_guarantee_breaks_under_faults(with_station, planner):
-    flags = [*QUICK, "--set", "fleet.range_m=2500", "--set", "calibration.keep_best=false"]
+    flags = [*QUICK, "--set", "fleet.range_m=2500"]
     flotilla("chaos", with_station, *flags, "--planner", planner, "--seeds", "1..4")
 
 

@@ -35,8 +35,10 @@ Layers layers_of(const CoarseGrid& grid, std::size_t readings, Prediction map,
     return even.empty() ? values : even;
   };
   const Prediction even{evenly(layers.map.mean), evenly(layers.map.sd)};
-  layers.mean_sd =
-      std::accumulate(even.sd.begin(), even.sd.end(), 0.0) / static_cast<double>(even.sd.size());
+  std::vector<double> mapped_sd = even.sd;
+  std::erase_if(mapped_sd, [](double sd) { return std::isnan(sd); });  // Ponds left empty.
+  layers.mean_sd = std::accumulate(mapped_sd.begin(), mapped_sd.end(), 0.0) /
+                   static_cast<double>(mapped_sd.size());
   if (!layers.truth.empty()) layers.score = score(evenly(layers.truth), even);
   return layers;
 }
@@ -57,28 +59,25 @@ bool is_simulated(const pb::Record& record) {
 }
 
 Result<FrameMaker> FrameMaker::open(const Scenario& scenario) {
-  return FrameMaker(FLOTILLA_TRY(mission_fitter(scenario)), scenario.mission.parameters_size());
+  return FrameMaker(FLOTILLA_TRY(mission_fitter(scenario)));
 }
 
 Frame FrameMaker::make(std::span<const Sample> samples,
                        const std::shared_ptr<const CoarseGrid>& grid, const Field* field) {
   Frame frame{0, samples.size(), grid};
-  std::vector<Point> positions;
-  std::vector<double> times_s;
+  SampleColumns columns(fitter_.traits.size());
   for (const Sample& sample : samples) {
-    positions.push_back(sample.position);
-    times_s.push_back(sample.time_s);
+    if (!sample.calibration) columns.add(sample);
     frame.time_s = std::max(frame.time_s, sample.time_s);
   }
-  std::vector<double> values(samples.size());
+  models_.resize(columns.values.size());
   for (std::size_t parameter = 0; parameter < models_.size(); ++parameter) {
-    for (std::size_t i = 0; i < samples.size(); ++i)
-      values[i] = samples[i].calibration ? NAN : samples[i].values[parameter];
-    const auto readings = std::ranges::count_if(values, [](double v) { return std::isfinite(v); });
+    const auto readings =
+        std::ranges::count_if(columns.values[parameter], [](double v) { return std::isfinite(v); });
     Prediction map;
     if (readings > 0) {
       auto& model = models_[parameter];
-      model = fitter_->fit({positions, times_s}, values, model.get());
+      model = fitter_.fit(columns, parameter, model.get());
       map = model->predict({grid->places, {&frame.time_s, 1}});
     }
     frame.parameters.push_back(layers_of(*grid, readings, std::move(map),

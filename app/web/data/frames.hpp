@@ -54,10 +54,9 @@ class FrameMaker {
              const Field* field);
 
  private:
-  FrameMaker(std::shared_ptr<const ModelFitter> fitter, std::size_t parameters)
-      : fitter_(std::move(fitter)), models_(parameters) {}
+  explicit FrameMaker(SurveyFitter fitter) : fitter_(std::move(fitter)) {}
 
-  std::shared_ptr<const ModelFitter> fitter_;
+  SurveyFitter fitter_;
   Models models_;
 };
 

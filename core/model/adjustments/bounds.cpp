@@ -15,14 +15,12 @@ constexpr double kMaxOvershoot = 0.75;
 
 class StatedBounds final : public Adjustment {
  public:
-  explicit StatedBounds(const Observations& observations)
-      : traits_(observations.traits), systematic_sd_(observations.systematic_sd) {}
+  explicit StatedBounds(const Observations& observations) : traits_(observations.traits) {}
 
   void apply(const ModelInputs& /*inputs*/, Prediction& prediction) const override {
     for (double& mean : prediction.mean) mean = std::clamp(mean, traits_.lowest, traits_.highest);
     for (std::size_t i = 0; i < prediction.sd.size(); ++i) {
       double& sd = prediction.sd[i];
-      if (systematic_sd_ > 0) sd = std::hypot(sd, systematic_sd_);
       if (traits_.detection_limit > 0 && prediction.mean[i] < traits_.detection_limit)
         sd = std::max(sd, traits_.detection_limit / std::sqrt(12.0));  // Of a uniform distribution.
     }
@@ -35,7 +33,18 @@ class StatedBounds final : public Adjustment {
 
  private:
   ParameterTraits traits_;
-  double systematic_sd_;
+};
+
+class SystematicError final : public Adjustment {
+ public:
+  explicit SystematicError(double sd) : sd_(sd) {}
+
+  void apply(const ModelInputs& /*inputs*/, Prediction& prediction) const override {
+    for (double& sd : prediction.sd) sd = std::hypot(sd, sd_);
+  }
+
+ private:
+  double sd_;
 };
 
 class ReadingsRange final : public Adjustment {
@@ -91,6 +100,10 @@ class ReadingsRange final : public Adjustment {
 std::shared_ptr<const Model> within_stated_bounds(std::shared_ptr<const Model> model,
                                                   const Observations& observations) {
   return adjusted(std::move(model), std::make_shared<StatedBounds>(observations));
+}
+
+std::shared_ptr<const Model> with_systematic_error(std::shared_ptr<const Model> model, double sd) {
+  return sd > 0 ? adjusted(std::move(model), std::make_shared<SystematicError>(sd)) : model;
 }
 
 std::shared_ptr<const Model> near_the_readings(std::shared_ptr<const Model> model,

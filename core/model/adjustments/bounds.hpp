@@ -6,10 +6,13 @@
 
 namespace flotilla {
 
-/// Keeps the mean within the stated bounds, and widens the deviation by the systematic error and,
-/// below a limit of detection, by what such readings leave open.
+/// Keeps the mean within the stated bounds. Below a limit of detection, it widens the deviation to
+/// what such readings leave open.
 std::shared_ptr<const Model> within_stated_bounds(std::shared_ptr<const Model> model,
                                                   const Observations& observations);
+
+/// Widens the deviation by an error that all readings may share, which no fit can see.
+std::shared_ptr<const Model> with_systematic_error(std::shared_ptr<const Model> model, double sd);
 
 /// Keeps the mean near the range of the readings, and of their sign if they all share one and no
 /// bound on that side is stated. Where it does pass them, the deviation grows to match.

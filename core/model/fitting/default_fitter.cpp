@@ -58,11 +58,20 @@ std::vector<OptionSpec> DefaultFitter::option_specs() {
   specs.push_back(
       {"shoreline", OptionSpec::Type::kFlag, "true",
        "Use distance from shore and ways round land; false if the outline is no shore"});
+  specs.push_back({"sharing", OptionSpec::Type::kFlag, "true",
+                   "Borrow the readings of related parameters where this one has none"});
   return specs;
 }
 
 DefaultFitter::DefaultFitter(Options options, const std::shared_ptr<const WaterMap>& water)
     : ProcessFitter(std::move(options), water), size_m_(size_of_m(*water)) {}
+
+Relations DefaultFitter::relations(const Observations& observations,
+                                   const Relations& earlier) const {
+  const bool shares =
+      options().flag("sharing") && options().flag("position") && observations.traits.period == 0;
+  return shares ? find_relations(observations, size_m_, earlier) : Relations{};
+}
 
 FeatureChoice DefaultFitter::feature_choice() const {
   FeatureChoice choice{.position = options().flag("position"), .time = options().flag("time")};

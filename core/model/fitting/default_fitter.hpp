@@ -18,6 +18,8 @@ class DefaultFitter final : public ProcessFitter {
   [[nodiscard]] std::shared_ptr<const Model> fit_scalar(const Observations& observations,
                                                         const FitFunction& fit_field,
                                                         const Model* previous) const override;
+  [[nodiscard]] Relations relations(const Observations& observations,
+                                    const Relations& earlier) const override;
   [[nodiscard]] FeatureChoice feature_choice() const override;
   void train(TrainingSet training, Fit& fit) const override;
 

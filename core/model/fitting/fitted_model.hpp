@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "core/model/fitting/sharing.hpp"
 #include "core/model/gp/tiled_process.hpp"
 #include "core/model/gp/warp.hpp"
 #include "core/model/inputs/features.hpp"
@@ -44,6 +45,7 @@ struct Fit {
   gp::Warp warp;  ///< Of the standardised values.
   VarianceInflation inflation;
   FitHistory history;
+  Relations relations;
   /// Exact, unless there are tiles. Then it is null, or their overview with planned readings added.
   std::shared_ptr<const gp::Process> process;
   std::optional<gp::TiledProcess> tiles;

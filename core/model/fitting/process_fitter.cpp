@@ -82,24 +82,33 @@ const std::shared_ptr<const Shoreline>& ProcessFitter::shoreline() const {
 
 std::shared_ptr<const Model> ProcessFitter::fit(const Observations& observations,
                                                 const Model* previous) const {
+  const auto* last = dynamic_cast<const FittedModel*>(unadjusted(previous));
+  const PooledValues pool(
+      observations, relations(observations, last != nullptr ? last->fit().relations : Relations{}));
   const FitFunction fit_free = [&](const Observations& free) {
-    return fit_process(free.inputs, free.values, unadjusted(previous));
+    return fit_process(free.inputs, free.values, pool, last);
   };
   if (observations.traits.period > 0) return fit_direction(observations, fit_free);
   const FitFunction fit_field = [&](const Observations& field) {
     return field.traits.shore_value ? fit_with_shore_value(field, shoreline(), fit_free)
                                     : fit_free(field);
   };
-  return within_stated_bounds(fit_scalar(observations, fit_field, previous), observations);
+  const Observations pooled{observations.inputs,
+                            pool.values.empty() ? observations.values : pool.values,
+                            observations.traits};
+  return pool.counted(within_stated_bounds(fit_scalar(pooled, fit_field, previous), pooled));
 }
 
 std::shared_ptr<const Model> ProcessFitter::fit_process(const ModelInputs& inputs,
                                                         std::span<const double> values,
-                                                        const Model* previous) const {
-  const auto* model = dynamic_cast<const FittedModel*>(previous);
-  const bool follows = model != nullptr && begins_with(values, model->fit().history);
-  std::optional<Fit> fit = follows ? extend(model->fit(), inputs, values) : std::nullopt;
-  if (!fit) fit = refit(inputs, values, follows ? model->fit().history : FitHistory{});
+                                                        const PooledValues& pool,
+                                                        const FittedModel* previous) const {
+  const bool follows =
+      previous != nullptr && begins_with(values, previous->fit().history) &&
+      previous->fit().features.rows().lenders.size() == pool.relations.lenders.size();
+  std::optional<Fit> fit = follows ? extend(previous->fit(), inputs, values, pool) : std::nullopt;
+  if (!fit) fit = refit(inputs, values, pool, follows ? previous->fit().history : FitHistory{});
+  fit->relations = pool.relations;
   fit->history.rows = values.size();
   fit->history.checksum = checksum(values);
   return std::make_shared<FittedModel>(std::move(*fit));
@@ -114,7 +123,8 @@ std::vector<std::size_t> ProcessFitter::usable_rows(const ModelInputs& inputs,
 }
 
 std::optional<Fit> ProcessFitter::extend(const Fit& before, const ModelInputs& inputs,
-                                         std::span<const double> values) const {
+                                         std::span<const double> values,
+                                         const PooledValues& pool) const {
   if (!before.tiles) return std::nullopt;
   const std::vector<std::size_t> rows = usable_rows(inputs, values, before.history.rows);
   if (!before.tiles->has_room_for(std::ssize(rows))) return std::nullopt;
@@ -123,16 +133,18 @@ std::optional<Fit> ProcessFitter::extend(const Fit& before, const ModelInputs& i
   fit.summary.readings += rows.size();
   fit.process = nullptr;
   fit.tiles = before.tiles->with(
-      {fit.features.of(inputs, rows),
+      {fit.features.of(inputs, rows, pool.lender_of),
        fit.warp((gather(values, rows).array() - fit.summary.offset) / fit.summary.scale)});
   return fit;
 }
 
 Fit ProcessFitter::refit(const ModelInputs& inputs, std::span<const double> values,
-                         FitHistory history) const {
+                         const PooledValues& pool, FitHistory history) const {
   const std::vector<std::size_t> rows = usable_rows(inputs, values, 0);
-  Fit fit{.features = Features(feature_choice(), inputs, rows), .history = std::move(history)};
-  gp::Readings readings{fit.features.of(inputs, rows), gather(values, rows)};
+  FeatureChoice choice = feature_choice();
+  choice.lenders = pool.relations.lenders.size();
+  Fit fit{.features = Features(std::move(choice), inputs, rows), .history = std::move(history)};
+  gp::Readings readings{fit.features.of(inputs, rows, pool.lender_of), gather(values, rows)};
   const Standardisation standard = standardisation(readings.values);
   readings.values = (readings.values.array() - standard.offset) / standard.scale;
   fit.summary = {.readings = rows.size(), .offset = standard.offset, .scale = standard.scale};

@@ -50,6 +50,11 @@ class ProcessFitter : public ModelFitter {
   [[nodiscard]] virtual std::shared_ptr<const Model> fit_scalar(const Observations& observations,
                                                                 const FitFunction& fit_field,
                                                                 const Model* previous) const = 0;
+  /// The parameters to borrow readings from.
+  [[nodiscard]] virtual Relations relations(const Observations& /*observations*/,
+                                            const Relations& /*earlier*/) const {
+    return {};
+  }
   [[nodiscard]] virtual FeatureChoice feature_choice() const = 0;
   /// Completes `fit`, which comes with its features, its standardisation and the last history.
   virtual void train(TrainingSet training, Fit& fit) const = 0;
@@ -69,15 +74,17 @@ class ProcessFitter : public ModelFitter {
  private:
   [[nodiscard]] std::shared_ptr<const Model> fit_process(const ModelInputs& inputs,
                                                          std::span<const double> values,
-                                                         const Model* previous) const;
+                                                         const PooledValues& pool,
+                                                         const FittedModel* previous) const;
   [[nodiscard]] std::vector<std::size_t> usable_rows(const ModelInputs& inputs,
                                                      std::span<const double> values,
                                                      std::size_t first) const;
   /// Adds to a tiled model the readings that follow those it has, if it has room.
   [[nodiscard]] std::optional<Fit> extend(const Fit& before, const ModelInputs& inputs,
-                                          std::span<const double> values) const;
+                                          std::span<const double> values,
+                                          const PooledValues& pool) const;
   [[nodiscard]] Fit refit(const ModelInputs& inputs, std::span<const double> values,
-                          FitHistory history) const;
+                          const PooledValues& pool, FitHistory history) const;
 
   Options options_;
   std::shared_ptr<const WaterMap> water_;

@@ -52,10 +52,11 @@ double Warp::inverse_slope(double warped) const {
 }
 
 void Warp::remove_bias(const Row& warped, const Row& fitted) {
-  const auto mean_inverse = [&](const Row& row) {
-    return row.unaryExpr([&](double value) { return inverse(value); }).mean();
+  // Only the curvature's part: the residuals' own mean is that of a coarse fit, and mostly chance.
+  const auto beyond_tangent = [&](double value, double fit) {
+    return inverse(value) - inverse(fit) - inverse_slope(fit) * (value - fit);
   };
-  shift_ += mean_inverse(warped) - mean_inverse(fitted);
+  shift_ += warped.binaryExpr(fitted, beyond_tangent).mean();
 }
 
 }  // namespace flotilla::gp

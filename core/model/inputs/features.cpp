@@ -42,6 +42,7 @@ Features::Features(FeatureChoice choice, const ModelInputs& readings,
   allot(rows_.diagonals, choice_.diagonals ? 2 : 0);
   allot(rows_.time, choice_.time ? 1 : 0);
   allot(rows_.covariates, covariates);
+  allot(rows_.lenders, choice_.lenders);
   rows_.size = std::max<std::size_t>(rows_.size, 1);  // With no inputs, the model is a constant.
 
   if (!chosen.empty()) earliest_s_ = latest_s_ = time_of(readings, chosen[0], 0);
@@ -110,9 +111,14 @@ gp::Matrix Features::of(const ModelInputs& points) const {
   return inputs;
 }
 
-gp::Matrix Features::of(const ModelInputs& points, std::span<const std::size_t> chosen) const {
+gp::Matrix Features::of(const ModelInputs& points, std::span<const std::size_t> chosen,
+                        std::span<const std::uint8_t> lender_of) const {
   gp::Matrix inputs = gp::Matrix::Zero(rows_.size, chosen.size());
-  for (gp::Index i = 0; i < inputs.cols(); ++i) write(points, chosen[i], inputs, i);
+  for (gp::Index i = 0; i < inputs.cols(); ++i) {
+    write(points, chosen[i], inputs, i);
+    if (!lender_of.empty() && lender_of[chosen[i]] > 0)
+      inputs(rows_.lenders[lender_of[chosen[i]] - 1], i) = 1;
+  }
   return inputs;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
@@ -18,6 +19,7 @@ struct FeatureChoice {
   bool diagonals =
       false;  ///< Position along the two diagonals too, so that a field can have a grain.
   std::shared_ptr<const Shoreline> shoreline = {};  ///< Only with position.
+  std::size_t lenders = 0;  ///< How many other parameters' readings are among its own.
 };
 
 /// The rows of the input matrix that hold each kind of feature.
@@ -29,6 +31,7 @@ struct FeatureRows {
   Rows diagonals;
   Rows time;
   Rows covariates;
+  Rows lenders;  ///< Each is 1 for a reading borrowed from that lender, and else 0.
   std::size_t size = 0;
 };
 
@@ -50,7 +53,9 @@ class Features {
 
   /// Covariates that are not given take their means.
   [[nodiscard]] gp::Matrix of(const ModelInputs& points) const;
-  [[nodiscard]] gp::Matrix of(const ModelInputs& points, std::span<const std::size_t> chosen) const;
+  /// `lender_of` is as in `PooledValues`.
+  [[nodiscard]] gp::Matrix of(const ModelInputs& points, std::span<const std::size_t> chosen,
+                              std::span<const std::uint8_t> lender_of) const;
 
  private:
   void write(const ModelInputs& points, std::size_t point, gp::Matrix& inputs,

@@ -54,7 +54,7 @@ void split_into_groups(std::span<const Track> tracks, std::span<std::size_t> mem
   const auto middle = [&](std::size_t track) {
     return tracks[track][tracks[track].size() / 2].position;
   };
-  const auto extent_m = [&](double Point::*axis) {
+  const auto extent_m = [&](double Point::* axis) {
     const auto [low, high] =
         std::ranges::minmax(members, {}, [&](std::size_t track) { return middle(track).*axis; });
     return middle(high).*axis - middle(low).*axis;
@@ -98,7 +98,8 @@ class Group {
         scales_(thinned(places_)) {}
 
   /// Returns the sum, over the readings, of the variance that the corrections leave.
-  double find_errors(std::vector<SensorError>& errors) {
+  double find_errors(SensorCalibration& calibration) {
+    std::vector<SensorError>& errors = calibration.errors;
     if (scales_.count < kMinReadings || scales_.spread == 0 || scales_.radius_m == 0) return 0;
     PooledReadings pooled(thinned(places_), scales_);
     std::vector<ReferenceField> fields = steady_fields(pooled);
@@ -107,6 +108,10 @@ class Group {
       for (ReferenceField& field : fields) field.set_values(pooled.readings.values);
     }
     const BiasFit fit = best_fit(fields, pooled);
+    for (std::size_t t = 0; t < tracks_.size(); ++t) {
+      if (std::ranges::count(fit.biases, t, &Bias::track) > 0)
+        calibration.suspects.push_back(sources_[t]);
+    }
     std::vector<Bias> biases = credible_biases(fit, pooled, scales_.radius_m, options_.water);
     if (biases.empty()) return 0;
 
@@ -272,7 +277,7 @@ SensorCalibration calibrate(std::span<const Track> tracks, std::span<const std::
       names.push_back(sources[track]);
       calibration.readings += tracks[track].size();
     }
-    variance += Group(std::move(own), std::move(names), options).find_errors(calibration.errors);
+    variance += Group(std::move(own), std::move(names), options).find_errors(calibration);
   }
   if (variance > 0) calibration.systematic_sd = std::sqrt(variance / calibration.readings);
   return calibration;

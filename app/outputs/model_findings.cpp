@@ -1,0 +1,57 @@
+#include "app/outputs/model_findings.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+namespace flotilla {
+
+std::vector<std::string> ModelFindings::lines() const {
+  std::vector<std::string> all;
+  for (const SensorError& error : calibration.errors) {
+    all.push_back(fmt::format("{} {}, which is corrected",
+                              error.source.empty() ? "the sensor" : error.source, error.text()));
+  }
+  // Less than this share of the field's deviation is not worth a line.
+  constexpr double kMinSystematicShare = 0.05;
+  if (calibration.systematic_sd > kMinSystematicShare * model.scale) {
+    all.push_back(fmt::format("the corrections may be {:.2g} out, which the deviation includes",
+                              calibration.systematic_sd));
+  }
+  if (model.borrowed > 0)
+    all.push_back(fmt::format("{} readings of related parameters fill its gaps", model.borrowed));
+  if (!left_empty.empty()) all.push_back(left_empty);
+  return all;
+}
+
+std::string ModelFindings::text() const {
+  constexpr std::size_t kMaxShown = 8;
+  const std::vector<std::string> all = lines();
+  std::string shown;
+  for (std::size_t i = 0; i < std::min(all.size(), kMaxShown); ++i)
+    shown += fmt::format("    {}\n", all[i]);
+  if (all.size() > kMaxShown)
+    shown += fmt::format("    and {} more, in summary.json\n", all.size() - kMaxShown);
+  return shown;
+}
+
+void ModelFindings::add_to(nlohmann::ordered_json& entry) const {
+  entry.update({{"readings_used", model.readings},
+                {"readings_borrowed", model.borrowed},
+                {"length_scale_m", model.length_scale_m},
+                {"noise_sd", model.noise_sd},
+                {"systematic_sd", calibration.systematic_sd},
+                {"sensor_errors", nlohmann::ordered_json::array()}});
+  for (const SensorError& error : calibration.errors) {
+    entry["sensor_errors"].push_back({{"sensor", error.source},
+                                      {"kind", error.kind_name()},
+                                      {"from_s", error.from_s},
+                                      {"until_s", error.until_s},
+                                      {"offset", error.offset},
+                                      {"drift_per_hour", 3600 * error.rate_per_s},
+                                      {"lag_s", error.lag_s}});
+  }
+  if (!left_empty.empty()) entry["left_empty"] = left_empty;
+}
+
+}  // namespace flotilla
