@@ -30,7 +30,8 @@ std::string lake_key(const pb::Mission& mission) {
   *read.mutable_terrain() = mission.terrain();
   *read.mutable_boats() = mission.boats();
   *read.mutable_earlier() = mission.earlier();
-  if (!mission.earlier().empty() || mission.truth().from_sites()) {
+  read.mutable_truth()->set_over_time(mission.truth().over_time());
+  if (!mission.earlier().empty() || mission.truth().from_sites() || mission.truth().over_time()) {
     *read.mutable_parameters() = mission.parameters();
     read.mutable_truth()->set_count(mission.truth().count());
   }

@@ -17,6 +17,8 @@ Result<> add_file(int number, const Scenario& scenario, const NoteSink& note, pb
   const pb::EarlierSamples& settings = mission.earlier(number);
   SampleFile file{.path = settings.file(), .position = {settings.x(), settings.y()}};
   file.format.crs = settings.crs();
+  for (const pb::Parameter& parameter : mission.parameters())
+    file.values.push_back(parameter.name());
   PlacedTable table = FLOTILLA_TRY(PlacedTable::read(file, scenario.water()));
   const Path& positions = table.positions();
   const auto is_given = [&](const pb::Parameter& parameter) {

@@ -28,7 +28,9 @@ void PlacedTable::note_positions() {
 Result<PlacedTable> PlacedTable::read(const SampleFile& file, const WaterMap& water) {
   const std::string path = file.path.string();
   Table table = FLOTILLA_TRY(read_table(file));
-  SampleRows rows = FLOTILLA_TRY(sample_rows(table, file));
+  SampleFile places = file;
+  places.values.clear();
+  SampleRows rows = FLOTILLA_TRY(sample_rows(table, places));
   FLOTILLA_TRY(in_context(path, move_to_frame(rows, water.spec().origin)));
   PlacedTable placed(file, std::move(table), std::move(rows));
   if (std::ranges::none_of(placed.positions_, [&](Point place) { return water.is_water(place); }))

@@ -11,7 +11,8 @@ namespace flotilla {
 /// A table that a mission names, whose rows are places on its map.
 class PlacedTable {
  public:
-  /// `file` gives the path and how to find positions. Fails unless some row lies on the map.
+  /// `file` gives the path and how to find positions. Its `values` are the columns that may be
+  /// asked for, which choose the rows of a boat's log. Fails unless some row lies on the map.
   static Result<PlacedTable> read(const SampleFile& file, const WaterMap& water);
 
   /// In the map's frame.

@@ -172,8 +172,11 @@ Result<Geography> load_geography(const pb::Mission& mission) {
   const auto water =
       FLOTILLA_TRY(in_context(file.empty() ? "map" : file, WaterMap::build(std::move(spec))));
   auto truth = std::make_shared<std::vector<Raster>>();
-  if (mission.truth().has_file())
-    *truth = FLOTILLA_TRY(read_bands(mission.truth().file(), water->spec(), map.crs()));
+  if (mission.truth().has_file()) {
+    const BandChoice choice{mission.truth().over_time(),
+                            mission.parameters().empty() ? "" : mission.parameters(0).name()};
+    *truth = FLOTILLA_TRY(read_bands(mission.truth().file(), water->spec(), map.crs(), choice));
+  }
   Geography geography{SurveyArea::of_water(water), truth};
   FLOTILLA_TRY(load_land(mission, geography));
   return geography;

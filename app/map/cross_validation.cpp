@@ -22,6 +22,13 @@ int default_repeats(std::size_t count) {
   return std::clamp(static_cast<int>(300'000 / (count * count)), 1, 10);
 }
 
+/// Each thread holds a fit of its own, so a long log gets fewer than all cores.
+unsigned threads_for(std::size_t count) {
+  constexpr std::size_t kMaxRowsAtOnce = 2'000'000;
+  const unsigned cores = std::max(1U, std::thread::hardware_concurrency());
+  return std::clamp<std::size_t>(kMaxRowsAtOnce / count, 1, cores);
+}
+
 std::vector<std::size_t> shuffled(std::size_t count, Rng& rng) {
   std::vector<std::size_t> order(count);
   std::iota(order.begin(), order.end(), 0);
@@ -172,7 +179,7 @@ std::optional<Validation> cross_validate(const SurveyFitter& fitter, const Surve
     std::vector<Draw> draws;
     while (std::ssize(draws) < std::min(kRepeatsAtOnce, result.repeats - first))
       draws.push_back({(result.blocks ? block_folds : random_folds)(count, folds, rng)});
-    parallel_for(draws.size() * folds, 0, [&](std::size_t job) {
+    parallel_for(draws.size() * folds, threads_for(count), [&](std::size_t job) {
       outcomes[first * folds + job] = hold_out(fitter, subject, job % folds, draws[job / folds]);
     });
     for (const Draw& draw : draws) {

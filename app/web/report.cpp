@@ -67,9 +67,13 @@ Result<std::string> write_mission_report(const MissionResults& results, const fs
 // Outputs run in order of name, and this one draws the overlays that the others write.
 const OutputRegistry::Add kReport({.name = "~report", .write = write_mission_report});
 
+/// A long log is thinned evenly: the page could not draw it all, and it takes much memory.
 pb::Record record_of(std::span<const Sample> samples) {
+  constexpr std::size_t kMaxSamples = 100'000;
+  const std::size_t stride = (samples.size() + kMaxSamples - 1) / kMaxSamples;
   pb::Record record;
-  for (const Sample& sample : samples) {
+  for (std::size_t i = 0; i < samples.size(); i += stride) {
+    const Sample& sample = samples[i];
     pb::StoredEntry& stored = *record.add_entries();
     stored.set_boat(sample.source);
     pb::Entry& entry = *stored.mutable_entry();
@@ -109,7 +113,9 @@ Box bounds_of_map(const MapReport& report, const CoarseGrid* grid) {
 }  // namespace web
 
 Result<> write_map_report(const MapReport& report, const std::filesystem::path& file) {
-  web::Frame frame{0, report.samples.size(), web::grid_of(report.parameters)};
+  const pb::Record record = web::record_of(report.samples);
+  web::Frame frame{0, static_cast<std::size_t>(record.entries_size()),
+                   web::grid_of(report.parameters)};
   for (std::size_t i = 0; i < report.parameters.size(); ++i) {
     const std::size_t readings = std::ranges::count_if(
         report.samples, [i](const Sample& sample) { return std::isfinite(sample.values[i]); });
@@ -125,8 +131,7 @@ Result<> write_map_report(const MapReport& report, const std::filesystem::path& 
                        .origin = report.origin,
                        .parameters = report.parameters,
                        .facts = report.facts};
-  FLOTILLA_TRY(
-      web::write_report(std::move(setting), web::record_of(report.samples), {&frame, 1}, {}, file));
+  FLOTILLA_TRY(web::write_report(std::move(setting), record, {&frame, 1}, {}, file));
   return {};
 }
 

@@ -135,10 +135,12 @@ Result<std::vector<Layer>> choose_layers(std::span<const Variable> fields,
     names.push_back(field.name());
   }
   if (!choice.over_time) return layers;
+  const Variable& longest = *std::ranges::max_element(
+      fields, {}, [](const Variable& field) { return surface_layers(field).size(); });
   return invalid(
       "has the variables {}; to follow one over time, name it, as in --set "
       "'parameters=[{{name=\"{}\"}}]'",
-      fmt::join(names, ", "), names[0]);
+      fmt::join(names, ", "), longest.name());
 }
 
 /// Unpacked, and NaN where there is no data.

@@ -44,6 +44,23 @@ std::string listing_by_message(const Table& table) {
   return "the columns, each given as MESSAGE.Field, are " + printable(text);
 }
 
+/// The early row that shows best what each column is. A log's first rows often have no fix yet.
+std::size_t fullest_row(const Table& table) {
+  std::size_t best = 0;
+  std::size_t most = 0;
+  for (std::size_t row = 0; row < std::min(table.size(), kRowsSampled); ++row) {
+    std::size_t filled = 0;
+    for (std::size_t column = 0; column < table.names().size(); ++column) {
+      const std::string_view cell = table.cell(row, column);
+      if (cell.find_first_not_of("0.,") != std::string_view::npos) ++filled;
+    }
+    if (filled <= most || table.fault(row)) continue;
+    best = row;
+    most = filled;
+  }
+  return best;
+}
+
 /// Which decimal marks a set of cells proves to be in use.
 struct DecimalMarks {
   bool point = false;
@@ -68,14 +85,12 @@ bool uses_decimal_commas(const Table& table) {
 }  // namespace
 
 std::string listing(const Table& table, std::span<const std::size_t> columns) {
-  std::size_t first_row = 0;
-  while (first_row + 1 < std::min(table.size(), kRowsSampled) && table.fault(first_row))
-    ++first_row;
+  const std::size_t row = table.has_header() ? 0 : fullest_row(table);
   std::vector<std::string> entries;
   for (const std::size_t column : columns.first(std::min(columns.size(), kMostListed))) {
-    entries.push_back(fmt::format(
-        "{} {}", column + 1,
-        excerpt(table.has_header() ? table.names()[column] : table.cell(first_row, column))));
+    entries.push_back(
+        fmt::format("{} {}", column + 1,
+                    excerpt(table.has_header() ? table.names()[column] : table.cell(row, column))));
   }
   return fmt::format("{}{}", fmt::join(entries, ", "), columns.size() > kMostListed ? "..." : "");
 }
@@ -86,9 +101,9 @@ std::string listing(const Table& table) {
   std::vector<std::size_t> all(table.names().size());
   std::iota(all.begin(), all.end(), 0);
   if (table.has_header()) return "the columns are " + listing(table, all);
-  return fmt::format("{}, so give numbers; the first row has {}",
+  return fmt::format("{}, so give numbers; line {} has {}",
                      table.header_fault().empty() ? "there is no header" : table.header_fault(),
-                     listing(table, all));
+                     table.line(fullest_row(table)), listing(table, all));
 }
 
 Result<std::size_t> find_column(const Table& table, std::string_view given, std::string_view flag) {

@@ -1,1 +1,2 @@
 flotilla_test(gis flotilla_gis)
+add_dependencies(gis_test flotilla)

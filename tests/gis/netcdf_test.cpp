@@ -89,5 +89,25 @@ TEST_F(NetCdfGrid, OneVariableMayBeFollowedOverTime) {
   EXPECT_NEAR(value_of(bands[1], water), 22.7, 0.03);
 }
 
+TEST_F(NetCdfGrid, AMissionFollowsTheVariableThatItsHintNames) {
+  std::vector<std::string> words = {"run",
+                                    "--truth",
+                                    write("several"),
+                                    "--out",
+                                    dir / "out",
+                                    "--set",
+                                    "truth.over_time=true",
+                                    "--max-samples",
+                                    "4",
+                                    "--planner",
+                                    "random"};
+  const std::string hint = R"(parameters=[{name="temp"}])";
+  EXPECT_THAT(test::run_flotilla(words).output, HasSubstr(hint));
+  words.insert(words.end(), {"--set", hint});
+  const test::Outcome outcome = test::run_flotilla(words);
+  ASSERT_EQ(outcome.status, 0) << outcome.output;
+  EXPECT_THAT(test::contents(dir / "out/summary.json"), HasSubstr(R"("unit": "degC")"));
+}
+
 }  // namespace
 }  // namespace flotilla

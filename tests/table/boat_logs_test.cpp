@@ -218,6 +218,13 @@ Result<SampleRows> soundings_in(const std::string& bytes) {
 }
 
 /// Noise between two seconds may cost the soundings beside it, and changes no other.
+TEST_F(BoatLogs, ASeaBirdCastMayBePlacedByItsOperatorAndHoldItsOverflowCode) {
+  file.values = {"sal00"};
+  EXPECT_THAT(read("** Latitude: 44 30.0 N\n** Longitude: w63 15.0\n# name 0 = sal00: Salinity\n"
+                   "*END*\n30.1\n1999.0000\n"),
+              AllOf(HasSubstr("-63.25 44.5 30.1; line 6"), HasSubstr("code for no reading, 1999")));
+}
+
 TEST(BoatLogProperty, EverySoundingSurvivesWritingAndNoise) {
   for (const Writer& writer : kWriters) {
     EXPECT_TRUE(rc::check([&] {

@@ -181,8 +181,10 @@ TEST_F(Rules, ReadingsBetweenFixesArePlacedByTime) {
   file = {.values = {"3"}, .position = {"2", "1"}};
   EXPECT_EQ(read("0,0,1,1748944799500\n50,10,2,1748944800000\n0,0,3,1748944800250\n,,4,"
                  "1748944800500\n50.004,10,5,1748944801000\n"),
-            "10 50 2; 10 50.001 3; 10 50.002 4; 10 50.004 5; line 1: its position is (0, 0), which "
-            "means no GPS fix; ");
+            "10 50 2; 10 50.001 3; 10 50.002 4; 10 50.004 5; line 1: the log has no position "
+            "fix near its time; ");
+  file = {.values = {"3"}};
+  EXPECT_THAT(read("0.0,0.0,1\n0,0,2\n50.1,10.2,3\n"), HasSubstr("line 3 has 1 '50.1', 2 '10.2'"));
   // Between stations, the boat may have been anywhere.
   file = {.values = {"temp"}};
   EXPECT_THAT(read("time,lon,lat,temp\n10:00,10,50,1\n10:04,,,2\n10:08,10.01,50,3\n10:12,10.02,50,"

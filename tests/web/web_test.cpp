@@ -109,6 +109,17 @@ TEST(Report, OfSamplesAloneHoldsItsFactsAsText) {
   EXPECT_THAT(page, HasSubstr(R"([["",0.0,1.0,2.0,3.25],["",0.0,4.0,5.0,null]])"));
 }
 
+TEST(Report, OfALongLogIsThinnedEvenly) {
+  std::vector<Sample> samples(100'001, {{1, 2}, 0, {3}});
+  samples[1].values = {7.125};
+  samples.back().values = {9.125};
+  const test::TempDir folder;
+  ASSERT_TRUE(write_map_report({.samples = samples, .parameters = {{"depth"}}}, folder / "a.html"));
+  const std::string page = test::contents(folder / "a.html");
+  EXPECT_FALSE(page.find(",7.125]") != std::string::npos);
+  EXPECT_TRUE(page.find(",9.125]") != std::string::npos);
+}
+
 TEST(Report, OfAFailureHoldsTheHeadlineAndTheScheduleEvenWithNoRecord) {
   pb::Mission asked;
   pb::Fault& fault = *asked.add_faults();

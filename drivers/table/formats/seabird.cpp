@@ -21,7 +21,8 @@ class SeaBirdReader {
   Result<> take(std::string_view line, int number) {
     if (in_data_) return take_scan(line, number);
     if (trimmed(line) == "*END*") return end_header();
-    const std::size_t equals = line.find('=');
+    // The lines that the operator types begin with two stars, and have a colon.
+    const std::size_t equals = line.find_first_of(line.starts_with("**") ? ":=" : "=");
     if (equals == std::string_view::npos) return {};
     return take_setting(trimmed(line.substr(0, equals)), trimmed(line.substr(equals + 1)));
   }
@@ -46,6 +47,11 @@ class SeaBirdReader {
     } else if (key == "* NMEA Longitude" || key == "* NMEA Latitude") {
       (key.ends_with("Longitude") ? station_.x : station_.y) =
           angle_in(value).value_or(Angle{NAN}).degrees;
+    } else if (key == "** Longitude" || key == "** Latitude") {
+      double& degrees = key.ends_with("Longitude") ? station_.x : station_.y;
+      const std::optional<Angle> typed = angle_in(value);
+      // With no compass letter, the sign may have been left out.
+      if (std::isnan(degrees) && typed && typed->compass != 0) degrees = typed->degrees;
     } else if (key == "# file_type" && value != "ascii") {
       return invalid(
           "is a binary Sea-Bird file; turn it into ASCII with Translate, in SBE Data Processing");

@@ -21,12 +21,13 @@ constexpr double kMinZeroGapSpreads = 3;
 constexpr std::size_t kMinReadingsBesideZero = 10;
 constexpr std::size_t kMinLevelsBesideZero = 3;
 
-/// Runs of nines or eights, Campbell's 6999 and 7999, the ends of the integer types at any scale,
-/// and the error codes of the DS18B20 thermometer and of Atlas Scientific's RTD circuit.
+/// Runs of nines or eights, Sea-Bird's 1999, Campbell's 6999 and 7999, and the ends of the integer
+/// types, at any scale. Also the error codes of the DS18B20 thermometer and of Atlas Scientific's
+/// RTD circuit.
 bool is_code(double value) {
-  constexpr std::array<double, 13> kDigits = {6999,    7999,      8888,      88'888, 32'767,
-                                              32'768,  65'535,    999,       9999,   99'999,
-                                              999'999, 9'999'999, 99'999'999};
+  constexpr std::array<double, 14> kDigits = {1999,   6999,    7999,      8888,      88'888,
+                                              32'767, 32'768,  65'535,    999,       9999,
+                                              99'999, 999'999, 9'999'999, 99'999'999};
   constexpr double kSmallestCode = 9.99;
   const double size = std::abs(value);
   if (value == -99 || value == -127 || value == -1023 || size == 2'147'483'647 ||

@@ -133,7 +133,10 @@ void place_between_fixes(std::span<const double> times_s, Positions& positions) 
   for (std::size_t row = 0; row < times_s.size(); ++row) {
     if (positions.faults[row].empty()) continue;
     const std::optional<Point> position = track.at(times_s[row]);
-    if (!position) continue;
+    if (!position) {
+      if (fixes_are_sparse) positions.faults[row] = "the log has no position fix near its time";
+      continue;
+    }
     positions.points[row] = *position;
     std::string().swap(positions.faults[row]);
     ++count;
