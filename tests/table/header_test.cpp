@@ -63,6 +63,8 @@ TEST_F(Headers, OneThatDoesNotLineUpIsNamedAndNeverShifted) {
   const std::pair<const char*, const char*> cases[] = {
       {"lon lat water temp sp cond\n10 50 17.5 300\n10.5 50.5 18.5 301\n",
        "it has 6 words over 4 columns"},
+      {"day  time  lon  lat  temp sp cond\n2025-06-03 10:00:00 10 50 17.5 300\n",
+       "it has 7 words over 6 columns"},
       {"lon,lat,sal,temp,ph\n10,50,17.5,7\n10.5,50.5,18.5,7\n", "it has 5 names over 4 columns"},
       {"lon,lat,temp\n1,10,50,17.5\n2,10.5,50.5,18.5\n", "it has 3 names over 4 columns"}};
   for (const auto& [content, cause] : cases)

@@ -183,6 +183,9 @@ TEST_F(Rules, ReadingsBetweenFixesArePlacedByTime) {
                  "1748944800500\n50.004,10,5,1748944801000\n"),
             "10 50 2; 10 50.001 3; 10 50.002 4; 10 50.004 5; line 1: the log has no position "
             "fix near its time; ");
+  EXPECT_THAT(
+      read("50;10;2;1.748.944.800.000\n0;0;3;1.748.944.800.500\n50,004;10;5;1.748.944.801.000\n"),
+      HasSubstr("10 50.002 3; "));
   file = {.values = {"3"}};
   EXPECT_THAT(read("0.0,0.0,1\n0,0,2\n50.1,10.2,3\n"), HasSubstr("line 3 has 1 '50.1', 2 '10.2'"));
   // Between stations, the boat may have been anywhere.

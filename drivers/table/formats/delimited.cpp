@@ -67,6 +67,16 @@ char likeliest_separator(Lines head) {
   return best;
 }
 
+/// Such names stand over two columns. Were those joined, all later names would shift.
+bool names_date_then_time(std::span<const std::string> names) {
+  const auto are_apart = [](const std::string& first, const std::string& second) {
+    const std::vector<std::string> words = words_of(first);
+    return has_any(words, {"date", "day", "datum", "fecha"}) && !has_any(words, {"time"}) &&
+           has_any(words_of(second), {"time", "clock", "utc", "zeit", "uhrzeit", "hora", "heure"});
+  };
+  return std::ranges::adjacent_find(names, are_apart) != names.end();
+}
+
 /// The first way of cutting the lines under which the header lines up with the data. Tabs may only
 /// pad the columns, and one name may stand over a date and a time.
 Dialect choose_dialect(Lines head, const TableFormat& options) {
@@ -75,6 +85,7 @@ Dialect choose_dialect(Lines head, const TableFormat& options) {
   for (const Dialect dialect : {plain, Dialect{' '}, Dialect{' ', true}}) {
     const Result<Sheet> sheet =
         find_header(sample_rows(head, dialect), {options.header_line, dialect.separator, head});
+    if (sheet && dialect.joins_stamps && names_date_then_time(sheet->names)) continue;
     if (sheet && sheet->header_fault.empty() &&
         (sheet->has_names || dialect.separator == plain.separator))
       return dialect;

@@ -123,7 +123,8 @@ bool holds_unix_times(const Table& table, std::size_t column) {
   if (axis_named(table.names()[column])) return false;
   std::vector<double> times_s;
   for (std::size_t row = 0; row < std::min(table.size(), kRowsSampled); ++row) {
-    double time_s = number_in(table.cell(row, column), '.').value_or(NAN);
+    const std::string_view cell = table.cell(row, column);
+    double time_s = number_in(cell, '.').value_or(number_in(cell, ',').value_or(NAN));
     while (time_s > kLatestDateS) time_s /= 1000;
     if (time_s < kEarliestDateS) return false;
     times_s.push_back(time_s);
