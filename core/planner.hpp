@@ -48,6 +48,9 @@ struct MissionGoal {
   std::optional<double> duration_s = {};  ///< Mission time at which the boats should be done.
   double stop_spacing_m = 0;              ///< For planners that have no spacing of their own.
   std::size_t focus = 0;  ///< The parameter that the threshold and seeking planners are about.
+  std::optional<double> sample_every_m = {};  ///< Boats also read under way, this often.
+  /// Planning ends once every parameter's deviation is below this wherever the boats can reach.
+  std::optional<double> target_sd = {};
 };
 
 /// An immutable snapshot. The true field is nowhere in it.
@@ -76,9 +79,17 @@ struct Assignment {
   Task task;
 };
 
+/// A boat's share of the water: all that is nearer to one of its places than to any other boat's.
+struct BoatRegion {
+  std::string boat;
+  Path places;
+};
+
 struct Plan {
   std::vector<Assignment> assignments;  ///< One for each asking boat; more if others must change.
   std::string memory = {};              ///< Stored with the tasks, so it survives a restart.
+  /// The whole partition, for display, from a planner that has one and has just changed it.
+  std::optional<std::vector<BoatRegion>> regions = {};
 };
 
 /// Chooses what each available boat does next.
@@ -87,6 +98,7 @@ class Planner {
   virtual ~Planner() = default;
 
   /// Runs on a worker and keeps no state: progress travels in `Plan::memory`.
+  /// It may cache a forecast that it can work out again from any request, as the models do.
   /// Equal requests and seeds give equal plans. So count work in evaluations, never in seconds.
   /// Routes need only name places: the caller takes each leg round land and cuts it to range.
   virtual Result<Plan> plan(const PlanRequest& request, Rng& rng) const = 0;

@@ -20,6 +20,7 @@ Result<> MemoryStore::commit(const pb::Record& changes) {
     }
   }
   record_.mutable_events()->MergeFrom(changes.events());
+  record_.mutable_regions()->MergeFrom(changes.regions());
   return {};
 }
 

@@ -92,6 +92,7 @@ void Dispatcher::apply_plan(CheckedPlan checked, double now_s) {
   }
   record_.change_state().set_plans(record_.state().plans() + 1);
   record_.set_planner_memory(std::move(checked.plan.memory));
+  if (checked.plan.regions) record_.set_partition(*checked.plan.regions, now_s);
   for (Assignment& assignment : checked.plan.assignments) {
     const PlannedBoat& boat = boats.at(assignment.boat);
     if (boat.is_current()) assign(*boat.member, std::move(assignment.task), now_s);

@@ -14,7 +14,8 @@ MissionRecord::MissionRecord(const pb::Record& stored, const Clock& wall, Missio
       wall_(wall),
       on_event_(std::move(on_event)),
       state_(stored.state()),
-      planner_memory_(stored.planner_memory()) {
+      planner_memory_(stored.planner_memory()),
+      regions_(stored) {
   for (const pb::StoredEntry& entry : stored.entries()) {
     journals_[{entry.boat(), entry.journal()}] = {entry.entry().index(), entry.entry().index()};
   }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "actors/coordinator/region_log.hpp"
 #include "actors/runtime/machine.hpp"
 #include "actors/runtime/timing.hpp"
 #include "core/clock.hpp"
@@ -46,6 +47,9 @@ class MissionRecord {
   }
   [[nodiscard]] const std::string& planner_memory() const { return planner_memory_; }
   void set_planner_memory(std::string planner_memory);
+  void set_partition(std::span<const BoatRegion> partition, double now_s) {
+    regions_.update(partition, clock_.at(now_s), pending_);
+  }
 
   void log(pb::Event event);
   /// An event of the mission as a whole.
@@ -81,6 +85,7 @@ class MissionRecord {
   std::function<void(const pb::Event&)> on_event_;
   pb::MissionState state_;
   std::string planner_memory_;
+  RegionLog regions_;
   std::map<std::pair<std::string, std::string>, Progress> journals_;
   pb::Record pending_;
   std::shared_ptr<const pb::Record> in_flight_;

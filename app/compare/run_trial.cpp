@@ -3,6 +3,7 @@
 #include <chrono>
 #include <utility>
 
+#include "actors/coordinator/planning_setup.hpp"
 #include "app/compare/measures.hpp"
 #include "sim/virtual_mission.hpp"
 
@@ -48,7 +49,11 @@ Result<Trial> try_trial(const Scenario& scenario, const pb::Record& earlier,
 
   const std::vector<Sample> samples = screen_samples(record, scenario).samples;
   const Models own = FLOTILLA_TRY(fit_models(samples, scenario));
-  const Models shared = FLOTILLA_TRY(fit_models(samples, scenario, shared_model));
+  const Choice own_model = FLOTILLA_TRY(model_choice(scenario.mission, {}));
+  const Choice other_model = FLOTILLA_TRY(model_choice(scenario.mission, shared_model));
+  Models shared = own;
+  if (own_model.name != other_model.name || own_model.options != other_model.options)
+    shared = FLOTILLA_TRY(fit_models(samples, scenario, shared_model));
   const FinishedMission finished{scenario, record, mission.world().field,  samples, own,
                                  shared,   places, record.state().time_s()};
   Trial trial{measure(finished), FLOTILLA_TRY(error_curve(finished))};

@@ -73,6 +73,13 @@ def fringe(water: Array, rng: np.random.Generator) -> Array:
     return np.asarray(4 * shallows + 0.6 * texture(water, rng, 0.3, 2) + 0.3 * noise(water, rng))
 
 
+def rough_half(water: Array, rng: np.random.Generator) -> Array:
+    """Smooth in the southern half of the water, and with fine detail in the northern."""
+    rows = np.nonzero(water)[0]
+    north = 0.5 + 0.5 * np.tanh((np.median(rows) - rows) / 2)
+    return np.asarray(texture(water, rng, 0.3, 4) + 0.5 * north * texture(water, rng, 0.03, 3))
+
+
 Maker = Callable[[Array, np.random.Generator], Array]
 FIELDS: list[tuple[Maker, str, str]] = [
     (basin, "trout_lake.geojson", "EPSG:32616"),
@@ -80,6 +87,7 @@ FIELDS: list[tuple[Maker, str, str]] = [
     (bloom, "ypacarai.geojson", "EPSG:32721"),
     (front, "trout_lake.geojson", "EPSG:32616"),
     (fringe, "mar_menor.geojson", "EPSG:32630"),
+    (rough_half, "ypacarai.geojson", "EPSG:32721"),
 ]
 
 

@@ -32,6 +32,10 @@ constexpr const char* kSchema = R"sql(
   INSERT INTO planner VALUES (NULL, checksum(NULL));
 )sql";
 
+// Only for display, so its rows are not counted.
+constexpr const char* kRegionsSchema =
+    "CREATE TABLE IF NOT EXISTS regions (id INTEGER PRIMARY KEY, message BLOB, crc INTEGER)";
+
 // Format 1 had no checksums, and its events did not say what state they left a boat in.
 constexpr const char* kFromFormat1 = R"sql(
   ALTER TABLE briefing ADD crc INTEGER;
@@ -132,8 +136,8 @@ Result<> scan(Sqlite& database, const Scan& query, const DamageHandler& on_damag
 }  // namespace
 
 Result<> create(Sqlite& database, const pb::MissionSpec& spec, std::uint64_t epoch) {
-  FLOTILLA_TRY(
-      database.script(fmt::format("PRAGMA user_version = {}; {}", kFormatVersion, kSchema)));
+  FLOTILLA_TRY(database.script(
+      fmt::format("PRAGMA user_version = {}; {} {}", kFormatVersion, kSchema, kRegionsSchema)));
   FLOTILLA_TRY(database.run("INSERT INTO briefing VALUES (?1, checksum(?1))",
                             {Blob{spec.SerializeAsString()}}));
   return database.run("INSERT INTO progress (epoch) VALUES (?)",
@@ -156,6 +160,10 @@ Result<> write(Sqlite& database, const pb::Record& changes) {
   for (const pb::StoredEntry& stored : changes.entries())
     FLOTILLA_TRY(write_entry(database, stored));
   for (const pb::Event& event : changes.events()) FLOTILLA_TRY(write_event(database, event));
+  for (const pb::Region& region : changes.regions()) {
+    FLOTILLA_TRY(database.run("INSERT INTO regions VALUES (NULL, ?1, checksum(?1))",
+                              {Blob{region.SerializeAsString()}}));
+  }
   return seal_progress(database);
 }
 
@@ -194,6 +202,11 @@ Result<pb::Record> read(Sqlite& database, Cursor& cursor, const DamageHandler& o
               " boat, reason, state, trouble FROM events WHERE id > ? ORDER BY id",
               {},
               &cursor.event};
+  const Scan regions{
+      "regions",
+      "SELECT crc = checksum(message), id, message FROM regions WHERE id > ? ORDER BY id",
+      {},
+      &cursor.region};
 
   pb::Record record;
   FLOTILLA_TRY(scan(database, progress, on_damage, [&](Sqlite::Row row) {
@@ -217,12 +230,14 @@ Result<pb::Record> read(Sqlite& database, Cursor& cursor, const DamageHandler& o
   }));
   FLOTILLA_TRY(scan(database, events, on_damage,
                     [&](Sqlite::Row row) { return parse_event(row, *record.add_events()); }));
+  FLOTILLA_TRY(scan(database, regions, on_damage,
+                    [&](Sqlite::Row row) { return parse(row.bytes(2), *record.add_regions()); }));
   return record;
 }
 
 Result<> migrate_from_format_1(Sqlite& database) {
-  FLOTILLA_TRY(
-      database.script(fmt::format("PRAGMA user_version = {}; {}", kFormatVersion, kFromFormat1)));
+  FLOTILLA_TRY(database.script(fmt::format("PRAGMA user_version = {}; {} {}", kFormatVersion,
+                                           kFromFormat1, kRegionsSchema)));
   // Nor did it log the scheduled faults.
   pb::Record changes;
   FLOTILLA_TRY(

@@ -16,6 +16,7 @@ inline constexpr int kFormatVersion = 2;
 struct Cursor {
   std::int64_t entry = 0;
   std::int64_t event = 0;
+  std::int64_t region = 0;
 };
 
 /// Is told of each row that is damaged or missing. The read goes on without it unless this fails.
@@ -26,7 +27,7 @@ Result<> write(Sqlite& database, const pb::Record& changes);
 Result<> begin_epoch(Sqlite& database);
 
 Result<pb::MissionSpec> read_spec(Sqlite& database);
-/// The whole state, with only the entries and events past the cursor, which it moves on.
+/// The whole state, with only the entries, events and regions past the cursor, which it moves on.
 Result<pb::Record> read(Sqlite& database, Cursor& cursor, const DamageHandler& on_damage);
 
 /// Brings a database of format 1 up to the current one.

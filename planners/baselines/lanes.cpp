@@ -19,6 +19,8 @@ using Run = Path;
 
 /// A wider gap along a lane breaks it. In spacings of the places.
 constexpr double kWidestGap = 2.5;
+/// A lane that ends nearer than this to the shore ends at it. In the same spacings.
+constexpr double kShoreBand = 1.5;
 
 class Mower {
  public:
@@ -48,7 +50,7 @@ class Mower {
       }
       std::vector<Run> runs;
       for (const Path& lane : lanes) add_runs(lane, heading, width_m / count, runs);
-      untangle(runs);
+      two_opt(runs);
       if (!consider(runs)) break;
     }
   }
@@ -72,18 +74,24 @@ class Mower {
   }
 
   /// Each stop is in the middle of the water round it, so lanes bend with the shore. The end stops
-  /// are half a lane or half a stop spacing from the shore, whichever is less.
+  /// are half a lane or half a stop spacing inside the piece, whichever is less, but a transect's
+  /// are at the shore.
   [[nodiscard]] Run stops_in(std::span<const Point> piece, Point heading, double lane_m) const {
     const auto along = [&](Point place) { return dot(heading, place); };
     const double length_m = along(piece.back()) - along(piece.front());
     const double inset_m = std::min({lane_m, survey_.stop_spacing_m, length_m}) / 2;
     const double reach_m = std::max(inset_m, kWidestGap * survey_.place_spacing_m);
-    const auto steps =
-        static_cast<int>(std::round((length_m - 2 * inset_m) / survey_.stop_spacing_m));
+    const auto inset_at = [&](Point end) {
+      const bool at_shore = request_.water.clearance_m(end) < kShoreBand * survey_.place_spacing_m;
+      return survey_.transects && at_shore ? 0 : inset_m;
+    };
+    const double first_m = inset_at(piece.front());
+    const double last_m = length_m - inset_at(piece.back());
+    const auto steps = static_cast<int>(std::round((last_m - first_m) / survey_.stop_spacing_m));
     Run run;
     for (int step = 0; step <= steps; ++step) {
-      const double at_m = along(piece.front()) + std::lerp(inset_m, length_m - inset_m,
-                                                           steps > 0 ? 1.0 * step / steps : 0.5);
+      const double at_m =
+          along(piece.front()) + std::lerp(first_m, last_m, steps > 0 ? 1.0 * step / steps : 0.5);
       const std::span around(std::ranges::lower_bound(piece, at_m - reach_m, {}, along),
                              std::ranges::upper_bound(piece, at_m + reach_m, {}, along));
       Point middle = std::accumulate(around.begin(), around.end(), Point{}) *
@@ -102,7 +110,7 @@ class Mower {
   }
 
   /// 2-opt (Croes, 1958) on whole runs, which finds the order that suits islands and bays.
-  void untangle(std::vector<Run>& runs) {
+  void two_opt(std::vector<Run>& runs) {
     const auto way_m = [&](Point from, Point to) { return path_length_m(way(from, to)); };
     constexpr int kMostPasses = 20;
     bool improved = true;
@@ -168,7 +176,8 @@ class Mower {
   }
 
   FollowRoute stops_to(Point from, Point to) {
-    return even_stops_along(way(from, to), survey_.stop_spacing_m);
+    return even_stops_along(way(from, to),
+                            survey_.stops_between_lanes ? survey_.stop_spacing_m : HUGE_VAL);
   }
 
   [[nodiscard]] bool can_return(Point from, double range_m) const {

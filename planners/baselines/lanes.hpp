@@ -13,6 +13,8 @@ struct LaneSurvey {
   double place_spacing_m = 0;
   double stop_spacing_m = 0;
   std::size_t most_stops = 0;
+  bool stops_between_lanes = true;  ///< Also on the ways out, across and home.
+  bool transects = false;           ///< Lanes run right up to the shore.
 };
 
 /// The stops of a boustrophedon that the boat can afford. Of several directions and numbers of

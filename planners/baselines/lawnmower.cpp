@@ -58,7 +58,8 @@ void drop_surveyed(std::vector<Point>& places, const PointIndex& visited, double
 
 /// Shares the unsurveyed water among the whole fleet, and lays lanes in each share.
 Tours lay_tours(const PlanRequest& request, bool all_stops) {
-  constexpr double kRangeUsed = 0.98;  // No hull follows its line exactly.
+  constexpr double kRangeUsed = 0.98;    // No hull follows its line exactly.
+  constexpr double kRangeToSpare = 1.1;  // Of what the lanes of a square grid need.
   const WaterMap& water = request.water;
   std::map<int, std::vector<BoatView>> crews;
   double fleet_range_m = 1;
@@ -69,7 +70,12 @@ Tours lay_tours(const PlanRequest& request, bool all_stops) {
   }
   const double stops_left = request.stops_left ? *request.stops_left : 1e9;
   const double closest_m = request.goal.stop_spacing_m / (all_stops && request.stops_left ? 12 : 1);
-  const double spacing_m = std::max(closest_m, fleet_range_m / stops_left);
+  // With range to spare, stops make a square grid, and none is spent off the lanes.
+  const double grid_m = std::sqrt(water.area_m2() / stops_left);
+  const bool logs = request.goal.sample_every_m.has_value();
+  const bool on_grid =
+      !logs && grid_m > closest_m && fleet_range_m / stops_left > kRangeToSpare * grid_m;
+  const double spacing_m = on_grid ? grid_m : std::max(closest_m, fleet_range_m / stops_left);
   const std::vector<Point> all = water.spread_points(2500 + 40 * request.boats.size());
   const double place_spacing_m = std::sqrt(water.area_m2() / static_cast<double>(all.size()));
   const double covered_m = std::sqrt(water.area_m2() * spacing_m / fleet_range_m) / 2;
@@ -86,8 +92,8 @@ Tours lay_tours(const PlanRequest& request, bool all_stops) {
     for (std::size_t i = 0; i < crew.size(); ++i) {
       const auto most_stops = static_cast<std::size_t>(
           std::max(1.0, std::round(stops_left * crew[i].range_left_m / fleet_range_m)));
-      tours[crew[i].name] =
-          lane_stops(request, crew[i], {shares[i], place_spacing_m, spacing_m, most_stops});
+      tours[crew[i].name] = lane_stops(
+          request, crew[i], {shares[i], place_spacing_m, spacing_m, most_stops, !on_grid, logs});
     }
   }
   return tours;

@@ -1,36 +1,45 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
-#include <vector>
+#include <optional>
 
-#include "planners/horizon/course.hpp"
+#include "planners/horizon/route/route.hpp"
 
 namespace flotilla::horizon {
 
-/// How the fleet's range and stops are spread over the plan.
-struct Budget {
-  std::vector<Allowance> allowances;  ///< One a boat.
-  double leg_m = 0;                   ///< The average planned leg.
-  double period_s = 0;                ///< Until the last boat has sailed its allowance.
-  /// Where there are more stops than are worth planning one by one, boats also stop this often
-  /// along their legs. Otherwise infinity.
-  double spacing_m = HUGE_VAL;
+/// The range that the boat's route may use.
+double planned_range_m(const BoatView& boat);
+
+/// The stops that suit the boat's range and dwell time, where the mission sets no number.
+double default_stops(const MissionGoal& goal, const BoatView& boat);
+
+/// However many stops the mission permits, a boat makes no more than this in its range.
+double max_stops(const MissionGoal& goal, double range_m);
+
+/// What some boats have done and may still do in an area.
+struct Totals {
+  double area_m2 = 0;
+  double boats = 0;
+  double range_m = 0;
+  double stops = 0;
+  double readings = 0;  ///< Taken so far.
 };
 
-/// The stops that the fleet should still make, those under way included: all that `stops_left`
-/// permits, within reason, or else as many as suit the stop spacing and the dwell time.
-double stops_to_make(const PlanRequest& request);
+/// Above 1 where stops lie so much closer along a track than across that there is no use in placing
+/// each. Below 1 where boats read under way, so that a turn is worth planning with no stop.
+double stops_per_waypoint(const MissionGoal& goal, const Totals& totals);
 
-/// The range that the boat can put to use: none if it measures nothing.
-double useful_range_m(const PlanRequest& request, const BoatView& boat);
+/// The share of the stops to spend before the water is divided again. A fleet with range to spare
+/// covers the water in several passes, so that the later ones know where the field is rough.
+double pass_share(const Totals& totals, double stops_per_waypoint);
 
-/// The sum of that over the boats.
-double fleet_range_m(const PlanRequest& request);
+/// The most waypoints in a route. It bounds the cost of a decision.
+std::size_t max_waypoints(double stops_per_waypoint);
 
-/// Shares the stops by range, for a survey of `area_m2`. `planned` holds each boat's stops in the
-/// last plan, or a negative number; those counts are kept where they are nearly right, so that the
-/// plan stays warm.
-Budget share_out(const PlanRequest& request, std::span<const int> planned, double area_m2);
+/// For a boat with `stops` to make, `pass_stops` of them in this pass. The route has the same share
+/// of the range as of the stops. The count of the last plan is kept while it is nearly right.
+Allowance allowance_for(const MissionGoal& goal, const BoatView& boat, double stops,
+                        double pass_stops, double stops_per_waypoint,
+                        std::optional<std::size_t> last_count);
 
 }  // namespace flotilla::horizon

@@ -5,190 +5,179 @@
 #include <utility>
 
 #include "planners/horizon/budget.hpp"
-#include "planners/horizon/refine.hpp"
-#include "planners/horizon/sketch.hpp"
+#include "planners/horizon/local_view.hpp"
+#include "planners/horizon/route/descent.hpp"
+#include "planners/horizon/route/insertion.hpp"
+#include "planners/horizon/route/order.hpp"
 #include "planners/parts/routing.hpp"
-#include "planners/registry.hpp"
 
 namespace flotilla::horizon {
 namespace {
 
-constexpr int kMostEvaluations = 20'000;
-
 // Evaluations of the error and its gradient, at an effort of 1.
-constexpr double kWarmEvaluations = 8;
-constexpr double kSketchEvaluations = 16;
-constexpr double kFinalEvaluations = 30;
-// Fresh sketches that rival the last plan.
-constexpr double kSketchesAtLaunch = 8;
-constexpr double kSketchesAtChange = 3;
+constexpr double kWarmEvaluations = 6;
+constexpr double kFirstEvaluations = 10;
+/// A route is given out in about so many orders.
+constexpr double kOrdersPerRoute = 9;
+/// In spacings between readings: the most that a waypoint moves in one step of the descent.
+constexpr double kMaxStep = 0.4;
 /// A newcomer with this many stops spends one where it is: that costs no range, and a model learns
 /// much from a reading by the shore.
-constexpr std::size_t kStopsToSpareOne = 8;
-
-/// The leg, taken on to the shore if it ends close to it at a turn away. The expected error
-/// undervalues that: a model learns how a field changes towards the shore only from readings there.
-Path touching_shore(const WaterMap& water, const Course& course, std::size_t leg) {
-  constexpr double kFarthest = 0.05;  // Of the water's size.
-  const Point stop = course.leg_end(leg);
-  const double offshore_m = water.clearance_m(stop);
-  if (offshore_m >=
-      std::min({kFarthest * std::sqrt(water.area_m2()), water.clearance_m(course.leg_start(leg)),
-                water.clearance_m(course.leg_end(leg + 1))})) {
-    return course.leg_path(leg);
-  }
-  const Point seaward{water.clearance_m(stop + Point{1, 0}) - offshore_m,
-                      water.clearance_m(stop + Point{0, 1}) - offshore_m};
-  const Point shore = water.nearest_navigable(
-      stop - seaward * (offshore_m - water.spec().shore_margin_m), water.part_of(stop));
-  return water.is_clear(stop, shore) ? way_towards(water, course.leg_start(leg), shore)
-                                     : course.leg_path(leg);
-}
+constexpr double kStopsToSpareOne = 8;
+/// The descent moves waypoints only a little, so this share of them are placed afresh each time.
+constexpr double kRelocatedShare = 0.25;
+/// A route with less than this share of its range to spare is limited by range.
+constexpr double kTightShare = 0.05;
 
 class Decision {
  public:
-  Decision(const PlanRequest& request, const Settings& settings, const Patch& patch,
-           const Tours& tours, Rng& rng)
-      : request_(request), settings_(settings), patch_(patch), rng_(rng) {
-    recall(tours);
-  }
+  Decision(const PlanRequest& request, const Settings& settings, Fleet& fleet, std::size_t id,
+           int& routes_left, Rng& rng)
+      : request_(request),
+        settings_(settings),
+        fleet_(fleet),
+        view_(request, fleet, id, settings.intentional),
+        id_(id),
+        member_(fleet.member(id)),
+        boat_(request.boats[*member_.boat]),
+        routes_left_(routes_left),
+        rng_(rng) {}
 
-  Outcome outcome() {
-    const auto has_stops = [](const Allowance& allowance) { return allowance.stops > 0; };
-    const Courses courses =
-        std::ranges::any_of(budget_.allowances, has_stops) ? search().courses : Courses{};
-    Tours tours;
-    for (const Course& course : courses) {
-      // The first stop that is saved is the one at which the boat next asks.
-      const std::span<const Point> stops =
-          course.stops().subspan(course.boat().asking ? last_committed(course) : 0);
-      tours[course.boat().name].assign(stops.begin(), stops.end());
+  Task task() {
+    member_.current.clear();
+    // A mission that ends by the clock or by its map has no use for a boat that is home early.
+    if (!request_.stops_left && (request_.goal.duration_s || request_.goal.target_sd)) {
+      member_.stops = std::max(member_.stops, default_stops(request_.goal, boat_));
     }
-    Plan plan = answer_each(request_, [&](std::size_t boat) {
-      return courses.empty() ? Retire{} : task_for(courses[boat]);
-    });
-    return {std::move(plan.assignments), std::move(tours)};
+    if (allowance().waypoints == 0) {
+      fleet_.retire(id_);
+      return Retire{};
+    }
+    if (is_newcomer(boat_) && member_.stops >= kStopsToSpareOne &&
+        view_.is_in_a_gap(boat_.position)) {
+      member_.current = {{boat_.position, request_.time_s}};
+      member_.spend(1);
+      fleet_.index_visits(id_);
+      return measure_here(boat_);
+    }
+    return routes_left_ > 0 ? order(optimised(forecast_route())) : order_as_forecast();
   }
 
  private:
-  /// Takes up what is left of the last plan, as a first guess.
-  void recall(const Tours& tours) {
-    const WaterMap& water = request_.water;
-    std::vector<int> planned;
-    // A boat that leaves after its last stop is no loss.
-    auto missing =
-        std::ranges::count_if(tours, [](const auto& tour) { return tour.second.size() > 1; });
-    for (const BoatView& boat : request_.boats) {
-      const auto found = tours.find(boat.name);
-      Path& stops = guesses_.emplace_back(found == tours.end() ? Path{} : found->second);
-      missing -= stops.size() > 1 ? 1 : 0;
-      const bool arrived = boat.asking && std::holds_alternative<FollowRoute>(boat.task);
-      if (arrived && !stops.empty()) stops.erase(stops.begin());
-      const int part = water.part_of(boat.position);
-      for (Point& stop : stops) stop = water.nearest_navigable(stop, part);
-      planned.push_back(found == tours.end() ? -1 : static_cast<int>(stops.size()));
-    }
-    fleet_changed_ = missing > 0 || std::ranges::count(planned, -1) > 0;
-    budget_ = share_out(request_, planned, patch_.area_m2);
-  }
-
-  [[nodiscard]] Course course_from(std::size_t index, Path stops) const {
-    const BoatView& boat = request_.boats[index];
-    const Allowance& allowance = budget_.allowances[index];
-    const WaterMap& water = request_.water;
-    const auto* route = std::get_if<FollowRoute>(&boat.task);
-    const bool has_goal = settings_.intentional && !boat.asking && allowance.stops > 0 &&
-                          route != nullptr && !route->waypoints.empty();
-    const bool at_launch = is_newcomer(boat) && allowance.stops >= kStopsToSpareOne;
-    if (has_goal || at_launch) {
-      stops.resize(std::max<std::size_t>(stops.size(), 1));
-      stops.front() =
-          water.nearest_navigable(has_goal ? route->waypoints.back().position : boat.position,
-                                  water.part_of(boat.position));
-    }
-    Course course(water, boat, allowance, stops);
-    if (has_goal || at_launch) course.pin_first();
-    while (course.stops().size() > allowance.stops) course.drop_closest();
-    return course;
+  [[nodiscard]] Allowance allowance() const {
+    return allowance_for(request_.goal, boat_, member_.stops, member_.pass_stops,
+                         fleet_.stops_per_waypoint(),
+                         member_.route ? std::optional(member_.route->size()) : std::nullopt);
   }
 
   [[nodiscard]] int scaled(double work) const {
     return static_cast<int>(std::ceil(settings_.effort * work));
   }
 
-  Candidate search() {
-    const ExpectedError error(request_, patch_.targets, budget_.period_s);
-    const auto refined = [&](Courses courses, double evaluations) {
-      return refine(std::move(courses), error, short_leg_m(),
-                    std::min(scaled(evaluations), kMostEvaluations));
-    };
-    const auto sketched = [&](bool afresh) {
-      Courses courses;
-      for (std::size_t boat = 0; boat < guesses_.size(); ++boat) {
-        courses.push_back(course_from(boat, afresh ? Path{} : guesses_[boat]));
-      }
-      sketch(request_.water, error, courses, rng_);
-      return courses;
-    };
-    Candidate best = refined(sketched(false), kWarmEvaluations);
-    if (!fleet_changed_) return best;
-    const int rivals = scaled(request_.samples.empty() ? kSketchesAtLaunch : kSketchesAtChange);
-    for (int start = 0; start < rivals; ++start) {
-      Candidate rival = refined(sketched(true), kSketchEvaluations);
-      if (rival.cost < best.cost) best = std::move(rival);
+  /// The last forecast, with as many waypoints as the boat is now allowed.
+  Route forecast_route() {
+    --routes_left_;
+    Path waypoints;
+    if (member_.route) {
+      for (const Visit& visit : *member_.route) waypoints.push_back(visit.position);
     }
-    return refined(std::move(best.courses), kFinalEvaluations);
-  }
-
-  /// Half a typical leg, even when there is far more range than the stops can use.
-  [[nodiscard]] double short_leg_m() const {
-    return std::min(budget_.leg_m, std::sqrt(patch_.area_m2) / 4) / 2;
-  }
-
-  /// A boat is given its first leg, and the next too while they are not worth a decision each.
-  [[nodiscard]] std::size_t last_committed(const Course& course) const {
-    // Boats that launch together join one by one, so the first plan may not know of them all.
-    if (is_newcomer(course.boat())) return 0;
-    std::size_t leg = 0;
-    for (double sailed_m = 0; leg + 1 < course.stops().size(); ++leg) {
-      sailed_m += course.leg_m(leg);
-      if (sailed_m >= short_leg_m() / 2) break;
+    const Allowance allowed = allowance();
+    Route route(request_.water, boat_, allowed, waypoints);
+    const auto relocated =
+        member_.is_optimised
+            ? static_cast<std::size_t>(kRelocatedShare * static_cast<double>(allowed.waypoints))
+            : 0;
+    if (waypoints.size() != allowed.waypoints || relocated > 0) {
+      const Neighbourhood own = view_.region(std::max(allowed.waypoints, waypoints.size()), rng_);
+      erase_waypoints(own, allowed.waypoints - relocated, route);
+      insert_waypoints(request_.water, own, route, rng_);
     }
-    return leg;
-  }
-
-  [[nodiscard]] Task task_for(const Course& course) const {
-    if (course.stops().empty()) return Retire{};
-    FollowRoute route;
-    for (std::size_t leg = 0; leg <= last_committed(course); ++leg) {
-      const bool may_stray = std::isfinite(budget_.spacing_m) && leg == last_committed(course);
-      const FollowRoute part = even_stops_along(
-          may_stray ? touching_shore(request_.water, course, leg) : course.leg_path(leg),
-          budget_.spacing_m);
-      route.waypoints.insert(route.waypoints.end(), part.waypoints.begin(), part.waypoints.end());
-    }
+    if (waypoints.empty() || route.spare_m() < kTightShare * allowed.length_m) route.two_opt();
+    if (route.spare_m() < 0)
+      route.move_towards(Path(route.waypoints().begin(), route.waypoints().end()));
     return route;
+  }
+
+  Route optimised(Route route) {
+    const bool is_new = !std::exchange(member_.is_optimised, true);
+    for (const std::size_t id : view_.neighbours(route.waypoints())) {
+      if (fleet_.member(id).route) continue;
+      Decision neighbour(request_, settings_, fleet_, id, routes_left_, rng_);
+      neighbour.store(neighbour.forecast_route(), 0);
+    }
+    const Neighbourhood around = view_.around(route.waypoints(), rng_);
+    const double period_s = arrival_times_s(route, boat_, request_.time_s).back() - request_.time_s;
+    const ExpectedError error(fleet_.survey().prior(), around, boat_, period_s);
+    return descend(std::move(route), error, kMaxStep * around.spacing_m,
+                   scaled(is_new ? kFirstEvaluations : kWarmEvaluations))
+        .route;
+  }
+
+  /// Keeps the route as the boat's forecast, of which it has been given `legs`.
+  void store(const Route& route, std::size_t legs) {
+    const std::vector<double> times_s = arrival_times_s(route, boat_, request_.time_s);
+    member_.route.emplace();
+    for (std::size_t i = 0; i < times_s.size(); ++i) {
+      (i < legs ? member_.current : *member_.route).push_back({route.waypoints()[i], times_s[i]});
+    }
+    fleet_.index_visits(id_);
+  }
+
+  /// How many of `count` waypoints go into one order.
+  [[nodiscard]] double legs_to_order(double count) const {
+    // Boats that launch together join one by one, so the first plan may not know of them all.
+    const double wanted = is_newcomer(boat_) ? 1 : fleet_.mean_waypoints() / kOrdersPerRoute;
+    return std::min(std::round(std::max({wanted, 1.0, 1 / fleet_.stops_per_waypoint()})), count);
+  }
+
+  FollowRoute order_as_forecast() {
+    if (member_.route && !member_.route->empty()) {
+      std::vector<Visit>& route = *member_.route;
+      const auto end =
+          route.begin() + std::lround(legs_to_order(static_cast<double>(route.size())));
+      member_.current.assign(route.begin(), end);
+      route.erase(route.begin(), end);
+    } else {
+      const Cells& cells = fleet_.survey().cells();
+      const Point centre = member_.region.empty()
+                               ? random_place(request_.water, boat_.position, rng_)
+                               : cells.centre(member_.region[rng_.below(member_.region.size())]);
+      member_.current = {{request_.water.nearest_navigable(centre, cells.part()), request_.time_s}};
+      fleet_.index_visits(id_);
+    }
+    FollowRoute order;
+    for (const Visit& visit : member_.current) order.waypoints.push_back({visit.position});
+    member_.spend(static_cast<double>(order.waypoints.size()));
+    return order;
+  }
+
+  FollowRoute order(const Route& route) {
+    const auto count = static_cast<double>(route.waypoints().size());
+    const double legs = legs_to_order(count);
+    const double planned_stops =
+        std::round(member_.stops) * route.allowance().length_m / planned_range_m(boat_);
+    const double stops = std::max(1.0, std::round(planned_stops * legs / count));
+    member_.spend(stops);
+    store(route, static_cast<std::size_t>(legs));
+    return order_for(route, static_cast<std::size_t>(legs), static_cast<std::size_t>(stops));
   }
 
   const PlanRequest& request_;
   const Settings& settings_;
-  const Patch& patch_;
+  Fleet& fleet_;
+  LocalView view_;
+  std::size_t id_;
+  Member& member_;
+  const BoatView& boat_;
+  int& routes_left_;
   Rng& rng_;
-  std::vector<Path> guesses_;
-  Budget budget_;
-  bool fleet_changed_ = false;
 };
 
 }  // namespace
 
-std::size_t draw_target_count(Rng& rng) {
-  constexpr std::size_t kFewestTargets = 180;
-  return kFewestTargets + rng.below(kFewestTargets / 4);
-}
-
-Outcome decide(const PlanRequest& request, const Settings& settings, const Patch& patch,
-               const Tours& tours, Rng& rng) {
-  return Decision(request, settings, patch, tours, rng).outcome();
+Task decide(const PlanRequest& request, const Settings& settings, Fleet& fleet, std::size_t id,
+            int& routes_left, Rng& rng) {
+  return Decision(request, settings, fleet, id, routes_left, rng).task();
 }
 
 }  // namespace flotilla::horizon

@@ -1,44 +1,117 @@
 // Receding-horizon planning for the least expected map error. docs/horizon.md explains the method.
 
+#include <cstdint>
+#include <map>
+#include <optional>
 #include <utility>
+#include <vector>
 
-#include "planners/horizon/crowd.hpp"
+#include "planners/horizon/budget.hpp"
 #include "planners/horizon/decision.hpp"
-#include "planners/horizon/squads.hpp"
 #include "planners/registry.hpp"
 
 namespace flotilla::horizon {
 namespace {
 
-constexpr const char* kCrowdMemory = "crowd";
+/// A part of the water, and a set of sensors.
+using FleetKey = std::pair<int, std::uint64_t>;
+using Fleets = std::map<FleetKey, Fleet>;
 
-Plan plan_jointly(const PlanRequest& request, const Settings& settings, Rng& rng) {
-  const Patch lake{request.water.spread_points(draw_target_count(rng)), request.water.area_m2()};
-  Outcome outcome = decide(request, settings, lake, load_tours(request.memory), rng);
-  return {std::move(outcome.assignments), save_tours(outcome.tours)};
+/// One plan draws up or optimises about so many routes at most, so that no boat waits long when
+/// thousands ask at once.
+constexpr int kMaxRoutesPerPlan = 400;
+
+std::vector<std::size_t> parameters_in(std::uint64_t sensors, std::size_t count) {
+  std::vector<std::size_t> parameters;
+  for (std::size_t parameter = 0; parameter < count; ++parameter) {
+    if (BoatView{.sensors = sensors}.measures(parameter)) parameters.push_back(parameter);
+  }
+  return parameters;
+}
+
+/// Nothing for a boat that can do no work.
+std::optional<FleetKey> key_of(const PlanRequest& request, const BoatView& boat) {
+  const std::size_t count = request.models.size();
+  const std::uint64_t sensors = count < 64 ? boat.sensors & ((1ULL << count) - 1) : boat.sensors;
+  const bool has_retired = !boat.asking && std::holds_alternative<Retire>(boat.task);
+  if (sensors == 0 || has_retired || !(boat.range_left_m > 0)) return std::nullopt;
+  return FleetKey{request.water.part_of(boat.position), sensors};
+}
+
+/// Brings each fleet up to date with the request. True if any region has changed.
+bool update(const PlanRequest& request, Fleets& fleets) {
+  std::map<FleetKey, std::vector<std::size_t>> boats;
+  double range_m = 0;
+  for (std::size_t index = 0; index < request.boats.size(); ++index) {
+    const std::optional<FleetKey> key = key_of(request, request.boats[index]);
+    if (!key) continue;
+    boats[*key].push_back(index);
+    range_m += planned_range_m(request.boats[index]);
+  }
+  bool changed =
+      std::erase_if(fleets, [&](const auto& fleet) { return !boats.contains(fleet.first); }) > 0;
+  std::optional<double> stops_per_m;
+  if (request.stops_left) stops_per_m = *request.stops_left / range_m;
+  double stops = 0;
+  for (const auto& [key, own] : boats) {
+    Fleet& fleet =
+        fleets.try_emplace(key, parameters_in(key.second, request.models.size())).first->second;
+    fleet.enrol(request, own, stops_per_m);
+    stops += fleet.stops();
+  }
+  for (auto& [key, fleet] : fleets) {
+    if (request.stops_left && stops > 0)
+      fleet.scale_stops(request.goal, *request.stops_left / stops);
+    changed = fleet.update(request) || changed;
+  }
+  return changed;
+}
+
+/// Fleets with different sensors overlap, so of each part of the water only the largest is shown.
+std::vector<BoatRegion> regions_of(const Fleets& fleets) {
+  std::map<int, const Fleet*> largest;
+  for (const auto& [key, fleet] : fleets) {
+    const Fleet*& shown = largest[key.first];
+    if (shown == nullptr || fleet.members().size() > shown->members().size()) shown = &fleet;
+  }
+  std::vector<BoatRegion> regions;
+  for (const auto& [part, fleet] : largest) {
+    for (const Member& member : fleet->members()) {
+      if (!member.boat || member.region.empty()) continue;
+      Path& places = regions.emplace_back(BoatRegion{member.name, {}}).places;
+      for (const std::size_t cell : member.region)
+        places.push_back(fleet->survey().cells().centre(cell));
+    }
+  }
+  return regions;
 }
 
 class HorizonPlanner final : public Planner {
  public:
   explicit HorizonPlanner(const Options& options)
-      : settings_{options.flag("intentional"), options.number("effort"),
-                  static_cast<std::size_t>(options.integer("joint_boats"))} {}
+      : settings_{options.flag("intentional"), options.number("effort")} {}
 
   Result<Plan> plan(const PlanRequest& request, Rng& rng) const override {
-    // The last boats of a large fleet have only small gaps left to fill.
-    constexpr std::size_t kManyReadings = 400;
-    if (request.memory != kCrowdMemory || request.samples.size() <= kManyReadings) {
-      if (request.boats.size() <= settings_.joint_boats)
-        return plan_jointly(request, settings_, rng);
-      if (routes_matter(request)) return plan_by_squads(request, settings_, rng);
-    }
-    Plan plan = fill_gaps(request, settings_.intentional, rng);
-    plan.memory = kCrowdMemory;
+    Fleets fleets = std::exchange(forecast_, {});  // A throw must not leave half an update.
+    const bool repartitioned = update(request, fleets);
+    int routes_left = kMaxRoutesPerPlan;
+    Plan plan = answer_each(request, [&](std::size_t index) -> Task {
+      const BoatView& boat = request.boats[index];
+      const std::optional<FleetKey> key = key_of(request, boat);
+      if (!key) return Retire{};
+      Fleet& fleet = fleets.at(*key);
+      return decide(request, settings_, fleet, fleet.id_of(boat.name), routes_left, rng);
+    });
+    if (repartitioned) plan.regions = regions_of(fleets);
+    forecast_ = std::move(fleets);
     return plan;
   }
 
  private:
   Settings settings_;
+  /// A cache, like the session's models. After a restart it is worked out again from the samples
+  /// and the boats, so nothing is stored, and the memory of an earlier version is passed over.
+  mutable Fleets forecast_;
 };
 
 using enum OptionSpec::Type;
@@ -49,7 +122,7 @@ const PlannerRegistry::Add kHorizon(
      .options = {{"intentional", kFlag, "false",
                   "Also use the goals that other boats are heading for"},
                  {"effort", kNumber, "1", "Scales the work done for each decision", 0.1, 100},
-                 {"joint_boats", kInteger, "12", "The largest fleet that is planned as a whole", 0,
+                 {"joint_boats", kInteger, "12", "Has no effect. Stored missions may name it", 0,
                   64}},
      .make = make_planner_from<HorizonPlanner>,
      .role = PlannerRole::kDefault});

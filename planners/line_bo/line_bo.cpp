@@ -10,6 +10,7 @@
 #include "planners/parts/acquisition.hpp"
 #include "planners/parts/fusion.hpp"
 #include "planners/parts/routing.hpp"
+#include "planners/parts/tours.hpp"
 #include "planners/parts/variance_reduction.hpp"
 #include "planners/registry.hpp"
 
@@ -134,7 +135,10 @@ class LineBo final : public Planner {
                        may_visit(request, boat, tour->second.front());
     const Point waypoint =
         keeps ? tour->second.front() : waypoint_for(request, index, acquisition, rng);
-    if (is_exhausted(waypoint)) return map_task(request, boat, parameter, step_m, tours, rng);
+    if (is_exhausted(waypoint)) {
+      tours.erase(boat.name);
+      return map_task(request, boat, parameter, step_m, rng);
+    }
 
     tours.erase(boat.name);
     const Path way = way_towards(request.water, boat.position, waypoint);

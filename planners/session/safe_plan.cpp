@@ -102,7 +102,7 @@ std::map<std::size_t, std::optional<Task>> wanted_tasks(const PlanRequest& reque
 }  // namespace
 
 CheckedPlan make_safe(const PlanRequest& request, Plan plan, Rng& rng) {
-  CheckedPlan checked{{{}, std::move(plan.memory)}};
+  CheckedPlan checked{{{}, std::move(plan.memory), std::move(plan.regions)}};
   int stops_left = request.stops_left.value_or(INT_MAX);
   auto waiting = static_cast<int>(std::ranges::count(request.boats, true, &BoatView::asking));
   const auto tasks = wanted_tasks(request, std::move(plan.assignments), checked.warnings);

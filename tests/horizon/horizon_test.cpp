@@ -4,19 +4,15 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <utility>
 
 #include "core/model/fitter.hpp"
-#include "planners/horizon/course.hpp"
 #include "tests/planners/fleet_loop.hpp"
 
 namespace flotilla::test {
 namespace {
 
-using horizon::Course;
-
 constexpr double kRangeM = 3000;
-
-Path stops_of(const Course& course) { return {course.stops().begin(), course.stops().end()}; }
 
 void launch(FleetLoop& fleet, int boats, double range_m = kRangeM, double first_rad = 1) {
   for (int boat = 0; boat < boats; ++boat) {
@@ -52,50 +48,6 @@ double squared_error(const FleetLoop& fleet, std::size_t parameter) {
     total += std::pow(mean[i] - true_values(places[i])[parameter], 2);
   }
   return total / static_cast<double>(places.size());
-}
-
-TEST(HorizonCourse, AStopOutOfRangeGoesToTheNearestPointOfTheEllipse) {
-  // Range 500 between foci 300 apart: the minor semi-axis is 200.
-  const BoatView boat{"a", {850, 100}, {1150, 100}};
-  Course course(*island_lake(), boat, {1, 500, 1}, {{980, 150}});
-  course.move_towards(Path{{1000, 500}});
-  EXPECT_LT(distance_m(course.stops()[0], {1000, 300}), 2);
-}
-
-TEST(HorizonCourse, ItsLengthIsAlwaysThatOfTheWayThroughWater) {
-  const WaterMap& water = *island_lake();
-  const BoatView boat{"a", {100, 100}, {100, 100}};
-  constexpr double kLengthM = 5000;
-  Course course(water, boat, {3, kLengthM, 1}, {{900, 900}, {1600, 200}, {1100, 200}});
-  Rng rng(1);
-  for (int move = 0; move < 100; ++move) {
-    Path wanted = stops_of(course);
-    for (Point& stop : wanted) stop = stop + unit_vector(rng.uniform(0, 7)) * 120;
-    course.move_towards(wanted);
-    double routed_m = 0;
-    for (std::size_t leg = 0; leg <= wanted.size(); ++leg) {
-      const Path path = course.leg_path(leg);
-      for (std::size_t i = 1; i < path.size(); ++i)
-        ASSERT_TRUE(water.is_clear(path[i - 1], path[i]));
-      routed_m += path_length_m(path);
-    }
-    ASSERT_NEAR(kLengthM - course.spare_m(), routed_m, 1e-6);
-    ASSERT_LT(routed_m, 1.03 * kLengthM);
-  }
-}
-
-TEST(HorizonCourse, UntanglesAllButAPinnedStop) {
-  const BoatView boat{"a", {850, 100}, {850, 100}};
-  const Path crossed{{1150, 400}, {1150, 100}, {850, 400}};
-  Course free(*island_lake(), boat, {3, 2000, 1}, crossed);
-  free.untangle();
-  EXPECT_NEAR(free.spare_m(), 800, 1e-6);
-
-  Course pinned(*island_lake(), boat, {3, 2000, 1}, crossed);
-  pinned.pin_first();
-  pinned.untangle();
-  pinned.move_towards(Path{{1000, 300}, crossed[1], crossed[2]});
-  EXPECT_EQ(pinned.stops()[0], crossed[0]);
 }
 
 TEST(Horizon, MapsBetterThanOtherPlannersWithTheSameStopsAndModel) {
@@ -150,22 +102,19 @@ TEST(Horizon, TheSurvivorCoversALostBoatsWater) {
 }
 
 TEST(Horizon, SeesOtherBoatsGoalsOnlyWhenIntentional) {
-  const auto goal_given = [](const char* intentional, int joint_boats, Point others_goal) {
+  const auto goal_given = [](const char* intentional, Point others_goal) {
     BoatView asking{"a", {1000, 300}, {1000, 300}, 1000};
     asking.asking = true;
     BoatView other{"b", {1000, 900}, {1000, 900}, 1000};
     other.task = FollowRoute{{{others_goal}}};
-    const Choice planner{
-        "horizon", {{"intentional", intentional}, {"joint_boats", std::to_string(joint_boats)}}};
+    const Choice planner{"horizon", {{"intentional", intentional}}};
     const auto session = PlanningSession::open(setup_for(planner, false)).value();
     const Plan plan = session->plan({.boats = {asking, other}, .stops_left = 3}).value().plan;
     return std::get<FollowRoute>(plan.assignments.at(0).task).waypoints.back().position;
   };
-  for (const int joint_boats : {0, 12}) {
-    const Point unaware = goal_given("false", joint_boats, {1100, 900});
-    EXPECT_EQ(goal_given("false", joint_boats, unaware), unaware);
-    EXPECT_GT(distance_m(goal_given("true", joint_boats, unaware), unaware), 50);
-  }
+  const Point unaware = goal_given("false", {1100, 900});
+  EXPECT_EQ(goal_given("false", unaware), unaware);
+  EXPECT_GT(distance_m(goal_given("true", unaware), unaware), 50);
 }
 
 TEST(Horizon, BoatsWithDifferentSensorsEachCoverTheLake) {
@@ -190,16 +139,17 @@ TEST(Horizon, BoatsWithDifferentSensorsEachCoverTheLake) {
   }
 }
 
-TEST(Horizon, ALargeFleetLeavesSmallerGapsThanChance) {
-  constexpr int kStops = 300;
-  const FleetLoop fleet = survey({"horizon"}, 30, kStops);
-  EXPECT_GT(fleet.samples.size(), 0.9 * kStops);
-  // Stops scattered evenly at random leave a mean squared gap of the area over pi times their
-  // number.
-  EXPECT_LT(fleet.gap_m(), 0.9 * std::sqrt(island_lake()->area_m2() / std::numbers::pi / kStops));
+TEST(Horizon, StopsAreNearlyEvenAtEveryFleetSize) {
+  for (const int boats : {6, 12, 13, 40}) {
+    const int stops = 10 * boats;
+    const FleetLoop fleet = survey({"horizon"}, boats, stops);
+    EXPECT_GT(fleet.samples.size(), 0.95 * stops);
+    // Hexagons leave a gap of 0.40 times the root of their area, and random stops 0.56.
+    EXPECT_LT(fleet.gap_m(), 0.5 * std::sqrt(island_lake()->area_m2() / stops)) << boats;
+  }
 }
 
-TEST(Horizon, ALargeFleetThatIsShortOfRangeIsPlannedAsWellAsASmallOne) {
+TEST(Horizon, ALargeFleetThatIsShortOfRangeLeavesSmallerGapsThanLanes) {
   const auto gap_m = [](const Choice& planner) {
     FleetLoop fleet(setup_for(planner));
     fleet.most_stops = 140;
@@ -209,10 +159,102 @@ TEST(Horizon, ALargeFleetThatIsShortOfRangeIsPlannedAsWellAsASmallOne) {
     EXPECT_THAT(fleet.samples.size(), testing::AllOf(testing::Ge(125), testing::Le(140)));
     return fleet.gap_m();
   };
-  EXPECT_LT(gap_m({"horizon"}), 1.1 * gap_m({"horizon", {{"joint_boats", "14"}}}));
+  EXPECT_LT(gap_m({"horizon"}), gap_m({"lawnmower", {{"all_stops", "true"}}}));
 }
 
-TEST(Horizon, ALargeFleetFillsEachParametersOwnGaps) {
+TEST(Horizon, StopsGatherWhereTheFieldIsRough) {
+  constexpr double kMiddleM = 1020;  // Half of the water lies on each side.
+  for (const bool rough_east : {false, true}) {
+    const auto is_rough = [&](Point place) { return (place.x > kMiddleM) == rough_east; };
+    FleetLoop fleet(setup_for({"horizon"}));
+    fleet.field = [&](Point place) {
+      std::vector<double> values = true_values(place);
+      if (is_rough(place)) values[0] += std::sin(place.x / 31) * std::sin(place.y / 43) / 2;
+      return values;
+    };
+    launch(fleet, 24);
+    fleet.run();
+    const auto rough = std::ranges::count_if(fleet.samples, is_rough, &Sample::position);
+    EXPECT_GT(static_cast<double>(rough) / static_cast<double>(fleet.samples.size()), 0.6);
+  }
+}
+
+TEST(Horizon, AJoinOrALossInALargeFleetRedrawsOnlyTheRegionsNearIt) {
+  constexpr int kBoats = 40;
+  PlanJob job;
+  for (int boat = 0; boat <= kBoats; ++boat) {
+    const Point home = island_lake()->shore_point(2 * std::numbers::pi * boat / (kBoats + 1));
+    job.boats.push_back({std::to_string(100 + boat), home, home, kRangeM});
+  }
+  const BoatView late = job.boats.back();
+  job.boats.pop_back();
+  const auto session = PlanningSession::open(setup_for({"horizon"})).value();
+  std::map<std::string, Path> known;
+  std::size_t places = 0;
+  const auto count_redrawn = [&] {
+    const std::vector<BoatRegion> regions = session->plan(job).value().plan.regions.value();
+    EXPECT_EQ(regions.size(), job.boats.size());
+    int redrawn = 0;
+    std::size_t shared = 0;
+    for (const BoatRegion& region : regions) {
+      redrawn += std::exchange(known[region.boat], region.places) == region.places ? 0 : 1;
+      shared += region.places.size();
+    }
+    if (places == 0) places = shared;
+    EXPECT_EQ(shared, places);
+    return redrawn;
+  };
+  EXPECT_EQ(count_redrawn(), kBoats);
+  EXPECT_FALSE(session->plan(job).value().plan.regions);
+  job.boats.push_back(late);
+  EXPECT_THAT(count_redrawn(), testing::AllOf(testing::Ge(2), testing::Le(7)));
+  job.boats.erase(job.boats.begin() + kBoats / 2);
+  EXPECT_THAT(count_redrawn(), testing::AllOf(testing::Ge(1), testing::Le(6)));
+}
+
+TEST(Horizon, ARestartCostsLittle) {
+  const auto gap_m = [](bool restart) {
+    FleetLoop fleet(setup_for({"horizon"}));
+    fleet.most_stops = 160;
+    launch(fleet, 8);
+    fleet.run(70);
+    if (restart) fleet.restart();
+    fleet.run();
+    EXPECT_GT(fleet.samples.size(), 150);
+    return fleet.gap_m();
+  };
+  EXPECT_LT(gap_m(true), 1.15 * gap_m(false));
+}
+
+TEST(Horizon, TakesTheOptionsAndMemoryOfTheFirstRelease) {
+  BoatView boat{"a", {1000, 300}, {1000, 300}, kRangeM};
+  boat.asking = true;
+  for (const char* memory : {"crowd", "\"a\" 2 900 200 1100.5 400\n"}) {
+    const Choice planner{"horizon", {{"joint_boats", "4"}, {"effort", "0.25"}}};
+    const auto session = PlanningSession::open(setup_for(planner)).value();
+    const CheckedPlan checked = session->plan({.boats = {boat}, .memory = memory}).value();
+    EXPECT_THAT(checked.warnings, testing::IsEmpty());
+    EXPECT_TRUE(std::holds_alternative<FollowRoute>(checked.plan.assignments.at(0).task));
+  }
+}
+
+TEST(Horizon, BoatsThatLogAlsoTurnBetweenStops) {
+  const auto track_m = [](std::optional<double> sample_every_m) {
+    PlanningSetup setup = setup_for({"horizon"});
+    setup.goal.sample_every_m = sample_every_m;
+    FleetLoop fleet(setup);
+    fleet.most_stops = 40;
+    launch(fleet, 4, 2 * kRangeM);
+    fleet.run();
+    EXPECT_THAT(fleet.samples.size(), testing::AllOf(testing::Ge(38), testing::Le(40)));
+    double total_m = 0;
+    for (const auto& [name, boat] : fleet.boats) total_m += path_length_m(boat.track);
+    return total_m;
+  };
+  EXPECT_GT(track_m(20), 1.2 * track_m(std::nullopt));
+}
+
+TEST(Horizon, ABoatFillsTheGapsOfItsOwnParameter) {
   // The east is thick with readings of the first parameter, and the west with those of the second.
   const Point start{1000, 300};
   std::vector<Sample> samples;
@@ -224,8 +266,7 @@ TEST(Horizon, ALargeFleetFillsEachParametersOwnGaps) {
     BoatView boat{"a", start, start, 3000};
     boat.asking = true;
     boat.sensors = sensors;
-    const auto session =
-        PlanningSession::open(setup_for({"horizon", {{"joint_boats", "0"}}}, false)).value();
+    const auto session = PlanningSession::open(setup_for({"horizon"}, false)).value();
     const Plan plan = session->plan({.new_samples = samples, .boats = {boat}}).value().plan;
     const Point goal = std::get<FollowRoute>(plan.assignments.at(0).task).waypoints.back().position;
     EXPECT_EQ(goal.x > start.x, sensors == 2);

@@ -80,8 +80,7 @@ void FleetLoop::advance(Boat& boat) {
   view.range_left_m -= distance_m(view.position, reached.position);
   view.position = reached.position;
   boat.track.push_back(view.position);
-  if (reached.stop)
-    samples.push_back({view.position, time_s, true_values(view.position), view.name});
+  if (reached.stop) samples.push_back({view.position, time_s, field(view.position), view.name});
   view.asking = route->waypoints.size() == 1;
   if (view.asking) return;
   route->waypoints.erase(route->waypoints.begin());

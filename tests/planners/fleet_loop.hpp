@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -44,6 +45,7 @@ class FleetLoop {
   std::map<std::string, Boat> boats;
   std::vector<Sample> samples;
   std::vector<std::string> warnings;
+  std::function<std::vector<double>(Point)> field = true_values;
   std::optional<int> most_stops;
   double time_s = 0;
 

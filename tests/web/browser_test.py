@@ -98,7 +98,9 @@ class PageTest(unittest.TestCase):
         lake = temporary_folder(self) / "lake.geojson"
         outline = rectangle(9.99, 49.995, 10.01, 50.005)
         lake.write_text(json.dumps({"type": "Polygon", "coordinates": [outline]}))
-        mission = Mission(self, "--map", str(lake), "--boats", "2", "--time-scale", "40")
+        # This planner's regions follow the boats at once, even while the mission is held.
+        fleet = ("--boats", "2", "--planner", "max-variance")
+        mission = Mission(self, "--map", str(lake), *fleet, "--time-scale", "40")
         eventually("samples", lambda: mission.status()["samples"] >= 5)
         mission.command("hold")
         self.open(mission.url)
@@ -191,6 +193,12 @@ class PageTest(unittest.TestCase):
         self.assertIn(MARKUP.replace("/", ""), names)
         self.find("#fleet-head button").click()
         eventually("the table in reverse", lambda: self.names() == names[::-1])
+        # The planner's regions stay put while the boats move, which regions round them would not.
+        pictures = set()
+        for _ in range(5):
+            self.find("#slider").send_keys(Keys.RIGHT)
+            pictures.add(self.pixels("regions"))
+        self.assertLessEqual(len(pictures), 2)
         self.find("#slider").send_keys(Keys.HOME)
         self.wait_for("#legend-layer", "No map yet")
         self.find("#play").click()

@@ -179,6 +179,12 @@ Json event_json(const pb::Event& event) {
                       event.has_trouble() ? Json(without_folders(event.trouble())) : Json()});
 }
 
+Json region_json(const pb::Region& region) {
+  Json flat = Json::array();
+  for (const float at_m : region.xy_m()) flat.push_back(tenths(at_m));
+  return Json::array({region.time_s(), region.boat(), std::move(flat)});
+}
+
 Json boat_json(const pb::Status::Boat& boat, std::size_t route_points) {
   const pb::Report& report = boat.report();
   Path route;
@@ -227,7 +233,10 @@ std::string setting_json(const Setting& setting) {
 }
 
 std::string history_json(const pb::Record& record) {
-  Json json = {{"tracks", Json::array()}, {"samples", Json::array()}, {"events", Json::array()}};
+  Json json = {{"tracks", Json::array()},
+               {"samples", Json::array()},
+               {"events", Json::array()},
+               {"regions", Json::array()}};
   const std::size_t stride = 1 + record.entries_size() / kMaxTrackPoints;
   for (const Track& track : tracks_of(record)) json["tracks"].push_back(track_json(track, stride));
   for (const pb::StoredEntry& stored : record.entries()) {
@@ -236,6 +245,7 @@ std::string history_json(const pb::Record& record) {
   for (const pb::Event& event : record.events()) {
     json["events"].push_back(event_json(event));
   }
+  for (const pb::Region& region : record.regions()) json["regions"].push_back(region_json(region));
   return text_of(json);
 }
 

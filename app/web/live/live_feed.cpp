@@ -46,7 +46,8 @@ Result<HistoryFeed::Page> HistoryFeed::from(std::size_t first, bool read_afresh)
   const std::scoped_lock lock(mutex_);
   if (read_afresh || std::chrono::steady_clock::now() >= fresh_until_) {
     const pb::Record news = FLOTILLA_TRY(database_->read_after(cursor_));
-    if (news.entries_size() + news.events_size() > 0) stretches_.push_back(history_json(news));
+    if (news.entries_size() + news.events_size() + news.regions_size() > 0)
+      stretches_.push_back(history_json(news));
     fresh_until_ = fresh_until(news.members_size());
   }
   Page page{"[", std::min(first, stretches_.size())};

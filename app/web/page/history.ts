@@ -84,10 +84,12 @@ export class History {
   readonly samples: Sample[] = [];
   /** In order of time. */
   readonly events: MissionEvent[] = [];
+  private readonly regions: Stretch["regions"] = [];
   private readonly byBoat = new Map<string, BoatHistory>();
 
   add(stretches: Stretch[]): void {
-    for (const { events, tracks, samples } of stretches) {
+    for (const { events, tracks, samples, regions } of stretches) {
+      for (const region of regions) this.regions.push(region);
       for (const [time_s, kind, boat, reason, state, trouble] of events) {
         this.events.push({ time_s, kind, boat, reason, state, trouble });
       }
@@ -108,6 +110,18 @@ export class History {
 
   eventsBy(time_s: number): number {
     return countWhile(this.events.length, (i) => this.events[i].time_s <= time_s);
+  }
+
+  /** How many changes the planner had made to its partition by then. */
+  regionChangesBy(time_s: number): number {
+    return countWhile(this.regions.length, (i) => this.regions[i][0] <= time_s);
+  }
+
+  /** The places of each boat's region after so many changes. */
+  partitionAfter(changes: number): FlatPath[] {
+    const latest = new Map<string, FlatPath>();
+    for (const [, boat, places] of this.regions.slice(0, changes)) latest.set(boat, places);
+    return [...latest.values()].filter((places) => places.length);
   }
 
   /** The last time of which anything is recorded. */

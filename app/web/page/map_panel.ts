@@ -39,7 +39,7 @@ export class MapPanel {
   private picture?: Picture;
   private lakeIsStale = true;
   private waterways: Partial<Record<"fine" | "coarse", Waterway>> = {};
-  private regions = { seeds: "", borders: new Path2D() };
+  private regions = { key: "", count: 0, borders: new Path2D() };
   private flags = new Map<Sample, string>();
 
   constructor(
@@ -85,12 +85,11 @@ export class MapPanel {
     this.lakeIsStale = false;
 
     const shown = (name: string) => find<HTMLInputElement>(`show-${name}`).checked;
-    const holders = scene.boats.filter((boat) => boat.holds_water);
-    setText(find("region-count"), holders.length ? `(${count(holders.length)})` : "");
     const regions = this.view.sheet("regions");
-    if (shown("regions") && holders.length > 1) {
-      drawRegions(regions, this.borders(holders), holders.length > CROWD);
-    }
+    this.partition(scene, shown("regions"));
+    const { count: regionCount, borders } = this.regions;
+    setText(find("region-count"), regionCount ? `(${count(regionCount)})` : "");
+    if (regionCount > 1) drawRegions(regions, borders, regionCount > CROWD);
     const sheet = this.view.sheet("fleet");
     // Zooming into a crowd brings back each boat's colour, name and whole track.
     const near =
@@ -112,16 +111,20 @@ export class MapPanel {
     find("flag-key").hidden = !flagged.length;
   }
 
-  private borders(holders: Boat[]): Path2D {
-    const seeds = holders.map(({ x, y }) => `${x},${y}`).join(" ");
-    if (seeds !== this.regions.seeds) {
-      const waterway = (this.waterways[holders.length > CROWD ? "fine" : "coarse"] ??= new Waterway(
-        this.lake,
-        holders.length > CROWD ? 100_000 : 40_000,
-      ));
-      this.regions = { seeds, borders: pathOf(regionBorders(waterway, holders), false) };
-    }
-    return this.regions.borders;
+  /** A planner that states no partition is shown with the Voronoi regions of its working boats. */
+  private partition({ history, time_s, boats }: MapScene, drawn: boolean): void {
+    const changes = history.regionChangesBy(time_s);
+    const positions = changes ? [] : boats.filter((b) => b.holds_water).map(({ x, y }) => [x, y]);
+    const key = [drawn, changes, ...positions].join(" ");
+    if (key === this.regions.key) return;
+    const regions = changes ? history.partitionAfter(changes) : positions;
+    const crowded = regions.length > CROWD;
+    const waterway = (this.waterways[crowded ? "fine" : "coarse"] ??= new Waterway(
+      this.lake,
+      crowded ? 100_000 : 40_000,
+    ));
+    const borders = drawn && regions.length > 1 ? regionBorders(waterway, regions) : [];
+    this.regions = { key, count: regions.length, borders: pathOf(borders, false) };
   }
 
   private paint({ maps, frame, parameter }: MapScene): void {

@@ -1,5 +1,4 @@
-// The Voronoi partition by way of water, for display. It is worked out here, on a grid, so that it
-// follows the time slider exactly and costs the coordinator nothing.
+// The borders of regions, each of which is the water nearest to some places, going round land.
 import { blankCanvas } from "./dom";
 import { clamp } from "./numbers";
 import type { Lake } from "./shapes";
@@ -29,7 +28,7 @@ export class Waterway {
   }
 }
 
-/** Where a straight stretch of a shortest way begins: a boat, or a turn round land. In cells. */
+/** Where a straight stretch of a shortest way begins: a place, or a turn round land. In cells. */
 interface Anchor extends Point {
   owner: number;
   way: number;
@@ -45,7 +44,7 @@ function wayTo(cell: number, anchor: Anchor, columns: number): number {
  * Dijkstra's search with buckets (Dial, 1969), in which a cell measures straight to its
  * neighbour's anchor unless land intervenes, so that borders in open water are true bisectors.
  */
-function nearestAnchors({ columns, open, cell_m, corner }: Waterway, seeds: Point[]) {
+function nearestAnchors({ columns, open, cell_m, corner }: Waterway, regions: FlatPath[]) {
   const ways = new Float64Array(open.length).fill(Infinity);
   const anchors = new Array<Anchor | undefined>(open.length).fill(undefined);
   const buckets: (number[] | undefined)[] = [];
@@ -65,10 +64,13 @@ function nearestAnchors({ columns, open, cell_m, corner }: Waterway, seeds: Poin
     return anchors[towards] !== undefined && anchors[towards].way <= anchor.way;
   };
 
-  seeds.forEach((seed, owner) => {
-    const [x, y] = [(seed.x - corner.x) / cell_m - 0.5, (seed.y - corner.y) / cell_m - 0.5];
-    const cell = Math.round(y) * columns + clamp(Math.round(x), 0, columns - 1);
-    if (open[cell]) offer(cell, { x, y, owner, way: 0 });
+  regions.forEach((places, owner) => {
+    for (let i = 0; i < places.length; i += 2) {
+      const x = (places[i] - corner.x) / cell_m - 0.5;
+      const y = (places[i + 1] - corner.y) / cell_m - 0.5;
+      const cell = Math.round(y) * columns + clamp(Math.round(x), 0, columns - 1);
+      if (open[cell]) offer(cell, { x, y, owner, way: 0 });
+    }
   });
   const neighbours = [-1, 1, -columns, columns];
   for (; bucket < buckets.length; bucket++) {
@@ -86,9 +88,9 @@ function nearestAnchors({ columns, open, cell_m, corner }: Waterway, seeds: Poin
 }
 
 /** Marching squares over the cells' centres, crossing where two boats' ways are equally long. */
-export function regionBorders(waterway: Waterway, seeds: Point[]): FlatPath[] {
+export function regionBorders(waterway: Waterway, regions: FlatPath[]): FlatPath[] {
   const { columns, cell_m, corner } = waterway;
-  const anchors = nearestAnchors(waterway, seeds);
+  const anchors = nearestAnchors(waterway, regions);
   const crossing = (from: number, across: number, up: number): FlatPath | undefined => {
     const to = from + across + up * columns;
     const [near, far] = [anchors[from], anchors[to]];

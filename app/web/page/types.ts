@@ -60,6 +60,8 @@ export interface Stretch {
     state: string | null,
     trouble: string | null,
   ][];
+  /** Changes to the planner's partition, in order. A boat with no places has no region. */
+  regions: [time_s: number, boat: string, places: FlatPath][];
 }
 
 export interface Grid {

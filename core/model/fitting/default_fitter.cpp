@@ -47,7 +47,12 @@ void remove_warp_bias(const gp::Readings& readings, Fit& fit) {
   const auto some = Eigen::seq(0, Eigen::last, 1 + readings.size() / kMaxResiduals);
   const gp::Matrix inputs = readings.inputs(Eigen::all, some);
   gp::Row fitted(inputs.cols());
-  fit.joint_process()->predict(inputs, fitted.data(), nullptr);
+  // The tiles' overview is too smooth for this: its misses would pass for a bias.
+  if (fit.tiles) {
+    fit.tiles->predict(inputs, fitted.data(), nullptr);
+  } else {
+    fit.process->predict(inputs, fitted.data(), nullptr);
+  }
   fit.warp.remove_bias(readings.values(some), fitted);
 }
 

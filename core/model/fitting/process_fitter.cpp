@@ -66,6 +66,18 @@ double shortest_length_m(const gp::Kernel& kernel, const FeatureRows& rows) {
   return shortest_m;
 }
 
+/// A mission has several fitters, and a sweep many missions, on one map: the latest is kept.
+std::shared_ptr<const Shoreline> shoreline_of(const std::shared_ptr<const WaterMap>& water) {
+  static std::mutex mutex;
+  static std::weak_ptr<const WaterMap> latest_water;
+  static std::shared_ptr<const Shoreline> latest;
+  if (const std::scoped_lock lock(mutex); latest_water.lock() == water) return latest;
+  auto shoreline = std::make_shared<const Shoreline>(water);
+  const std::scoped_lock lock(mutex);
+  latest_water = water;
+  return latest = std::move(shoreline);
+}
+
 }  // namespace
 
 std::vector<OptionSpec> ProcessFitter::common_option_specs() {
@@ -76,7 +88,7 @@ std::vector<OptionSpec> ProcessFitter::common_option_specs() {
 }
 
 const std::shared_ptr<const Shoreline>& ProcessFitter::shoreline() const {
-  std::call_once(analysed_, [&] { shoreline_ = std::make_shared<Shoreline>(water_); });
+  std::call_once(analysed_, [&] { shoreline_ = shoreline_of(water_); });
   return shoreline_;
 }
 
