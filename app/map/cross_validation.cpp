@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "app/map/readings.hpp"
 #include "core/parallel.hpp"
+#include "core/quantile.hpp"
 #include "core/rng.hpp"
 
 namespace flotilla::mapping {
@@ -16,6 +16,20 @@ constexpr std::size_t kLeastSamples = 5;
 constexpr std::size_t kBlocksPerFold = 4;
 constexpr std::size_t kMostTrainingRowsScored = 500;
 constexpr int kRepeatsAtOnce = 16;  // Enough to fill the cores, and few enough to bound memory.
+
+/// Whether each place is much nearer to the next than to others. Sites that were merely numbered
+/// along a field are somewhat so, and have no times.
+bool is_track(std::span<const Point> places, bool has_times) {
+  constexpr std::size_t kMaxSteps = 2000;
+  std::vector<double> steps_m;
+  std::vector<double> spans_m;
+  Rng rng(0);
+  for (std::size_t i = 1; i < places.size(); i += 1 + places.size() / kMaxSteps) {
+    steps_m.push_back(distance_m(places[i], places[i - 1]));
+    spans_m.push_back(distance_m(places[i], places[rng.below(places.size())]));
+  }
+  return median(steps_m) <= median(spans_m) * (has_times ? 0.3 : 0.07);
+}
 
 /// With more rows, the score depends less on the draw, and each fit costs far more.
 int default_repeats(std::size_t count) {

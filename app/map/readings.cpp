@@ -5,10 +5,9 @@
 #include <set>
 
 #include "app/config/censored.hpp"
-#include "core/quantile.hpp"
-#include "core/rng.hpp"
 #include "drivers/table/columns.hpp"
 #include "drivers/table/text.hpp"
+#include "drivers/table/time/times.hpp"
 
 namespace flotilla::mapping {
 namespace {
@@ -83,6 +82,17 @@ struct Sequence {
     }
   }
 
+  /// Whether a logger wrote them. People with a bottle take longer.
+  [[nodiscard]] bool is_log() const {
+    constexpr double kMaxLoggerStepS = 120;
+    std::size_t quick_steps = 0;
+    for (std::size_t i = 1; i < samples.size(); ++i)
+      quick_steps += samples[i].time_s - samples[i - 1].time_s <= kMaxLoggerStepS ? 1 : 0;
+    // Rows with a date and no time of day all fall at one moment.
+    const bool ticks = std::fmod(samples.back().time_s, table::kDayS) > 0;
+    return has_times && ticks && 2 * quick_steps > samples.size();
+  }
+
   std::vector<Row*> rows;
   std::vector<Sample> samples;
   bool has_times = false;
@@ -136,28 +146,15 @@ Result<std::vector<ParameterTraits>> value_traits(const MapRequest& request, Sam
   return all;
 }
 
-bool is_track(std::span<const Point> places, bool has_times) {
-  constexpr std::size_t kMaxSteps = 2000;
-  std::vector<double> steps_m;
-  std::vector<double> spans_m;
-  Rng rng(0);
-  for (std::size_t i = 1; i < places.size(); i += 1 + places.size() / kMaxSteps) {
-    steps_m.push_back(distance_m(places[i], places[i - 1]));
-    spans_m.push_back(distance_m(places[i], places[rng.below(places.size())]));
-  }
-  return median(steps_m) <= median(spans_m) * (has_times ? 0.3 : 0.07);
-}
-
 void screen_survey(const MapRequest& request, Survey& survey) {
   SampleRows& table = survey.samples;
   survey.calibrations.resize(table.value_names.size());
   const bool has_sources = std::ranges::any_of(
       table.rows, [&](const Row& row) { return row.sample.source != table.rows[0].sample.source; });
   // Screening knows places and times, and would take a change with depth for a fault.
-  if (!request.screening || request.has_depth ||
-      !(has_sources || is_track(positions_of(table), survey.has_times)))
-    return;
+  if (!request.screening || request.has_depth || !(has_sources || survey.has_times)) return;
   const Sequence sequence(table);
+  if (!has_sources && !sequence.is_log()) return;
   std::vector<SkippedRow> flagged;
   for (std::size_t value = 0; value < table.value_names.size(); ++value) {
     Screening screening = screen_readings(sequence.samples, value,

@@ -16,10 +16,6 @@ Result<SampleRows> read_rows(const SampleFile& file, const std::string& sensor);
 /// "<5".
 Result<std::vector<ParameterTraits>> value_traits(const MapRequest& request, SampleRows& samples);
 
-/// Whether each place is much nearer to the next than to others. Sites that were merely numbered
-/// along a field are somewhat so, and have no times.
-bool is_track(std::span<const Point> places, bool has_times);
-
 /// Takes out the readings of stuck or spiking sensors, and corrects offsets, drift and lag. A table
 /// of spot samples from one source is left as it is, since its extremes are likely to be real.
 void screen_survey(const MapRequest& request, Survey& survey);

@@ -1,4 +1,4 @@
-# Kriges the column z of SAMPLES at the rows of TARGETS, and writes one prediction a line.
+# Kriges the column v of SAMPLES at the rows of TARGETS, and writes one prediction a line.
 # Usage: Rscript krige.R FORMULA SAMPLES.csv TARGETS.csv OUT [SAMPLES.csv TARGETS.csv OUT ...]
 suppressMessages(library(gstat))
 

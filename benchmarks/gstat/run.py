@@ -60,14 +60,17 @@ class Field:
 
     def write(self, file: Path, places: Array, values: Array) -> None:
         table = np.column_stack([places, self.land.query(places)[0], values])
-        np.savetxt(file, table, "%.10g", ",", header="x,y,shore,z", comments="")
+        np.savetxt(file, table, "%.10g", ",", header="x,y,shore,v", comments="")
 
     def read_map(self, file: Path) -> Array:
         raster = gdal.Open(str(file))
         west, width, _, north, _, height = raster.GetGeoTransform()
         x, y = transform(self.places, self.crs, raster.GetProjection()).T
-        cells = raster.GetRasterBand(1).ReadAsArray()
-        return np.array(cells[((y - north) // height).astype(int), ((x - west) // width).astype(int)])
+        band = raster.GetRasterBand(1)
+        cells = band.ReadAsArray()[
+            ((y - north) // height).astype(int), ((x - west) // width).astype(int)
+        ]
+        return np.where(cells == band.GetNoDataValue(), np.nan, cells)
 
 
 def krige(formula: str, folders: list[Path]) -> list[Array]:
@@ -78,7 +81,7 @@ def krige(formula: str, folders: list[Path]) -> list[Array]:
 
 def survey(program: Path, field: Field, logging: bool, seed: int, folder: Path) -> Array:
     """Runs a mission, writes gstat's inputs, and returns Flotilla's map at the scored places."""
-    settings = ["fleet.boats=3", "parameters=[{name='z'}]"]
+    settings = ["fleet.boats=3", "parameters=[{name='v'}]"]
     if logging:
         settings.append(f"fleet.sample_every_m={field.size_m / READINGS_PER_LAKE_WIDTH}")
     command = [str(program), "run", "--truth", str(field.file), "--seed", str(seed)]
@@ -86,9 +89,9 @@ def survey(program: Path, field: Field, logging: bool, seed: int, folder: Path) 
     subprocess.run([*command, "--out", folder, "--overwrite"], check=True, capture_output=True)
     samples = np.genfromtxt(folder / "samples.csv", delimiter=",", names=True)
     places = transform(np.column_stack([samples["lon"], samples["lat"]]), "EPSG:4326", field.crs)
-    field.write(folder / "known.csv", places, samples["z"])
+    field.write(folder / "known.csv", places, samples["v"])
     field.write(folder / "wanted.csv", field.places, field.truth)
-    return field.read_map(folder / "maps/z.tif")
+    return field.read_map(folder / "maps/v.tif")
 
 
 def compare_fields(program: Path, data: Path, seeds: range, out: Path) -> None:
@@ -100,7 +103,8 @@ def compare_fields(program: Path, data: Path, seeds: range, out: Path) -> None:
         for logging in (False, True):
             folders = [out / f"{name}-{'logs' if logging else 'stops'}-{seed}" for seed in seeds]
             maps = [survey(program, field, logging, *job) for job in zip(seeds, folders)]
-            squares = (np.array([maps, krige("z ~ shore", folders)]) - field.truth) ** 2
+            squares = (np.array([maps, krige("v ~ shore", folders)]) - field.truth) ** 2
+            squares[:, np.isnan(squares[0])] = np.nan  # Ponds left empty count for neither.
             errors = np.nanmean(squares, axis=2) / field.truth.var()
             ours, theirs = np.exp(np.log(errors).mean(axis=1))
             print(f" {ours:.3f} ({theirs:.3f}), {ours / theirs:.2f} |", end="", flush=True)
@@ -116,13 +120,13 @@ def compare_points(program: Path, data: Path, out: Path) -> None:
             rows = np.genfromtxt(data / "points" / f"{name}_{part}.csv", delimiter=",", names=True)
             rows.dtype.names = tuple(key.lower() for key in rows.dtype.names)
             table = np.column_stack([rows["x"], rows["y"], rows[column.lower()]])
-            np.savetxt(folder / file, table, "%.10g", ",", header="x,y,z", comments="")
-        command = [str(program), "map", str(folder / "known.csv"), "--value", "z", "--crs", "local"]
+            np.savetxt(folder / file, table, "%.10g", ",", header="x,y,v", comments="")
+        command = [str(program), "map", str(folder / "known.csv"), "--value", "v", "--crs", "local"]
         command += ["--predict", str(folder / "wanted.csv"), "--cv", "none", "--out", str(folder)]
         subprocess.run(command, check=True, capture_output=True)
         assert json.loads((folder / "summary.json").read_text())["rows_skipped"] == 0
         ours = np.genfromtxt(folder / "predictions.csv", delimiter=",", names=True)
-        misses = np.array([ours["z_mean"], *krige("z ~ 1", [folder])]) - ours["z"]
+        misses = np.array([ours["v_mean"], *krige("v ~ 1", [folder])]) - ours["v"]
         print("| {} | {:.1f} | {:.1f} |".format(name, *np.sqrt((misses**2).mean(axis=1))))
 
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/model/adjustments/adjusted_model.hpp"
+#include "core/point_index.hpp"
 
 namespace flotilla {
 namespace {
@@ -45,6 +46,32 @@ class SystematicError final : public Adjustment {
 
  private:
   double sd_;
+};
+
+class NonDetects final : public Adjustment {
+ public:
+  NonDetects(double limit, const Path& below, const Path& above)
+      : limit_(limit), below_(below), above_(above) {}
+
+  void apply(const ModelInputs& inputs, Prediction& prediction) const override {
+    // So that the map has no step, the cap sets in over this share of the way between readings.
+    constexpr double kBlend = 0.1;
+    for (std::size_t i = 0; i < prediction.mean.size(); ++i) {
+      if (!(prediction.mean[i] > limit_)) continue;
+      const double below_m = below_.nearest(inputs.positions[i]).distance_m();
+      const double above_m = above_.nearest(inputs.positions[i]).distance_m();
+      if (!(below_m < above_m)) continue;
+      const double weight = std::min((1 - below_m / above_m) / (2 * kBlend), 1.0);
+      const double cut = weight * (prediction.mean[i] - limit_);
+      prediction.mean[i] -= cut;
+      if (!prediction.sd.empty()) prediction.sd[i] = std::hypot(prediction.sd[i], cut);
+    }
+  }
+
+ private:
+  double limit_;
+  PointIndex below_;
+  PointIndex above_;
 };
 
 class ReadingsRange final : public Adjustment {
@@ -104,6 +131,21 @@ std::shared_ptr<const Model> within_stated_bounds(std::shared_ptr<const Model> m
 
 std::shared_ptr<const Model> with_systematic_error(std::shared_ptr<const Model> model, double sd) {
   return sd > 0 ? adjusted(std::move(model), std::make_shared<SystematicError>(sd)) : model;
+}
+
+std::shared_ptr<const Model> below_limit_by_non_detects(std::shared_ptr<const Model> model,
+                                                        const Observations& observations) {
+  const double limit = observations.traits.detection_limit;
+  if (limit == 0) return model;
+  Path below;
+  Path above;
+  for (std::size_t i = 0; i < observations.values.size(); ++i) {
+    const Point position = observations.inputs.positions[i];
+    if (std::isfinite(observations.values[i] + dot(position, position)))
+      (observations.values[i] < limit ? below : above).push_back(position);
+  }
+  if (below.empty()) return model;
+  return adjusted(std::move(model), std::make_shared<NonDetects>(limit, below, above));
 }
 
 std::shared_ptr<const Model> near_the_readings(std::shared_ptr<const Model> model,

@@ -92,10 +92,9 @@ std::shared_ptr<const Model> DefaultFitter::fit_scalar(const Observations& obser
   // A peak is drawn by position alone, so it cannot stand for a reading at one time or depth.
   const bool by_position = options().flag("position") && !options().flag("time") &&
                            observations.inputs.covariates.empty();
-  return near_the_readings(by_position
-                               ? fit_with_hot_spots(observations, fit_field, previous == nullptr)
-                               : fit_field(observations),
-                           observations);
+  if (!by_position) return near_the_readings(fit_field(observations), observations);
+  const auto model = fit_with_hot_spots(observations, fit_field, previous == nullptr);
+  return below_limit_by_non_detects(near_the_readings(model, observations), observations);
 }
 
 void DefaultFitter::train(TrainingSet training, Fit& fit) const {

@@ -99,7 +99,7 @@ gp::KernelSpace sum_of_terms(const FeatureRows& rows, KernelScales scales) {
   for (const std::size_t row : rows.covariates)
     add_length_hyperparameter(space, all, {row}, {{}, 0.1, -4, 6});
   // A lender's field lies a short way off along an axis of its own: the nearer, the more alike.
-  set_length(space, all, rows.lenders, 4);
+  set_length(space, all, rows.lenders, 2);
   for (const std::size_t row : rows.lenders)
     add_length_hyperparameter(space, all, {row}, {{}, 1, -3, 4});
   add_length_hyperparameter(space, {kRough}, rows.lenders, {{}, 1, -3, 4});

@@ -23,8 +23,9 @@ constexpr double kMinBorrowedShare = 0.25;
 constexpr std::size_t kMaxTestedReadings = 64;
 constexpr std::size_t kMaxLenders = 3;
 constexpr double kGrowthBetweenTests = 1.2;
-/// Two unrelated smooth fields gain up to about 3 by chance.
-constexpr double kMinEvidenceNats = 4;
+/// Odds of about 3 to 1. A chance relation costs little, since the fit then learns how alike the
+/// two fields are. benchmarks/models/borrowing.py measures both sides.
+constexpr double kMinEvidenceNats = 1;
 constexpr std::array kCorrelations{0.8, 0.93, 0.985};
 /// Of each parameter's unknown mean, in standardised values.
 constexpr double kLevelVariance = 10;

@@ -23,6 +23,7 @@ constexpr double kMinPassingExtent = 1;
 constexpr double kMinCorroboratedShare = 0.3;
 /// Of the survey's duration. Biases that begin as close together have one cause, not in the water.
 constexpr double kSameOnsetShare = 0.08;
+constexpr int kMinOwnCrossings = 3;
 
 class BiasCheck {
  public:
@@ -57,6 +58,8 @@ class BiasCheck {
     if (compared < 2) return false;
     if (!whole && corroborated >= kMinCorroboratedShare * judged && corroborated >= contradicted)
       return false;
+    // A sensor that is alone must disagree with itself where its track crosses.
+    if (pooled_.starts.size() == 2) return contradicted >= kMinOwnCrossings;
     const bool lasts = last + 1 == pooled_.starts[bias.track + 1];
     return contradicted > 0 || extent_m > (lasts ? kMinExtent : kMinPassingExtent) * radius_m_;
   }

@@ -120,6 +120,17 @@ bool is_repeat(const Reading& before, const Reading& reading) {
   return reading.value == before.value && reading.position != before.position && reading.value != 0;
 }
 
+/// Whether a repeat is nothing unusual for the sensor.
+bool is_coarse(const Track& track) {
+  constexpr int kMinRuns = 4;
+  int runs = 0;
+  for (std::size_t i = 1; i < track.size(); ++i)
+    runs += is_repeat(track[i - 1], track[i]) && (i == 1 || track[i - 2].value != track[i].value)
+                ? 1
+                : 0;
+  return runs >= kMinRuns;
+}
+
 /// Every such episode has a leap or a repeat, so most sound surveys are spared the search.
 bool is_suspect(std::span<const Track> tracks, const RobustScales& scales) {
   const double leap = std::max(scales.spread, 3 * scales.step);
@@ -144,7 +155,7 @@ FaultyEpisodes find_episodes(std::span<const Track> tracks, const RobustScales& 
   });
   for (const Misfit& misfit : misfits) {
     if (misfit.place > 0 && is_repeat((*misfit.track)[misfit.place - 1], misfit.reading()) &&
-        std::abs(misfit.excess) > 3 * scales.resolution) {
+        std::abs(misfit.excess) > 3 * scales.resolution && !is_coarse(*misfit.track)) {
       faulty.stuck.push_back(misfit.reading().sample);
     }
   }

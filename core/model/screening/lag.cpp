@@ -10,7 +10,7 @@ namespace {
 
 /// A sensor settles between readings that are further apart than this.
 constexpr double kMaxPeriodS = 60;
-constexpr double kMaxLagS = 300;
+constexpr double kMaxLagS = 150;
 constexpr std::size_t kMinReadings = 20;
 /// Of the lag to the length of its track.
 constexpr double kMaxLagShare = 0.1;
@@ -104,10 +104,13 @@ std::vector<Lag> find_lags(std::span<const Track> tracks,
     }
   };
   improve(0, tracks.size());
-  if (tracks.size() == 1) return lags;
-  evidence(lags);
-  judges = {*std::ranges::max_element(judges, {}, &ReferenceField::log_evidence)};
-  for (std::size_t t = 0; t < tracks.size(); ++t) improve(t, t + 1);
+  if (tracks.size() > 1) {
+    evidence(lags);
+    judges = {*std::ranges::max_element(judges, {}, &ReferenceField::log_evidence)};
+    for (std::size_t t = 0; t < tracks.size(); ++t) improve(t, t + 1);
+  }
+  // A fit that runs to the end of the range is of something else, such as a sonde warming up.
+  for (Lag& lag : lags) lag = lag.seconds < tried.back().seconds ? lag : Lag{};
   return lags;
 }
 

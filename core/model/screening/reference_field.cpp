@@ -17,6 +17,8 @@ constexpr double kReadingPenaltyNats = 2;
 /// In ranking runs, each counts as this many readings longer, so that a fault is taken whole.
 constexpr double kRunOverhead = 3;
 constexpr double kMinMahalanobis = 1e-12;
+/// The level is all but free, even where a fault explains nearly all of the readings' spread.
+constexpr double kLevelVariance = 1e4;
 
 }  // namespace
 
@@ -35,7 +37,8 @@ PooledReadings::PooledReadings(std::span<const Track> tracks, const RobustScales
 gp::Kernel reference_kernel(gp::Family family, double length_m, double noise_variance,
                             double duration_s) {
   const double weight = std::pow(length_m, -2);
-  return {{{family, 1, 1, {weight, weight, std::pow(duration_s, -2)}}}, noise_variance, 1};
+  return {
+      {{family, 1, 1, {weight, weight, std::pow(duration_s, -2)}}}, noise_variance, kLevelVariance};
 }
 
 ReferenceField::ReferenceField(const gp::Kernel& kernel, const gp::Readings& readings)

@@ -25,6 +25,10 @@ constexpr double kMaxRepeatChance = 0.2;
 constexpr double kMaxExpectedRuns = 0.05;
 /// A coarse sensor's run is checked against others once it is this many times the usual length.
 constexpr double kMinRunRatio = 5;
+// A brief hold: its length and its legs in radii of the survey, and its error in field deviations.
+constexpr double kMaxHoldRadii = 0.75;
+constexpr double kMaxDenseLegRadii = 0.06;
+constexpr double kMaxHoldErrorShare = 0.5;
 
 /// Consecutive equal readings.
 struct Run {
@@ -59,6 +63,16 @@ bool ends_in_a_leap(const Run& run, const RobustScales& scales) {
   };
   return change((*run.track)[run.first - 1], run.at(0)) < kMaxUsualStepZ &&
          change(run.at(run.repeats), run.at(run.repeats + 1)) > kMinLeapZ;
+}
+
+/// A dense log often holds a value for a few readings, and carries on from about there.
+bool is_brief_hold(const Run& run, const RobustScales& scales) {
+  if (run.first + run.repeats + 1 == run.track->size()) return false;
+  double length_m = 0;
+  for (std::size_t i = 0; i < run.repeats; ++i)
+    length_m += distance_m(run.at(i).position, run.at(i + 1).position);
+  return length_m < std::min(kMaxHoldRadii, kMaxDenseLegRadii * run.repeats) * scales.radius_m &&
+         std::abs(run.at(run.repeats + 1).value - run.value()) < kMaxHoldErrorShare * scales.spread;
 }
 
 /// Finds other readings made at about the same places as a run's.
@@ -121,7 +135,7 @@ std::vector<std::size_t> find_stuck(std::span<const Track> tracks, const RobustS
   std::vector<std::size_t> stuck;
   std::optional<Neighbours> neighbours;
   for (const Run& run : runs) {
-    if (run.repeats < 2) continue;
+    if (run.repeats < 2 || is_brief_hold(run, scales)) continue;
     const bool may_be_a_limit = run.value() == 0 || runs_with_value[run.value()] > 1;
     const bool moved = run.at(1).position != run.at(run.repeats).position;
     bool is_stuck = !may_be_a_limit && (moved || run.repeats > 4) &&
