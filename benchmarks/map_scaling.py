@@ -8,6 +8,7 @@ import os
 import random
 import subprocess
 import tempfile
+from datetime import datetime, timedelta
 from pathlib import Path
 
 
@@ -15,13 +16,15 @@ def write_log(file: Path, rows: int) -> None:
     """A boat sweeps 2 km by 2 km in 40 lanes, over a smooth field with noise."""
     noise = random.Random(1)
     with file.open("w") as log:
-        log.write("lon,lat,value\n")
+        log.write("time,lon,lat,value\n")
         for row in range(rows):
             north = row / rows
             east = (math.sin(40 * math.pi * north) + 1) / 2
             value = math.sin(6 * east) * math.cos(9 * north) + 0.3 * math.sin(30 * east * north)
             value += noise.gauss(0, 0.05)
-            log.write(f"{10 + 0.028 * east:.7f},{50 + 0.018 * north:.7f},{value:.4f}\n")
+            when = datetime(2024, 5, 1) + timedelta(seconds=row)
+            place = f"{10 + 0.028 * east:.7f},{50 + 0.018 * north:.7f}"
+            log.write(f"{when.isoformat()},{place},{value:.4f}\n")
 
 
 def measure(program: Path, folder: Path, rows: int) -> float:

@@ -173,8 +173,10 @@ Result<Geography> load_geography(const pb::Mission& mission) {
       FLOTILLA_TRY(in_context(file.empty() ? "map" : file, WaterMap::build(std::move(spec))));
   auto truth = std::make_shared<std::vector<Raster>>();
   if (mission.truth().has_file()) {
-    const BandChoice choice{mission.truth().over_time(),
-                            mission.parameters().empty() ? "" : mission.parameters(0).name()};
+    const BandChoice choice{
+        .over_time = mission.truth().over_time(),
+        .variable = mission.parameters().empty() ? "" : mission.parameters(0).name(),
+        .keeps_pixels = true};
     *truth = FLOTILLA_TRY(read_bands(mission.truth().file(), water->spec(), map.crs(), choice));
   }
   Geography geography{SurveyArea::of_water(water), truth};

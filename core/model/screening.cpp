@@ -24,8 +24,13 @@ constexpr double kGrowthBetweenCalibrations = 1.5;
 /// The tracks of the readings that have no flag so far.
 class Sieve {
  public:
-  Sieve(std::vector<Track> tracks, std::vector<ReadingFlag> flags)
-      : all_(tracks), tracks_(std::move(tracks)), scales_(tracks_), flags_(std::move(flags)) {}
+  /// The field's spread is taken to be at least `min_spread`.
+  Sieve(std::vector<Track> tracks, std::vector<ReadingFlag> flags, double min_spread = 0)
+      : all_(tracks),
+        tracks_(std::move(tracks)),
+        min_spread_(min_spread),
+        scales_(measure()),
+        flags_(std::move(flags)) {}
 
   [[nodiscard]] const std::vector<Track>& tracks() const { return tracks_; }
   [[nodiscard]] const RobustScales& scales() const { return scales_; }
@@ -37,7 +42,7 @@ class Sieve {
     for (const std::size_t sample : samples) flags_[sample] = flag;
     for (Track& track : tracks_)
       std::erase_if(track, [&](const auto& reading) { return flags_[reading.sample] == flag; });
-    scales_ = RobustScales(tracks_);
+    scales_ = measure();
     return true;
   }
 
@@ -54,8 +59,15 @@ class Sieve {
   }
 
  private:
+  [[nodiscard]] RobustScales measure() const {
+    RobustScales scales(tracks_);
+    scales.spread = std::max(scales.spread, min_spread_);
+    return scales;
+  }
+
   std::vector<Track> all_;
   std::vector<Track> tracks_;
+  double min_spread_;
   RobustScales scales_;
   std::vector<ReadingFlag> flags_;
 };
@@ -139,7 +151,8 @@ Screening screen_readings(std::span<const Sample> samples, std::size_t parameter
   }
   if (!result.calibration.errors.empty()) {  // What seemed a spike may have been part of an error.
     screening::correct(result.calibration.errors, sources, sieve.flags(), tracks);
-    sieve = Sieve(tracks, result.flags);
+    // A reading must stand out by more than the corrections may be wrong.
+    sieve = Sieve(tracks, result.flags, result.calibration.systematic_sd);
     sieve.flag_spikes();
   }
   const screening::FaultyEpisodes episodes =

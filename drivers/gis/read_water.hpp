@@ -29,10 +29,12 @@ Result<WaterSpec> read_water(const WaterFiles& files);
 /// latitude and longitude are swapped.
 bool looks_swapped(LonLat place);
 
-/// Which bands a NetCDF grid has: each variable at its first time, or one variable at every time.
+/// How to read bands. A NetCDF grid has each variable at its first time, or one at every time.
 struct BandChoice {
   bool over_time = false;
   std::string variable = {};  ///< The one to follow, if the file has several.
+  /// Whether cells take the nearest pixel's value. Interpolating would smooth a speckled raster.
+  bool keeps_pixels = false;
 };
 
 /// Every band of a raster, resampled into the water's local frame at about its own resolution.
