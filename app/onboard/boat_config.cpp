@@ -8,6 +8,7 @@
 #include "app/shell/settings.hpp"
 #include "core/options.hpp"
 #include "core/water/local_frame.hpp"
+#include "drivers/sensors/compensation.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/faults.hpp"
 #include "messages/mission_settings.hpp"
@@ -70,6 +71,8 @@ Result<BoatConfig> open_devices(pb::BoatFile boat, const Clock& clock) {
                                           open_sensor(settings, clock, subscribe)));
     config.sensors.push_back(std::move(sensor));
   }
+  config.thermometer = FLOTILLA_TRY(in_context(
+      "water_temperature", connect_thermometer(config.sensors, boat.water_temperature())));
   return config;
 }
 

@@ -19,6 +19,8 @@ struct BoatConfig {
   pb::BoatFile file;
   std::unique_ptr<mavlink::Autopilot> autopilot;
   std::vector<std::shared_ptr<RealSensor>> sensors;
+  /// The one of them whose temperature the EZO circuits are compensated with, if any.
+  std::shared_ptr<RealSensor> thermometer = {};
 };
 
 Result<BoatConfig> read_boat_config(const std::filesystem::path& file, const Clock& clock);
@@ -30,6 +32,7 @@ struct MissionBinding {
   LonLat origin;
   double speed_mps = 0;
   mavlink::RangeGauge::Setup range;
+  double current_mps = 0;          ///< The most that the mission expects.
   std::optional<Point> home = {};  ///< None if it is wherever the boat is launched.
   /// By sensor name, the mission's parameters that it measures. Sensors of no use are left out.
   std::map<std::string, std::uint64_t> parameters = {};

@@ -57,7 +57,8 @@ Result<pb::MissionSpec> reach_shore(LiveProcess& process, const pb::BoatFile& bo
 
 /// Listens until the autopilot has told all that it will, and each sensor has an outcome.
 std::vector<Result<Readings>> listen_to_devices(const BoatConfig& config, double wait_s) {
-  constexpr double kLeastS = 3;  // Long enough for a second vehicle or station to show.
+  constexpr double kLeastS =
+      4;  // Long enough for signing, or a second vehicle or station, to show.
   mavlink::Autopilot& autopilot = *config.autopilot;
   const Telemetry& telemetry = autopilot.telemetry();
   const auto listen_until = [&](const auto& done) {
@@ -66,7 +67,8 @@ std::vector<Result<Readings>> listen_to_devices(const BoatConfig& config, double
   };
   listen_until([&, started_s = autopilot.monotonic_s()] {
     const double spent_s = autopilot.monotonic_s() - started_s;
-    const bool told_all = !autopilot.has_port() || (telemetry.fix() && telemetry.failsafe());
+    const bool told_all =
+        !autopilot.has_port() || (telemetry.fix() && telemetry.parameters().are_told());
     return spent_s > wait_s || (spent_s > kLeastS && told_all);
   });
 
@@ -97,8 +99,9 @@ Finding gps_finding(const Telemetry& telemetry, bool dead_reckoning) {
 }
 
 Finding arrival_finding(const mavlink::Autopilot& autopilot) {
+  FLOTILLA_TRY(autopilot.telemetry().parameters().guidance());
   const double ours_m = autopilot.settings().arrival_radius_m();
-  const auto theirs_m = autopilot.telemetry().parameter("WP_RADIUS");
+  const auto theirs_m = autopilot.telemetry().parameters().find("WP_RADIUS");
   if (!theirs_m) return failed("the autopilot has not told WP_RADIUS; check the line to it");
   if (*theirs_m >= ours_m) {
     return failed("the boat would stop short; set WP_RADIUS, now {:g}, below {:g}", *theirs_m,
@@ -107,15 +110,60 @@ Finding arrival_finding(const mavlink::Autopilot& autopilot) {
   return fmt::format("within {:g} m of a goal", ours_m);
 }
 
-void check_autopilot(const mavlink::Autopilot& autopilot, Checklist& list) {
-  const Telemetry& telemetry = autopilot.telemetry();
-  list.add("gps", gps_finding(telemetry, autopilot.settings().dead_reckoning()));
-  if (const auto failsafe = telemetry.failsafe();
+void check_failsafes(const mavlink::Autopilot& autopilot, Checklist& list) {
+  const mavlink::Parameters& parameters = autopilot.telemetry().parameters();
+  if (const auto failsafe = autopilot.telemetry().failsafe();
       failsafe || autopilot.settings().require_failsafe()) {
     list.add("failsafe", failsafe.map([] { return "it stops the boat if this program dies"; }));
   } else {
-    Checklist::note("failsafe", failsafe.error().message);
+    Checklist::note("failsafe",
+                    "it does not watch this program; if that dies, the boat keeps station at its "
+                    "last goal, a few seconds ahead");
   }
+  if (parameters.failsafe_drifts()) {
+    Checklist::note("failsafe",
+                    "it may leave the boat drifting; FS_ACTION 6 (Loiter) keeps station, where the "
+                    "firmware has it");
+  }
+  if (parameters.find("FS_EKF_ACTION") == 1) {
+    Checklist::note("failsafe",
+                    "a few seconds without GPS leave the boat drifting in HOLD until someone "
+                    "selects GUIDED; with FS_EKF_ACTION 2 it carries on by itself");
+  }
+}
+
+/// How far the boat may have to go from where it is.
+double reach_m(const MissionBinding& binding, LonLat fix) {
+  const Point place = to_local(binding.origin, fix);
+  const Workspace& water = *binding.workspace;
+  double farthest_m = 0;
+  for (const Point corner : water.navigable_parts()[water.part_of(place)].outer)
+    farthest_m = std::max(farthest_m, distance_m(place, corner));
+  return std::min(farthest_m + water.margin_m(), binding.range.budget_m);
+}
+
+void check_room(const mavlink::Autopilot& autopilot, const MissionBinding& binding,
+                Checklist& list) {
+  const mavlink::Parameters& parameters = autopilot.telemetry().parameters();
+  const double margin_m = binding.workspace->margin_m();
+  list.add(
+      "margin",
+      parameters.margin_m(autopilot.settings(), {binding.speed_mps, binding.current_mps, margin_m})
+          .map([&](double least_m) {
+            return fmt::format("{:g} m, of which the boat needs {:g} m at {:g} m/s", margin_m,
+                               least_m, binding.speed_mps);
+          }));
+  const auto fix = autopilot.telemetry().fix();
+  if (!fix || parameters.find("FENCE_ENABLE").value_or(0) == 0) return;
+  list.add("fence", parameters.fence(reach_m(binding, *fix)).map([] {
+    return "a breach stops the boat; see that any polygon takes in all the mission's water";
+  }));
+}
+
+void check_autopilot(const mavlink::Autopilot& autopilot, Checklist& list) {
+  const Telemetry& telemetry = autopilot.telemetry();
+  list.add("gps", gps_finding(telemetry, autopilot.settings().dead_reckoning()));
+  check_failsafes(autopilot, list);
   list.add("arrival", arrival_finding(autopilot));
   if (telemetry.control())
     Checklist::note("mode", "it is armed and in GUIDED, so it leaves as soon as it has orders");
@@ -128,18 +176,32 @@ void check_battery(const Telemetry& telemetry, const MissionBinding& binding, Ch
   const mavlink::BatteryReport battery = telemetry.battery();
   mavlink::RangeGauge gauge(binding.range);
   gauge.update({.battery = battery});
-  if (!battery.share && !(battery.volts && binding.range.battery.has_empty_v())) {
-    return Checklist::note("battery",
-                           "its charge is unknown, so only distance limits the boat; set "
-                           "BATT_MONITOR, or battery.empty_v and battery.full_v");
+  const bool has_scale = binding.range.battery.has_empty_v();
+  if (!battery.share && !(battery.volts && has_scale)) {
+    const mavlink::Parameters& parameters = telemetry.parameters();
+    const bool lacks_capacity =
+        parameters.find("BATT_MONITOR") != 0 && parameters.find("BATT_CAPACITY") == 0;
+    Checklist::note(
+        "battery", fmt::format("its use is not measured, so only distance limits the boat; set {}, "
+                               "or battery.empty_v and battery.full_v",
+                               lacks_capacity ? "BATT_CAPACITY, which is 0" : "BATT_MONITOR"));
   }
+  if (!battery.share && !battery.volts) return;
+  const auto pack =
+      battery.volts && !has_scale ? mavlink::estimate_pack(*battery.volts) : std::nullopt;
+  const std::string guess = pack
+                                ? fmt::format(
+                                      " (as {} lithium-ion cells at {:.0f}%; for another kind give "
+                                      "battery.empty_v and battery.full_v)",
+                                      pack->cells, 100 * pack->share)
+                                : "";
   const std::string text =
       fmt::format("{}{}good for {:.0f} m of {:.0f} m",
                   battery.share ? fmt::format("{:.0f}%, ", 100 * *battery.share) : "",
                   battery.volts ? fmt::format("{:.1f} V, ", *battery.volts) : "", gauge.left_m(),
                   gauge.full_m());
   const bool enough = gauge.left_m() >= kLeastShare * gauge.full_m();
-  list.add("battery", enough ? Finding(text) : failed("{}; charge it", text));
+  list.add("battery", enough ? Finding(text + guess) : failed("{}{}; charge it", text, guess));
 }
 
 void check_sensor(const RealSensor& sensor, const Result<Readings>& outcome,
@@ -181,7 +243,10 @@ Result<> check_boat(const Arguments& arguments) {
     return fmt::format("ArduPilot Rover, system {}", autopilot.settings().system_id());
   }));
   if (autopilot.link()) check_autopilot(autopilot, list);
-  if (autopilot.link() && binding) check_battery(autopilot.telemetry(), *binding, list);
+  if (autopilot.link() && binding) {
+    check_room(autopilot, *binding, list);
+    check_battery(autopilot.telemetry(), *binding, list);
+  }
   if (autopilot.telemetry().fix() && binding) {
     list.add("home", find_home(*binding, autopilot).map([&](Point home) {
       const LonLat place = to_lon_lat(binding->origin, home);
@@ -190,6 +255,11 @@ Result<> check_boat(const Arguments& arguments) {
   }
   for (std::size_t i = 0; i < outcomes.size(); ++i)
     check_sensor(*config.sensors[i], outcomes[i], binding, list);
+  if (!config.thermometer && std::ranges::any_of(config.sensors, &RealSensor::needs_temperature)) {
+    Checklist::note("ezo",
+                    "with no `water_temperature`, oxygen is read as at 20 °C, and conductivity and "
+                    "pH as at 25 °C");
+  }
   return list.verdict();
 }
 

@@ -56,13 +56,14 @@ Result<mavlink::Rover::Setup> rover_setup(const BoatConfig& config, const Missio
                                  : FLOTILLA_TRY(await_launch(binding, *config.autopilot));
   // The crew brings the boat in across the margin to change its battery.
   const double home_radius_m = 3 * binding.scenario->water().spec().shore_margin_m;
-  mavlink::Rover::Setup setup{binding.origin, home, home_radius_m, binding.speed_mps,
-                              binding.range};
+  mavlink::Rover::Setup setup{binding.workspace, binding.origin,      home,         home_radius_m,
+                              binding.speed_mps, binding.current_mps, binding.range};
   for (const pb::Entry& entry : past.entries) {
     if (entry.has_track()) setup.range.resume_at_m = entry.track().range_left_m();
   }
   setup.on_change = [](const std::string& reason) {
-    log_info(reason.empty() ? "The boat is ours to steer." : "Not steering: " + reason);
+    reason.empty() ? log_info("The boat is ours to steer.")
+                   : log_warning("Not steering: " + reason);
   };
   return setup;
 }
@@ -89,6 +90,16 @@ void spawn_actors(LiveProcess& process, const BoatConfig& config, const MissionB
                                   FLOTILLA_TRY(Journal::open(open_log_file(journal_file), header)));
   };
   process.router().spawn({name, make});
+}
+
+/// A thermometer that the mission has no use for has no actor, yet others need its readings.
+std::function<void()> spare_thermometer(const BoatConfig& config, const MissionBinding& binding) {
+  const std::shared_ptr<RealSensor>& thermometer = config.thermometer;
+  if (!thermometer || binding.parameters.contains(thermometer->settings().name())) return {};
+  thermometer->start({});
+  return [thermometer] {
+    if (thermometer->poll()) thermometer->start({});
+  };
 }
 
 /// The autopilot would hold to its last goal until its failsafe trips.
@@ -133,7 +144,7 @@ Result<> run_boat(const Arguments& arguments) {
                 .on_refusal = log_warning},
                hull.home, journal);
 
-  const Result<> outcome = process.run();
+  const Result<> outcome = process.run(spare_thermometer(config, binding));
   stop_before_leaving(*rover, clock);
   FLOTILLA_TRY(outcome);
   const bool done = process.outcome().has_value();

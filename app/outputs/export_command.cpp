@@ -4,6 +4,7 @@
 #include "app/command.hpp"
 #include "app/outputs/mission_outputs.hpp"
 #include "app/outputs/routes.hpp"
+#include "drivers/gis/write_route.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
 
@@ -44,6 +45,8 @@ Result<> export_mission(const Arguments& arguments) {
   const std::filesystem::path folder = arguments.text("DIR");
   std::optional<double> time_s;
   if (arguments.has("--time-s")) time_s = FLOTILLA_TRY(arguments.number("--time-s", 0, -1e9, 1e9));
+  const std::size_t route_items = FLOTILLA_TRY(
+      arguments.integer("--route-items", kSmallBoardItems, kLeastBoardItems, UINT16_MAX));
   for (const std::string& file : arguments.list("--journal"))
     FLOTILLA_TRY(add_journal(file, folder));
   const auto database = FLOTILLA_TRY(MissionDatabase::open(folder));
@@ -56,7 +59,8 @@ Result<> export_mission(const Arguments& arguments) {
   if (!std::filesystem::equivalent(out, folder) &&
       std::filesystem::exists(MissionDatabase::file_in(out)))
     return invalid("{} holds another mission; choose another --out", out.string());
-  if (arguments.has("--routes")) FLOTILLA_TRY(write_routes(out / "routes", scenario, record));
+  if (arguments.has("--routes"))
+    FLOTILLA_TRY(write_routes(out / "routes", scenario, record, route_items));
   fmt::print("{}", FLOTILLA_TRY(write_outputs(out, scenario, record, time_s)));
   if (arguments.has("--routes"))
     fmt::print("Routes for autopilots are in {}\n", (out / "routes").string());
@@ -71,6 +75,7 @@ const CommandRegistry::Add kExport(
                {"--skip-damaged", "", "Leave out and list the rows that fail their checksums"},
                {"--time-s", "S", "Map the lake as it was at this mission time"},
                {"--routes", "", "Also write each boat's route as .plan and QGC WPL 110"},
+               {"--route-items", "N", "Split routes for a board that holds N items (default 650)"},
                {.name = "--journal",
                 .value = "FILE",
                 .help = "First add what a lost boat's journal still holds",

@@ -28,10 +28,29 @@ Result<std::vector<AutopilotWaypoint>> waypoints_of(const Scenario& scenario, Po
   return waypoints;
 }
 
+/// A crew must not find the files of another split beside the new ones.
+void remove_parts(const std::string& stem) {
+  for (const char* suffix : {".plan", ".waypoints"}) {
+    std::filesystem::remove(stem + suffix);
+    for (int part = 1; std::filesystem::remove(fmt::format("{}.part-{}{}", stem, part, suffix));)
+      ++part;
+  }
+}
+
+Result<> write_parts(const std::string& stem, const std::vector<AutopilotRoute>& parts) {
+  remove_parts(stem);
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const std::string name = parts.size() == 1 ? stem : fmt::format("{}.part-{}", stem, i + 1);
+    FLOTILLA_TRY(replace_file(name + ".plan", qgc_plan_text(parts[i])));
+    FLOTILLA_TRY(replace_file(name + ".waypoints", qgc_wpl_text(parts[i])));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<> write_routes(const std::filesystem::path& folder, const Scenario& scenario,
-                      const pb::Record& record) {
+                      const pb::Record& record, std::size_t max_items) {
   const auto& origin = scenario.water().spec().origin;
   if (!origin)
     return invalid("the map has no georeference, so no autopilot could follow its routes");
@@ -47,9 +66,7 @@ Result<> write_routes(const std::filesystem::path& folder, const Scenario& scena
     const auto waypoints =
         FLOTILLA_TRY(in_context(boat.name(), waypoints_of(scenario, home, stops[boat.name()])));
     const AutopilotRoute route{to_lon_lat(*origin, home), waypoints, boat.report().speed_mps()};
-    const std::string stem = folder / safe_file_name(boat.name());
-    FLOTILLA_TRY(replace_file(stem + ".plan", qgc_plan_text(route)));
-    FLOTILLA_TRY(replace_file(stem + ".waypoints", qgc_wpl_text(route)));
+    FLOTILLA_TRY(write_parts(folder / safe_file_name(boat.name()), split_route(route, max_items)));
   }
   return {};
 }

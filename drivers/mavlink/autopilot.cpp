@@ -3,6 +3,8 @@
 namespace flotilla::mavlink {
 namespace {
 
+constexpr double kRetryS = 1;
+
 struct Stream {
   std::uint32_t id;
   double period_s;
@@ -11,18 +13,8 @@ struct Stream {
 constexpr std::array kStreams = {
     Stream{GlobalPositionInt::kShape.id, 0.2}, Stream{GpsRawInt::kShape.id, 0.5},
     Stream{EkfStatusReport::kShape.id, 0.5},   Stream{SysStatus::kShape.id, 1},
-    Stream{SystemTime::kShape.id, 1},          Stream{WaterDepth::kShape.id, 0.5}};
-
-Readings readings_in(const Message& message) {
-  if (const auto* named = std::get_if<NamedValueFloat>(&message))
-    return {{named->name.str(), named->value}};
-  const auto* sounding = std::get_if<WaterDepth>(&message);
-  if (sounding == nullptr || sounding->healthy == 0) return {};
-  Readings readings = {{"depth", sounding->distance}};
-  // A sounder with no thermometer is reported as exactly 0.
-  if (sounding->temperature != 0) readings["temperature"] = sounding->temperature;
-  return readings;
-}
+    Stream{SystemTime::kShape.id, 1},          Stream{WaterDepth::kShape.id, 0.5},
+    Stream{SimState::kShape.id, 0.2}};
 
 }  // namespace
 
@@ -41,12 +33,29 @@ std::vector<CommandAck> Autopilot::listen() {
         if (packet.system == settings_.system_id()) pass_on(packet, answers);
       }
     }
-    ask_for_reports(now_s);
+    ask_for_streams(now_s);
+    ask_for_parameters(now_s);
   });
   return answers;
 }
 
-void Autopilot::pass_on(const Packet& packet, std::vector<CommandAck>& answers) const {
+Readings Autopilot::readings_in(const Message& message) {
+  if (const auto* named = std::get_if<NamedValueFloat>(&message))
+    return {{named->name.str(), named->value}};
+  const auto* sounding = std::get_if<WaterDepth>(&message);
+  if (sounding == nullptr) return {};
+  first_sounder_ = std::min(first_sounder_, sounding->id);
+  if (sounding->healthy == 0) return {};
+  // Numbered as its RNGFND parameters are.
+  Readings readings = {{fmt::format("depth_{}", sounding->id + 1), sounding->distance}};
+  if (sounding->id != first_sounder_) return readings;
+  readings["depth"] = sounding->distance;
+  // A sounder with no thermometer is reported as exactly 0.
+  if (sounding->temperature != 0) readings["temperature"] = sounding->temperature;
+  return readings;
+}
+
+void Autopilot::pass_on(const Packet& packet, std::vector<CommandAck>& answers) {
   if (const auto* answer = std::get_if<CommandAck>(&packet.message)) {
     const bool is_ours =
         answer->target_system == 0 || answer->target_system == settings_.own_system_id();
@@ -62,13 +71,12 @@ void Autopilot::pass_on(const Packet& packet, std::vector<CommandAck>& answers) 
 
 /// Asking until the reports come also mends a reboot, and a ground station's change of rates.
 /// Asking in doubt makes a second vehicle with the same id give its position, and so itself, away.
-void Autopilot::ask_for_reports(double now_s) {
-  constexpr double kRetryS = 1;
-  constexpr double kRereadS = 20;
+void Autopilot::ask_for_streams(double now_s) {
   if (now_s >= streams_asked_s_ + kRetryS) {
     streams_asked_s_ = now_s;
     for (const Stream& stream : kStreams) {
       if (stream.id == WaterDepth::kShape.id && reading_listeners_.empty()) continue;
+      if (stream.id == SimState::kShape.id && !settings_.simulator()) continue;
       if (telemetry_.silence_s(stream.id) < 2.5 * stream.period_s && !telemetry_.doubts_sender())
         continue;
       command(CommandLong{.param1 = static_cast<float>(stream.id),
@@ -76,13 +84,22 @@ void Autopilot::ask_for_reports(double now_s) {
                           .command = CommandLong::kSetMessageInterval});
     }
   }
-  const bool settled =
-      telemetry_.parameter("WP_RADIUS") && (!settings_.require_failsafe() || telemetry_.failsafe());
-  if (telemetry_.link() && now_s >= parameters_asked_s_ + (settled ? kRereadS : kRetryS)) {
+}
+
+/// A few at a time, since ArduPilot drops the requests that overflow a short queue.
+void Autopilot::ask_for_parameters(double now_s) {
+  constexpr double kRereadS = 20;
+  constexpr int kAtOnce = 5;
+  if (telemetry_.silence_s(Heartbeat::kShape.id) > kRereadS) return;
+  const bool settled = telemetry_.parameters().are_told() &&
+                       (!settings_.require_failsafe() || telemetry_.failsafe());
+  if (now_s >= parameters_asked_s_ + (settled ? kRereadS : kRetryS) &&
+      parameters_asked_ == Parameters::kNames.size()) {
     parameters_asked_s_ = now_s;
-    for (const char* name : Telemetry::kParameters)
-      command(ParamRequestRead{.param_id = Text<16>::of(name)});
+    parameters_asked_ = 0;
   }
+  for (int i = 0; i < kAtOnce && parameters_asked_ < Parameters::kNames.size(); ++i)
+    command(ParamRequestRead{.param_id = Text<16>::of(Parameters::kNames.at(parameters_asked_++))});
 }
 
 void Autopilot::send(const Message& message) {

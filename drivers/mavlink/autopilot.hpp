@@ -30,7 +30,8 @@ class Autopilot final : public Clock {
     send(message);
   }
 
-  /// Named values from any component of the vehicle, and its sounder's `depth` and `temperature`.
+  /// Named values from any component of the vehicle, and its sounders' values: `depth` and
+  /// `temperature` from the first, and `depth_2` and so on from further range finders.
   void on_readings(std::function<void(const Readings&)> listener);
   /// The autopilot's warnings.
   void on_warning(std::function<void(const std::string&)> listener);
@@ -45,8 +46,10 @@ class Autopilot final : public Clock {
   [[nodiscard]] double utc_s() const override;
 
  private:
-  void pass_on(const Packet& packet, std::vector<CommandAck>& answers) const;
-  void ask_for_reports(double now_s);
+  void pass_on(const Packet& packet, std::vector<CommandAck>& answers);
+  Readings readings_in(const Message& message);
+  void ask_for_streams(double now_s);
+  void ask_for_parameters(double now_s);
 
   pb::AutopilotSettings settings_;
   std::unique_ptr<Port> port_;
@@ -56,7 +59,9 @@ class Autopilot final : public Clock {
   Telemetry telemetry_;
   std::uint8_t sequence_ = 0;
   double streams_asked_s_ = kLongAgoS;
-  double parameters_asked_s_ = kLongAgoS;
+  double parameters_asked_s_ = kLongAgoS;  ///< When the latest round of questions began.
+  std::size_t parameters_asked_ = Parameters::kNames.size();  ///< In that round.
+  std::uint8_t first_sounder_ = UINT8_MAX;
   std::vector<std::function<void(const Readings&)>> reading_listeners_;
   std::function<void(const std::string&)> warning_listener_;
 };

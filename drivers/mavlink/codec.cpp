@@ -31,9 +31,9 @@ struct Header {
   std::uint8_t component = 0;
   std::uint32_t id = 0;
 
+  [[nodiscard]] bool is_signed() const { return (incompatible & kSignedFlag) != 0; }
   [[nodiscard]] std::size_t frame_bytes() const {
-    return bytes + payload_bytes + kChecksumBytes +
-           ((incompatible & kSignedFlag) != 0 ? kSignatureBytes : 0);
+    return bytes + payload_bytes + kChecksumBytes + (is_signed() ? kSignatureBytes : 0);
   }
   [[nodiscard]] bool suits(const Shape& shape) const {
     return (incompatible & ~kSignedFlag) == 0 && system != 0 &&
@@ -127,8 +127,8 @@ std::optional<Frame> frame_at(std::string_view bytes) {
       bytes.substr(summed.size(), kChecksumBytes) != checksum(summed, shape))
     return {};
   read_payload(summed.substr(header->bytes), *message);
-  return Frame{header->frame_bytes(),
-               Packet{header->sequence, header->system, header->component, *message}};
+  return Frame{header->frame_bytes(), Packet{header->sequence, header->system, header->component,
+                                             *message, header->is_signed()}};
 }
 
 std::vector<Packet> Decoder::feed(std::string_view bytes) {

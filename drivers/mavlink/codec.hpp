@@ -15,6 +15,7 @@ struct Packet {
   std::uint8_t system = 0;
   std::uint8_t component = 0;
   Message message;
+  bool is_signed = false;  ///< As it was received.
 };
 
 /// An unsigned MAVLink 2 frame, without its payload's trailing zeros.

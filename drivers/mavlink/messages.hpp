@@ -47,7 +47,7 @@ struct Heartbeat {
   static constexpr std::uint8_t kArduPilot = 3, kNoAutopilot = 8;                  // autopilot
   static constexpr std::uint8_t kArmed = 128;                                      // base_mode
   static constexpr std::uint8_t kActive = 4;                                       // system_status
-  static constexpr std::uint32_t kGuided = 15;  // custom_mode, on ArduPilot Rover
+  static constexpr std::uint32_t kHold = 4, kGuided = 15;  // custom_mode, on ArduPilot Rover
 
   std::uint32_t custom_mode{};
   std::uint8_t type{}, autopilot{}, base_mode{}, system_status{}, mavlink_version = 3;
@@ -56,6 +56,7 @@ struct Heartbeat {
 
 struct SysStatus {
   static constexpr Shape kShape{1, 124, 31};
+  static constexpr std::uint32_t kFence = 1 << 20;  // Among the sensors. A breach is ill health.
   std::uint32_t onboard_control_sensors_present{}, onboard_control_sensors_enabled{},
       onboard_control_sensors_health{};
   std::uint16_t load{}, voltage_battery{};  ///< Millivolts.
@@ -93,6 +94,15 @@ struct ParamValue {
   FLOTILLA_WIRE_ORDER(param_value, param_count, param_index, param_id, param_type)
 };
 
+struct ParamSet {
+  static constexpr Shape kShape{23, 168, 23};
+  float param_value{};
+  std::uint8_t target_system{}, target_component{};
+  Text<16> param_id{};
+  std::uint8_t param_type{};  ///< ArduPilot ignores it.
+  FLOTILLA_WIRE_ORDER(param_value, target_system, target_component, param_id, param_type)
+};
+
 struct GpsRawInt {
   static constexpr Shape kShape{24, 24, 30};
   static constexpr std::uint8_t kFix3d = 3;
@@ -128,7 +138,8 @@ struct CommandInt {
 
 struct CommandLong {
   static constexpr Shape kShape{76, 152, 33};
-  static constexpr std::uint16_t kSetMessageInterval = 511;
+  static constexpr std::uint16_t kChangeSpeed = 178, kSetMessageInterval = 511;
+  static constexpr float kGroundSpeed = 1;
   float param1{}, param2{}, param3{}, param4{}, param5{}, param6{}, param7{};
   std::uint16_t command{};
   std::uint8_t target_system{}, target_component{}, confirmation{};
@@ -138,7 +149,8 @@ struct CommandLong {
 
 struct CommandAck {
   static constexpr Shape kShape{77, 143, 3};
-  static constexpr std::uint8_t kAccepted = 0, kTryLater = 1, kUnsupported = 3, kInProgress = 5;
+  static constexpr std::uint8_t kAccepted = 0, kTryLater = 1, kDenied = 2, kUnsupported = 3,
+                                kFailed = 4, kInProgress = 5;
   std::uint16_t command{};
   std::uint8_t result{}, progress{};
   std::int32_t result_param2{};
@@ -148,7 +160,8 @@ struct CommandAck {
 
 struct SetPositionTargetGlobalInt {
   static constexpr Shape kShape{86, 5, 53};
-  static constexpr std::uint16_t kVelocityAndYawRate = 0x05E7;  // A set bit ignores a field.
+  // A set bit ignores a field.
+  static constexpr std::uint16_t kVelocityAndYawRate = 0x05E7, kVelocityAndYaw = 0x09E7;
   std::uint32_t time_boot_ms{};
   std::int32_t lat_int{}, lon_int{};
   float alt{}, vx{}, vy{}, vz{}, afx{}, afy{}, afz{}, yaw{}, yaw_rate{};
@@ -166,6 +179,14 @@ struct DistanceSensor {
   std::uint8_t type{}, id{}, orientation{}, covariance{};
   FLOTILLA_WIRE_ORDER(time_boot_ms, min_distance, max_distance, current_distance, type, id,
                       orientation, covariance)
+};
+
+/// The truth, which only a simulated autopilot can tell.
+struct SimState {
+  static constexpr Shape kShape{164, 154, 44};
+  float roll{}, pitch{}, yaw{}, xacc{}, yacc{}, zacc{}, xgyro{}, ygyro{}, zgyro{};
+  std::int32_t lat{}, lng{};
+  FLOTILLA_WIRE_ORDER(roll, pitch, yaw, xacc, yacc, zacc, xgyro, ygyro, zgyro, lat, lng)
 };
 
 struct Rangefinder {
@@ -214,8 +235,8 @@ struct WaterDepth {
 #undef FLOTILLA_WIRE_ORDER
 
 using Message = std::variant<Heartbeat, SysStatus, SystemTime, ParamRequestRead, ParamValue,
-                             GpsRawInt, GlobalPositionInt, CommandInt, CommandLong, CommandAck,
-                             SetPositionTargetGlobalInt, DistanceSensor, Rangefinder,
-                             EkfStatusReport, NamedValueFloat, StatusText, WaterDepth>;
+                             ParamSet, GpsRawInt, GlobalPositionInt, CommandInt, CommandLong,
+                             CommandAck, SetPositionTargetGlobalInt, DistanceSensor, SimState,
+                             Rangefinder, EkfStatusReport, NamedValueFloat, StatusText, WaterDepth>;
 
 }  // namespace flotilla::mavlink

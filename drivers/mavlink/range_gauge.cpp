@@ -2,6 +2,20 @@
 
 namespace flotilla::mavlink {
 
+std::optional<PackEstimate> estimate_pack(double volts) {
+  constexpr double kHighestCellV = 4.3;
+  constexpr double kFullCellV = 4.1;
+  constexpr double kEmptyCellV = 3.4;
+  constexpr double kLeastPackV = 6;  // Below it the board is on USB power.
+  if (volts < kLeastPackV) return {};
+  for (const int cells : {2, 3, 4, 6, 8, 12}) {
+    if (volts > cells * kHighestCellV) continue;
+    const double share = (volts / cells - kEmptyCellV) / (kFullCellV - kEmptyCellV);
+    return PackEstimate{cells, std::clamp(share, 0.0, 1.0)};
+  }
+  return {};
+}
+
 RangeGauge::RangeGauge(Setup setup)
     : setup_(std::move(setup)),
       battery_range_m_(setup_.battery.has_range_m() ? setup_.battery.range_m() : setup_.budget_m),
@@ -17,13 +31,15 @@ void RangeGauge::update(const Observation& seen) {
   budget_left_m_ -= seen.travelled_m - last.travelled_m;
   const std::optional<double> by_voltage = share_by_voltage(seen.battery);
   if (seen.battery.share) count_charge(*seen.battery.share, seen.at_home);
+  judge_start(seen.battery);
   if (by_voltage) smooth_voltage(*by_voltage, seen.now_s - last.now_s);
 
   constexpr double kFreshShare = 0.9;
   constexpr double kLeastGain = 0.2;
   if (!seen.at_home || seen.armed) return;
   if (!by_voltage && (!seen.battery.share || counter_restarted_afloat_)) return;
-  const double reported = std::min(seen.battery.share.value_or(1), by_voltage.value_or(1));
+  const double reported =
+      std::min(seen.battery.share.value_or(1), share_at_rest(seen.battery).value_or(1));
   if (reported < kFreshShare || reported < charge_ + kLeastGain) return;
   charge_ = reported;
   budget_left_m_ = full_m();
@@ -41,6 +57,19 @@ void RangeGauge::count_charge(double share, bool at_home) {
   const double before = counter_.value_or(share);
   counter_ = std::min(before, share);
   charge_ = std::min(charge_ - (before - *counter_), share);
+}
+
+/// The count says 100% of any battery at boot, so the first voltage must say what it really held.
+void RangeGauge::judge_start(const BatteryReport& battery) {
+  if (start_judged_ || setup_.resume_at_m || !battery.volts) return;
+  start_judged_ = true;
+  charge_ = std::min(charge_, share_at_rest(battery).value_or(1));
+}
+
+std::optional<double> RangeGauge::share_at_rest(const BatteryReport& battery) const {
+  if (!battery.volts || setup_.battery.has_empty_v()) return share_by_voltage(battery);
+  const std::optional<PackEstimate> pack = estimate_pack(*battery.volts);
+  return pack ? std::optional(pack->share) : std::nullopt;
 }
 
 void RangeGauge::smooth_voltage(double share, double step_s) {

@@ -6,6 +6,14 @@
 
 namespace flotilla::mavlink {
 
+/// What a resting lithium-ion pack holds, by its voltage.
+struct PackEstimate {
+  int cells = 0;
+  double share = 0;
+};
+/// Takes the pack for the smallest of the usual sizes that can show that voltage.
+std::optional<PackEstimate> estimate_pack(double volts);
+
 /// How far a boat can still go: the least of its distance budget, its battery's counted charge
 /// and its battery's voltage. It only ever falls, until a fresh battery is fitted at home.
 class RangeGauge {
@@ -31,6 +39,8 @@ class RangeGauge {
 
  private:
   void count_charge(double share, bool at_home);
+  void judge_start(const BatteryReport& battery);
+  [[nodiscard]] std::optional<double> share_at_rest(const BatteryReport& battery) const;
   void smooth_voltage(double share, double step_s);
   [[nodiscard]] std::optional<double> share_by_voltage(const BatteryReport& battery) const;
 
@@ -41,6 +51,7 @@ class RangeGauge {
   std::optional<double> counter_;
   bool counter_restarted_afloat_ = false;
   std::optional<double> voltage_share_;
+  bool start_judged_ = false;
   std::optional<Observation> last_;
 };
 

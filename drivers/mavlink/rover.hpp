@@ -10,16 +10,18 @@
 
 namespace flotilla::mavlink {
 
-/// A boat under ArduPilot Rover. It sends goals, stops and heartbeats, and nothing that could arm
-/// the boat or change its mode. Heartbeats go out only from `state`, so the autopilot's failsafe
-/// trips if the caller hangs or dies.
+/// A boat under ArduPilot Rover. It sends goals, turns, stops and heartbeats, and nothing that
+/// could arm the boat or change its mode. Heartbeats go out only from `state`, so the autopilot's
+/// failsafe trips if the caller hangs or dies.
 class Rover final : public Vehicle {
  public:
   struct Setup {
+    const Workspace* water = nullptr;
     LonLat origin;  ///< Of the local frame.
     Point home;
     double home_radius_m = 0;  ///< Within this a battery may be changed.
     double speed_mps = 0;
+    double current_mps = 0;  ///< The most that the mission expects.
     RangeGauge::Setup range;
     /// Told why it is unavailable each time that changes; empty when it no longer is.
     std::function<void(const std::string&)> on_change = {};
@@ -38,21 +40,27 @@ class Rover final : public Vehicle {
   [[nodiscard]] bool has_stopped() const;
 
  private:
-  struct Goal {
-    Point place;
-    double unanswered_since_s = 0;
+  /// One of the two commands that make up a goal.
+  struct Exchange {
     bool accepted = false;
-    double sent_s = kLongAgoS;
-    double nearest_m = 0;
-    double nearer_s = 0;  ///< When the boat last made way towards it.
+    std::optional<double> waiting_since_s = {};
+    std::optional<std::uint8_t> refusal = {};
+  };
+  struct Leg {
+    Point from;
+    Point to;
+    bool reached = false;
   };
 
   void take_answer(const CommandAck& answer);
   void lose_goal(const std::string& reason);
   [[nodiscard]] Result<> availability() const;
   void steer();
-  void pursue(Goal& goal);
+  void pursue(Leg& leg);
+  void send_goal(Point mark);
+  void turn(const Motion& motion, Point mark, double speed_mps);
   void keep_stopped();
+  void note_under_way();
 
   Setup setup_;
   Autopilot& autopilot_;
@@ -63,7 +71,13 @@ class Rover final : public Vehicle {
   bool at_home_ = false;  ///< At the last fix.
   std::string unavailable_ = "it has not been heard yet";
 
-  std::optional<Goal> goal_;
+  std::optional<Leg> leg_;
+  Manoeuvre manoeuvre_ = Manoeuvre::kSail;
+  Point sent_mark_;
+  Exchange place_;
+  Exchange speed_;
+  double goal_sent_s_ = kLongAgoS;
+  double turn_sent_s_ = kLongAgoS;
   Heard<std::string> goal_failure_;
   int stops_sent_ = 0;
   double stop_sent_s_ = kLongAgoS;

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "core/water/local_frame.hpp"
+#include "drivers/serial/port.hpp"
 
 namespace flotilla::mavlink {
 namespace {
@@ -13,7 +14,8 @@ constexpr double kSilentAfterS = 3.5;  // Three heartbeats missed.
 constexpr double kPositionStaleS = 1.5;
 constexpr std::size_t kTwinBreaks = 5;
 constexpr double kTwinWindowS = 5;
-constexpr double kLongestFailsafeS = 15;
+/// A failsafe's warning and the heartbeat that shows its mode come within this time of each other.
+constexpr double kFailsafeNewsS = 2;
 
 LonLat place_of(const GlobalPositionInt& position) {
   return {position.lon / kUnitsPerDegree, position.lat / kUnitsPerDegree};
@@ -60,6 +62,8 @@ void Telemetry::take(const Packet& packet, int source) {
   if (packet.system == settings_.system_id()) {
     if (packet.component != kAutopilotComponent) return;
     judge_sender(packet.sequence, source);
+    signed_since_s_ =
+        packet.is_signed ? std::optional(signed_since_s_.value_or(now_s_)) : std::nullopt;
     take_own(packet.message);
   } else if (const auto* heartbeat = std::get_if<Heartbeat>(&packet.message)) {
     if (packet.system == settings_.own_system_id()) rival_s_ = now_s_;
@@ -76,7 +80,11 @@ void Telemetry::judge_sender(std::uint8_t sequence, int source) {
 void Telemetry::take_own(const Message& message) {
   heard_s_[std::visit([](const auto& held) { return held.kShape.id; }, message)] = now_s_;
   if (const auto* heartbeat = std::get_if<Heartbeat>(&message)) {
-    heartbeat_ = {*heartbeat, now_s_};
+    take_heartbeat(*heartbeat);
+  } else if (const auto* text = std::get_if<StatusText>(&message)) {
+    take_text(*text);
+  } else if (const auto* truth = std::get_if<SimState>(&message)) {
+    truth_ = {*truth, now_s_};
   } else if (const auto* status = std::get_if<SysStatus>(&message)) {
     status_ = {*status, now_s_};
   } else if (const auto* gps = std::get_if<GpsRawInt>(&message)) {
@@ -89,10 +97,23 @@ void Telemetry::take_own(const Message& message) {
     if (time->time_unix_usec != 0 && fix())
       utc_offset_s_ = static_cast<double>(time->time_unix_usec) / 1e6 - now_s_;
   } else if (const auto* parameter = std::get_if<ParamValue>(&message)) {
-    const std::string name = parameter->param_id.str();
-    if (std::ranges::count(kParameters, name) > 0 && std::isfinite(parameter->param_value))
-      parameters_[name] = parameter->param_value;
+    parameters_.take(parameter->param_id.str(), parameter->param_value);
   }
+}
+
+void Telemetry::take_heartbeat(const Heartbeat& heartbeat) {
+  if (heartbeat.custom_mode != heartbeat_.message.custom_mode) {
+    mode_changed_s_ = now_s_;
+    takeover_cause_ = now_s_ < failsafe_text_.at_s + kFailsafeNewsS ? failsafe_text_.message : "";
+  }
+  heartbeat_ = {heartbeat, now_s_};
+}
+
+void Telemetry::take_text(const StatusText& status) {
+  const std::string text = printable(status.text.str());
+  if (!text.ends_with("ailsafe")) return;
+  failsafe_text_ = {text, now_s_};
+  if (now_s_ < mode_changed_s_ + kFailsafeNewsS) takeover_cause_ = text;
 }
 
 void Telemetry::take_position(const GlobalPositionInt& position) {
@@ -145,7 +166,8 @@ void Telemetry::note_restart() {
   note_break();
   restarted_s_ = now_s_;
   fix_is_latest_ = false;
-  parameters_.clear();
+  parameters_ = {};
+  signed_since_s_.reset();
 }
 
 bool Telemetry::has_twin() const {
@@ -167,6 +189,11 @@ Result<> Telemetry::link() const {
   if (beat.autopilot != Heartbeat::kArduPilot ||
       (beat.type != Heartbeat::kBoat && beat.type != Heartbeat::kRover)) {
     return failed("system {} is not ArduPilot Rover, the only autopilot that Flotilla steers", id);
+  }
+  if (parameters_.empty() && now_s_ > signed_since_s_.value_or(now_s_) + kSilentAfterS) {
+    return failed(
+        "the autopilot uses MAVLink signing, and ignores our unsigned packets; connect by its USB "
+        "port, which needs none, or turn signing off");
   }
   return {};
 }
@@ -205,24 +232,9 @@ Result<LonLat> Telemetry::fix() const {
 }
 
 Result<> Telemetry::failsafe() const {
-  const auto enabled = parameter("FS_GCS_ENABLE");
-  const auto action = parameter("FS_ACTION");
-  const char* watched_name = parameter("MAV_GCS_SYSID") ? "MAV_GCS_SYSID" : "SYSID_MYGCS";
-  const auto watched = parameter(watched_name);
-  if (!enabled || !action || !watched)
+  if (!parameters_.are_told())
     return failed("the autopilot has not yet told its failsafe parameters");
-
-  std::vector<std::string> fixes;
-  if (*enabled == 0) fixes.emplace_back("set FS_GCS_ENABLE to 1");
-  if (*watched != settings_.own_system_id())
-    fixes.push_back(fmt::format("set {} to {}", watched_name, settings_.own_system_id()));
-  // 0 does nothing. 1 and 3 may return in a straight line, over any land in the way.
-  if (*action == 0 || *action == 1 || *action == 3) fixes.emplace_back("set FS_ACTION to 2 (Hold)");
-  if (parameter("FS_GCS_TIMEOUT").value_or(0) + parameter("FS_TIMEOUT").value_or(0) >
-      kLongestFailsafeS) {
-    fixes.push_back(
-        fmt::format("keep FS_GCS_TIMEOUT plus FS_TIMEOUT within {} s", kLongestFailsafeS));
-  }
+  std::vector<std::string> fixes = parameters_.failsafe_fixes(settings_.own_system_id());
   if (now_s_ < rival_s_ + kSilentAfterS) {
     fixes.push_back(fmt::format("change autopilot.own_system_id, as another station is {} too",
                                 settings_.own_system_id()));
@@ -234,11 +246,29 @@ Result<> Telemetry::failsafe() const {
 
 Result<> Telemetry::control() const {
   if (!is_armed()) return failed("it is disarmed; arm it and select GUIDED to hand it over");
-  if (!was_guided()) {
-    return failed("the pilot or a failsafe has it, in {}; select GUIDED to hand it over",
-                  mode_name(heartbeat_.message.custom_mode));
-  }
-  return {};
+  if (was_guided()) return {};
+  const SysStatus& status = status_.message;
+  const bool outside_fence = (status.onboard_control_sensors_enabled &
+                              ~status.onboard_control_sensors_health & SysStatus::kFence) != 0;
+  return failed("the pilot or a failsafe has it, in {}{}{}{}; select GUIDED to hand it over",
+                mode_name(heartbeat_.message.custom_mode),
+                takeover_cause_.empty() ? "" : " after \"" + takeover_cause_ + '"',
+                outside_fence ? ", outside its fence" : "",
+                is_adrift() ? ", and it is drifting with its motors off" : "");
+}
+
+bool Telemetry::is_adrift() const {
+  return is_armed() && heartbeat_.message.custom_mode == Heartbeat::kHold;
+}
+
+double Telemetry::forward_mps() const {
+  const GlobalPositionInt& position = position_.message;
+  return dot(Point{position.vy / 100.0, position.vx / 100.0}, unit_vector(heading_rad_));
+}
+
+std::optional<LonLat> Telemetry::true_position() const {
+  if (now_s_ > truth_.at_s + kPositionStaleS) return {};
+  return LonLat{truth_.message.lng / kUnitsPerDegree, truth_.message.lat / kUnitsPerDegree};
 }
 
 bool Telemetry::is_armed() const { return (heartbeat_.message.base_mode & Heartbeat::kArmed) != 0; }
@@ -256,11 +286,6 @@ BatteryReport Telemetry::battery() const {
   if (status.voltage_battery != 0 && status.voltage_battery != kUnknown)
     report.volts = status.voltage_battery / 1e3;
   return report;
-}
-
-std::optional<double> Telemetry::parameter(const std::string& name) const {
-  const auto found = parameters_.find(name);
-  return found == parameters_.end() ? std::nullopt : std::optional(found->second);
 }
 
 double Telemetry::silence_s(std::uint32_t id) const {

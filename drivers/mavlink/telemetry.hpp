@@ -10,7 +10,7 @@
 #include "core/point.hpp"
 #include "core/result.hpp"
 #include "drivers/mavlink/codec.hpp"
-#include "messages/onboard.pb.h"
+#include "drivers/mavlink/parameters.hpp"
 
 namespace flotilla::mavlink {
 
@@ -43,6 +43,8 @@ class Telemetry {
   [[nodiscard]] Result<LonLat> fix() const;
   /// Whether the end of our heartbeats would stop the boat.
   [[nodiscard]] Result<> failsafe() const;
+  /// It is armed and in HOLD, where the motors are off.
+  [[nodiscard]] bool is_adrift() const;
   /// It is armed and in GUIDED, so the pilot has handed it over.
   [[nodiscard]] Result<> control() const;
 
@@ -51,10 +53,14 @@ class Telemetry {
   [[nodiscard]] bool was_guided() const;
   [[nodiscard]] const GpsRawInt& gps() const { return gps_.message; }
   [[nodiscard]] double heading_rad() const { return heading_rad_; }
+  /// Over the ground, along the heading.
+  [[nodiscard]] double forward_mps() const;
   /// Summed from velocity, so a jump in the fix adds nothing; an outage adds the straight line.
   [[nodiscard]] double travelled_m() const { return travelled_m_; }
   [[nodiscard]] BatteryReport battery() const;
-  [[nodiscard]] std::optional<double> parameter(const std::string& name) const;
+  [[nodiscard]] const Parameters& parameters() const { return parameters_; }
+  /// Where a simulated autopilot says that it really is. A real one never does.
+  [[nodiscard]] std::optional<LonLat> true_position() const;
   /// GPS time less the monotonic clock.
   [[nodiscard]] std::optional<double> utc_offset_s() const { return utc_offset_s_; }
   /// Packets have lately come out of sequence, as they do from two senders.
@@ -62,14 +68,11 @@ class Telemetry {
   /// For how long no message with that id has come.
   [[nodiscard]] double silence_s(std::uint32_t id) const;
 
-  /// The parameters that are kept, under their older and newer names.
-  static constexpr std::array kParameters = {"FS_GCS_ENABLE", "FS_GCS_TIMEOUT", "FS_TIMEOUT",
-                                             "FS_ACTION",     "SYSID_MYGCS",    "MAV_GCS_SYSID",
-                                             "WP_RADIUS"};
-
  private:
   void judge_sender(std::uint8_t sequence, int source);
   void take_own(const Message& message);
+  void take_heartbeat(const Heartbeat& heartbeat);
+  void take_text(const StatusText& status);
   void take_position(const GlobalPositionInt& position);
   /// Whether the position follows on from the last, as one from the same, running autopilot would.
   bool judge_continuity(const GlobalPositionInt& position);
@@ -91,7 +94,12 @@ class Telemetry {
   std::optional<int> source_;
   std::uint8_t sequence_ = 0;
   double out_of_sequence_s_ = kLongAgoS;
-  std::map<std::string, double> parameters_;
+  Parameters parameters_;
+  Heard<SimState> truth_;
+  Heard<std::string> failsafe_text_;
+  std::string takeover_cause_;  ///< The failsafe that came with the latest change of mode.
+  double mode_changed_s_ = kLongAgoS;
+  std::optional<double> signed_since_s_;
   std::optional<double> utc_offset_s_;
 
   std::optional<LonLat> last_fix_;

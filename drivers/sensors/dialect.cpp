@@ -110,11 +110,17 @@ class EzoDialect final : public LineDialect {
 
   std::string greet() override { return "C,0\r"; }  // It leaves the factory speaking unasked.
 
+  /// The pH, conductivity and oxygen circuits keep it until they lose power. All their firmware
+  /// knows this command, and only later versions know "RT". Other circuits answer "*ER".
+  std::string compensate(double celsius) override { return fmt::format("T,{:.2f}\r", celsius); }
+
   Reply parse(std::string_view line) override {
+    constexpr double kNoProbe = -1023;  // From the temperature circuit.
     static const std::map<std::string_view, const char*> kComplaints = {
         {"*ER", "it did not understand the request"},
         {"*OV", "its supply voltage is too high"},
         {"*UV", "its supply voltage is too low"}};
+    if (number_in(line) == kNoProbe) return failed("it has no probe; check the probe's cable");
     if (!line.starts_with('*')) return LineDialect::parse(line);
     const auto found = kComplaints.find(line);
     return found == kComplaints.end() ? Reply{} : failed("{}", found->second);
@@ -129,6 +135,11 @@ class NmeaDialect final : public Dialect {
     if (!sentence->has_checksum()) return failed("it is not a whole NMEA sentence");
     const std::string_view type = sentence->type();
     if (type != "MTW" && type != "DPT" && type != "DBT") return {};
+    // A multiplexer may carry two sounders, whose depths must not be mixed.
+    const std::string_view talker = sentence->address().substr(0, 2);
+    std::string& followed = type == "MTW" ? thermometer_ : sounder_;
+    if (followed.empty()) followed = talker;
+    if (followed != talker) return {};
     Readings readings;
     for (const auto& [name, value] : nmea::readings_in(*sentence)) {
       if (name == "temperature" && std::isnan(value))
@@ -142,6 +153,10 @@ class NmeaDialect final : public Dialect {
   [[nodiscard]] Result<std::string> find_field(const std::string& name) const override {
     return one_of({"depth", "water_depth", "temperature"}, name);
   }
+
+ private:
+  std::string sounder_;  ///< The talker that was heard first.
+  std::string thermometer_;
 };
 
 /// Its data is a bare list of numbers, so it is first asked for their order: a list of codes.

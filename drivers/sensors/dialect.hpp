@@ -18,6 +18,8 @@ class Dialect {
   /// Forgets what it has learnt, as the instrument may have been swapped or reset since.
   /// Returns what to send before any request.
   virtual std::string greet() { return {}; }
+  /// What to send so that its readings allow for the water's temperature; empty if it cannot.
+  virtual std::string compensate(double /*celsius*/) { return {}; }
   /// What to send for the next reply; empty if the instrument speaks unasked.
   [[nodiscard]] virtual std::string request() const { return {}; }
   /// A reply's values by field; nothing for a line that is no reply, such as an echo; or what is

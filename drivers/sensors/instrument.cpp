@@ -16,6 +16,8 @@ void LineInstrument::wake() {
   std::ignore = port_->read();  // A buffer that has overflowed ends anywhere.
   splitter_.lose_step();
   greeting_ = dialect_->greet();
+  told_celsius_.reset();
+  may_tell_ = true;
   quiet_since_s_ = ask_s_ = clock_.monotonic_s();
 }
 
@@ -44,11 +46,19 @@ std::vector<Result<Readings>> LineInstrument::replies(bool asking) {
 }
 
 void LineInstrument::prompt(bool asking, double now_s) {
+  constexpr double kLeastChangeC = 0.2;  // Under 0.5% of an oxygen or conductivity reading.
+  if (asking && greeting_.empty() && celsius_ &&
+      (!told_celsius_ || std::abs(*celsius_ - *told_celsius_) > kLeastChangeC) && may_tell_) {
+    greeting_ = dialect_->compensate(*celsius_);
+    told_celsius_ = celsius_;
+    may_tell_ = false;
+  }
   if (!greeting_.empty()) {
     port_->write(std::exchange(greeting_, {}));
     ask_s_ = now_s + kPauseS;
   } else if (const std::string request = dialect_->request(); asking && !request.empty()) {
     port_->write(request);
+    may_tell_ = true;
     ask_s_ = now_s + reply_s_;
   }
 }

@@ -18,6 +18,8 @@ class Instrument {
 
   /// A measurement begins, after a time in which nobody listened.
   virtual void wake() {}
+  /// Later replies should allow for this water temperature.
+  virtual void compensate(double /*celsius*/) {}
   /// Each reply since the last call: its values by field, or what was wrong with it.
   /// With `asking` it also prompts for the next.
   virtual std::vector<Result<Readings>> replies(bool asking) = 0;
@@ -33,6 +35,7 @@ class LineInstrument final : public Instrument {
                  const Clock& clock);
 
   void wake() override;
+  void compensate(double celsius) override { celsius_ = celsius; }
   std::vector<Result<Readings>> replies(bool asking) override;
   [[nodiscard]] bool is_unplugged() const override { return unplugged_; }
 
@@ -45,6 +48,9 @@ class LineInstrument final : public Instrument {
   const Clock& clock_;
   LineSplitter splitter_;
   std::string greeting_;
+  std::optional<double> celsius_;
+  std::optional<double> told_celsius_;
+  bool may_tell_ = true;  ///< Once a request, so that a restless thermometer cannot starve it.
   bool unplugged_ = false;
   double quiet_since_s_ = 0;
   double ask_s_ = 0;

@@ -10,6 +10,7 @@ using Settings = pb::SensorSettings;
 
 constexpr double kLeastSettleS = 0.2;  // Long enough to drain what was said before the stop.
 constexpr double kUnpluggedS = 2;      // A USB adapter that has only reset is back by then.
+constexpr int kSpareReplies = 2;
 
 /// The highest and lowest quarter are left out, so that one garbled digit does not count.
 double trimmed_mean(std::vector<double> values) {
@@ -78,9 +79,26 @@ RealSensor::RealSensor(Settings settings, std::shared_ptr<Instrument> instrument
                        const Clock& clock)
     : settings_(std::move(settings)), instrument_(std::move(instrument)), clock_(clock) {}
 
+std::shared_ptr<const WaterTemperature> RealSensor::serve_as_thermometer(
+    const std::string& parameter) {
+  temperature_parameter_ = parameter;
+  measured_temperature_ =
+      std::make_shared<WaterTemperature>(settle_s() + kSpareReplies * settings_.reply_s());
+  return measured_temperature_;
+}
+
+bool RealSensor::needs_temperature() const {
+  return settings_.kind() == Settings::EZO && !settings_.has_request() && !measured_temperature_;
+}
+
+void RealSensor::compensate_with(std::shared_ptr<const WaterTemperature> temperature) {
+  compensation_ = std::move(temperature);
+}
+
+double RealSensor::settle_s() const { return std::max(settings_.settle_s(), kLeastSettleS); }
+
 double RealSensor::longest_s() const {
-  constexpr int kSpareReplies = 2;
-  return std::max(settings_.settle_s(), kLeastSettleS) +
+  return std::max(settle_s(), compensation_ ? compensation_->first_reply_s() : 0) +
          (settings_.average() + kSpareReplies) * settings_.reply_s();
 }
 
@@ -95,8 +113,10 @@ void RealSensor::start(const ReadRequest& /*request*/) {
 std::optional<Result<Readings>> RealSensor::poll() {
   const double now_s = clock_.monotonic_s();
   const double elapsed_s = now_s - started_s_;
-  const bool was_settled =
-      std::exchange(settled_, elapsed_s >= std::max(settings_.settle_s(), kLeastSettleS));
+  const std::optional<double> celsius = compensation_ ? compensation_->celsius() : std::nullopt;
+  if (celsius) instrument_->compensate(*celsius);
+  const bool lacks_temperature = compensation_ && !celsius;
+  const bool was_settled = std::exchange(settled_, elapsed_s >= settle_s() && !lacks_temperature);
   for (const Result<Readings>& reply : instrument_->replies(settled_)) {
     if (!reply) {
       complaint_ = reply.error().message;
@@ -106,6 +126,11 @@ std::optional<Result<Readings>> RealSensor::poll() {
   }
   if (!instrument_->is_unplugged()) plugged_in_s_ = now_s;
   if (!has_enough() && elapsed_s < longest_s() && now_s < plugged_in_s_ + kUnpluggedS) return {};
+  if (lacks_temperature && !instrument_->is_unplugged()) {
+    return failed(
+        "there is no water temperature to compensate it with; mend the thermometer, or give "
+        "request = \"R\" to do without");
+  }
   return outcome();
 }
 
@@ -121,6 +146,7 @@ void RealSensor::take(const Readings& raw) {
     const double value = found->second * wanted.scale() + wanted.offset();
     if (std::isfinite(value) && value >= wanted.lowest() && value <= wanted.highest()) {
       tally.accepted.push_back(value);
+      if (wanted.parameter() == temperature_parameter_) measured_temperature_->record(value);
     } else {
       tally.rejection = fmt::format("{} is {:g}, outside {:g} to {:g}; clean or calibrate it",
                                     wanted.parameter(), value, wanted.lowest(), wanted.highest());

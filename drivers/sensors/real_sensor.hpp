@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "drivers/sensors/instrument.hpp"
+#include "drivers/sensors/water_temperature.hpp"
 #include "messages/onboard.pb.h"
 
 namespace flotilla {
@@ -21,6 +22,13 @@ class RealSensor final : public Sensor {
   void start(const ReadRequest& request) override;
   std::optional<Result<Readings>> poll() override;
 
+  /// From now on its readings of that parameter, in °C, are kept in the result.
+  std::shared_ptr<const WaterTemperature> serve_as_thermometer(const std::string& parameter);
+  /// Whether its instrument should be told the water's temperature.
+  [[nodiscard]] bool needs_temperature() const;
+  /// From now on it gives only compensated readings.
+  void compensate_with(std::shared_ptr<const WaterTemperature> temperature);
+
   [[nodiscard]] const pb::SensorSettings& settings() const { return settings_; }
   /// A measurement has its outcome within this time.
   [[nodiscard]] double longest_s() const;
@@ -34,6 +42,7 @@ class RealSensor final : public Sensor {
     std::string rejection;
   };
 
+  [[nodiscard]] double settle_s() const;
   void take(const Readings& raw);
   [[nodiscard]] bool has_enough() const;
   [[nodiscard]] Result<Readings> outcome() const;
@@ -46,6 +55,9 @@ class RealSensor final : public Sensor {
   bool settled_ = false;
   std::vector<Tally> tallies_;
   std::string complaint_;
+  std::shared_ptr<const WaterTemperature> compensation_;
+  std::shared_ptr<WaterTemperature> measured_temperature_;
+  std::string temperature_parameter_;
 };
 
 /// Signs an instrument up for the values that come through the autopilot.

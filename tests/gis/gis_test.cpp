@@ -221,19 +221,22 @@ TEST_F(Gis, AWrittenMapLiesWhereGdalLooksAndReadsBack) {
 }
 
 TEST_F(Gis, RoutesAreWrittenLatitudeFirstAfterHome) {
-  const std::array<AutopilotWaypoint, 2> waypoints{{{{10.5, 50.25}, 15}, {{10.75, 50.125}}}};
+  const std::array<AutopilotWaypoint, 2> waypoints{{{{10.5, 50.25}, 14.2}, {{10.75, 50.125}}}};
   const AutopilotRoute route{{10, 50}, waypoints};
   EXPECT_EQ(qgc_wpl_text(route),
             "QGC WPL 110\n"
             "0\t1\t0\t16\t0\t0\t0\t0\t50.00000000\t10.00000000\t0\t1\n"
-            "1\t0\t3\t16\t15\t0\t0\t0\t50.25000000\t10.50000000\t0\t1\n"
-            "2\t0\t3\t16\t0\t0\t0\t0\t50.12500000\t10.75000000\t0\t1\n");
+            "1\t0\t2\t178\t1\t1.5\t-1\t0\t0\t0\t0\t1\n"
+            "2\t0\t2\t178\t1\t1.5\t-1\t0\t0\t0\t0\t1\n"
+            "3\t0\t3\t16\t15\t0\t0\t0\t50.25000000\t10.50000000\t0\t1\n"
+            "4\t0\t3\t16\t0\t0\t0\t0\t50.12500000\t10.75000000\t0\t1\n");
   const char* const script =
       "import json, sys; m = json.load(open(sys.argv[1]))['mission'];"
-      "print(m['plannedHomePosition'], m['items'][0]['params'], m['items'][1]['doJumpId'])";
+      "print(m['plannedHomePosition'], m['cruiseSpeed'], m['hoverSpeed'],"
+      "*(item['params'] for item in m['items'][1:3]), m['items'][2]['doJumpId'])";
   EXPECT_EQ(
       test::run({test::python(), "-c", script, dir.write("a.plan", qgc_plan_text(route))}).output,
-      "[50.0, 10.0, 0] [15.0, 0, 0, None, 50.25, 10.5, 0] 2\n");
+      "[50.0, 10.0, 0] 2 2 [1, 1.5, -1, 0, 0, 0, 0] [15, 0, 0, 0, 50.25, 10.5, 0] 3\n");
 }
 
 void expect_navigable(const WaterMap& map) {

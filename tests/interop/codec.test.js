@@ -8,7 +8,7 @@ import { build, decoder, registry, until } from "./support.js";
 
 const { MavLinkProtocolV1, MavLinkProtocolV2, MavLinkPacketSignature, x25crc } = mavlink;
 const [SYSTEM, COMPONENT] = [7, 42];
-const MESSAGES_IN_USE = 17;
+const MESSAGES_IN_USE = 19;
 
 let seed = 1;
 const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;

@@ -21,10 +21,27 @@ ${rest}`;
 
 export function ezo(line, read) {
   answer(line, (request, count) => {
-    if (request !== "R") return request === "C,0" ? "*OK\r" : "*ER\r";
+    if (request !== "R") return /^(C,0|T,[\d.]+)$/.test(request) ? "*OK\r" : "*ER\r";
     return count % 5 === 2 ? "*UV\r7.\xff1\r" : `*WA\r${read().ph.toFixed(3)}\r*OK\r`;
   });
   return table("ezo", line, `values = [{ parameter = "ph", lowest = 0, highest = 14 }]`);
+}
+
+/** An oxygen circuit in water at 10 °C. It reads a fifth low until it is told so. */
+export function ezoOxygen(line, read) {
+  let assumed = 20;
+  answer(line, (request) => {
+    if (request.startsWith("T,")) assumed = Number(request.slice(2));
+    const oxygen = read().oxygen * (1 - (assumed - 10) / 50);
+    return request === "R" ? `${oxygen.toFixed(2)}\r*OK\r` : "*OK\r";
+  });
+  return table("ezo", line, `name = "oxygen"\nvalues = [{ parameter = "oxygen" }]`);
+}
+
+/** The mission does not map its parameter. */
+export function ezoThermometer(line) {
+  answer(line, (request) => (request === "R" ? "10.000\r*OK\r" : "*OK\r"));
+  return table("ezo", line, `name = "rtd"\nvalues = [{ parameter = "temperature" }]`);
 }
 
 export function exo(line, read) {

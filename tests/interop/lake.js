@@ -1,7 +1,7 @@
 // A made-up pond with one island. Places are [east, north] in metres.
 const [LON, LAT] = [-57.3, -25.3];
 const METRES_PER_DEGREE = [100_700, 110_780]; // At that latitude.
-const SHORE = [80, 55];
+export const SHORE = [80, 55];
 const ISLAND = [15, 25];
 
 export const WEST_JETTY = [-60, 0];
@@ -18,13 +18,19 @@ export const toMetres = ([lon, lat]) => [
 export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 export const between = (a, b, share) => a.map((start, i) => start + (b[i] - start) * share);
 
-const within = ([x, y], [halfWidth, halfHeight]) =>
-  Math.abs(x) < halfWidth && Math.abs(y) < halfHeight;
+/** Negative inside the rectangle. */
+function outside([x, y], [halfWidth, halfHeight]) {
+  const [across, up] = [Math.abs(x) - halfWidth, Math.abs(y) - halfHeight];
+  return Math.hypot(Math.max(across, 0), Math.max(up, 0)) + Math.min(Math.max(across, up), 0);
+}
+
+/** To the nearest land; negative on it. */
+export const clearance = (place) => Math.min(-outside(place, SHORE), outside(place, ISLAND));
 
 export function isWaterAllTheWay(from, to) {
   const steps = Math.ceil(distance(from, to) * 10) + 1;
   return Array.from({ length: steps + 1 }, (_, i) => between(from, to, i / steps)).every(
-    (place) => within(place, SHORE) && !within(place, ISLAND),
+    (place) => clearance(place) > 0,
   );
 }
 

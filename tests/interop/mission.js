@@ -5,25 +5,31 @@ import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { Autopilot } from "./autopilot.js";
+import { it } from "node:test";
 import * as instruments from "./instruments.js";
 import * as lake from "./lake.js";
 import { freePort, radio, serialLine } from "./lines.js";
+import { Sitl } from "./sitl.js";
+import { StandIn } from "./stand_in.js";
 import { build, until } from "./support.js";
 
 const PARAMETERS = Object.keys(lake.water([0, 0]));
 
+const Autopilot = process.argv.includes("--sitl") ? Sitl : StandIn;
+/** Each simulator takes about 4% of a core. */
+export const AT_ONCE = Autopilot === Sitl ? 7 : true;
+
 const WANDERING = `planner = "random"\nstop_spacing_m = 45`;
 
-const missionFile = (keys, linkKeys) => `
+const missionFile = ({ keys = WANDERING, linkKeys = "", margin = 8, speed }) => `
 ${keys}
 parameters = [${PARAMETERS.map((name) => `{ name = "${name}" }`)}]
-map = { file = "lake.geojson", shore_margin_m = 8, cell_m = 4 }
-fleet = { range_m = 5000, speed_mps = 12, turn_rate_dps = 720, dwell_s = 0.3 }
+map = { file = "lake.geojson", shore_margin_m = ${margin}, cell_m = 4 }
+fleet = { range_m = 5000, speed_mps = ${speed}, turn_rate_dps = 720, dwell_s = 0.3 }
 [link]
 heartbeat_s = 0.5
 lease_s = 3
-sensor_timeout_s = 4
+sensor_timeout_s = 8
 ${linkKeys}`;
 
 export class Mission {
@@ -32,12 +38,20 @@ export class Mission {
   #programs = [];
   #boats = [];
   #port;
+  #parameters;
+  /** Of every boat, in metres a second. */
+  speed;
 
-  /** Runs `scenario(mission)`, and shows each program's output if it fails. */
-  static async play(scenario, { keys = WANDERING, linkKeys = "" } = {}) {
+  /**
+   * Runs `scenario(mission)`, and shows each program's output if it fails. With a `speed` among the
+   * settings, the boats handle as ArduPilot's simulated one does.
+   */
+  static async play(scenario, settings = {}) {
     const mission = new Mission();
+    mission.speed = settings.speed ?? Autopilot.cruise.speed;
+    mission.#parameters = settings.speed ? {} : Autopilot.cruise.parameters;
     try {
-      await mission.#serve(missionFile(keys, linkKeys));
+      await mission.#serve(missionFile({ ...settings, speed: mission.speed }));
       await scenario(mission);
     } catch (error) {
       for (const { spawnargs, output } of mission.#programs) {
@@ -107,16 +121,30 @@ export class Mission {
     return program;
   }
 
-  /** Builds a boat: an autopilot on `line`, instruments on pseudo-terminals, and its BOAT.toml. */
-  async rig(name, line, { at = lake.WEST_JETTY, home, sensors = ["ezo"], version } = {}) {
+  /** An autopilot that is on no line yet, and is disarmed. */
+  async autopilot(at, options = {}) {
+    const parameters = { ...this.#parameters, ...options.parameters };
+    return this.keep(await Autopilot.start(at, { ...options, parameters }));
+  }
+
+  /**
+   * Builds a boat: an autopilot on `line`, instruments on pseudo-terminals, and its BOAT.toml.
+   * With no line, flotilla-boat connects straight to ArduPilot's simulator.
+   */
+  async rig(name, line, options = {}) {
+    const { at = lake.WEST_JETTY, home, sensors = ["ezo"], armed = true, keys = "" } = options;
     const boat = { name, home: home ?? at, ports: {}, radio: this.keep(await radio(this.#port)) };
-    boat.autopilot = this.keep(new Autopilot(this.keep(line), at, { version }));
+    if (line) this.keep(line);
+    boat.autopilot = await this.autopilot(at, options);
+    if (line) await boat.autopilot.attach(line);
+    if (armed) await boat.autopilot.handOver();
     let settings = `
 name = "${name}"
 connect = "${boat.radio.address}"
 ${home ? `home = [${lake.toDegrees(home)}]` : ""}
-autopilot.port = "${line.address}"
-${instruments.namedValue}`;
+autopilot.port = "${(line ?? boat.autopilot).address}"
+${keys}
+${line ? instruments.namedValue : ""}`;
     for (const kind of sensors) {
       boat.ports[kind] = this.keep(await serialLine(this.path(`${name}-${kind}`)));
       settings += instruments[kind](boat.ports[kind], () => lake.water(boat.autopilot.position));
@@ -124,7 +152,7 @@ ${instruments.namedValue}`;
     fs.writeFileSync(this.path(`${name}.toml`), settings);
     boat.launch = () => (boat.program = this.start("flotilla-boat", `${name}.toml`));
     boat.isUnderWay = () => until(`${name} is under way`, () => boat.autopilot.isUnderWay);
-    boat.stops = () => until(`${name} is told to stop`, () => boat.autopilot.goal === null);
+    boat.stops = () => until(`${name} is told to stop`, () => boat.autopilot.order === null);
     boat.takesASample = () => this.#awaitSample(name);
     this.#boats.push(boat);
     return boat;
@@ -163,7 +191,8 @@ ${instruments.namedValue}`;
     const rows = cells.map((row) => Object.fromEntries(head.map((name, i) => [name, row[i]])));
     for (const boat of this.#boats) {
       assert.equal(await boat.program.ends(), 0);
-      expectSafeVoyage(boat);
+      await boat.stops();
+      expectSafeVoyage(boat, this.speed);
       expectTrueSamples(
         boat,
         rows.filter((row) => row.boat === boat.name),
@@ -173,15 +202,16 @@ ${instruments.namedValue}`;
   }
 }
 
-function expectSafeVoyage({ autopilot, home }) {
+function expectSafeVoyage({ autopilot, home }, speed) {
   assert.deepEqual(autopilot.trespasses, []);
   assert.ok(autopilot.legs.length > 0);
   assert.deepEqual(
     autopilot.legs.filter(([from, to]) => !lake.isWaterAllTheWay(from, to)),
     [],
   );
-  assert.ok(lake.distance(autopilot.position, home) < 4, `it ended at ${autopilot.position}`);
-  assert.equal(autopilot.goal, null);
+  assert.ok(autopilot.leastClearance > 0, "it touched land");
+  assert.ok(autopilot.topSpeed < 1.3 * speed, `its top speed was ${autopilot.topSpeed} m/s`);
+  assert.ok(lake.distance(autopilot.position, home) < 6, `it ended at ${autopilot.position}`);
 }
 
 /** Each sample in the boat's journal reached the shore once, and is true of its place. */
@@ -199,3 +229,6 @@ function expectTrueSamples({ program }, rows) {
     }
   }
 }
+
+export const scenario = (name, play, settings) =>
+  it(name, (t) => Mission.play((mission) => play(mission, t), settings));

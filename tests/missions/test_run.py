@@ -36,8 +36,17 @@ def test_export_rebuilds_the_outputs_from_the_database_alone(tmp_path):
 
     stops = [row for row in rows(tmp_path / "run/samples.csv") if row["boat"] == "boat-1"]
     items = json.loads((tmp_path / "copy/routes/boat-1.plan").read_text())["mission"]["items"]
-    holds = [item["params"] for item in items if item["params"][0]]
+    holds = [item["params"] for item in items if item["command"] == 16 and item["params"][0]]
     assert [hold[4] for hold in holds] == pytest.approx([float(r["lat"]) for r in stops], abs=1e-6)
+
+    flotilla("export", tmp_path / "copy", "--routes", "--route-items", 6)
+    assert not (tmp_path / "copy/routes/boat-1.plan").exists()
+    count = len(list(tmp_path.glob("copy/routes/boat-1.part-*.plan")))
+    files = [tmp_path / f"copy/routes/boat-1.part-{i + 1}.plan" for i in range(count)]
+    parts = [json.loads(file.read_text())["mission"]["items"] for file in files]
+    assert all(len(part) <= 5 and part[:2] == items[:2] for part in parts)
+    joined = [item["params"] for part in parts for item in part[2:]]
+    assert joined == [item["params"] for item in items[2:]]
 
     with sqlite3.connect(tmp_path / "copy/mission.db") as database:
         database.execute("PRAGMA user_version = 99")

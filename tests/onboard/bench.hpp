@@ -42,6 +42,7 @@ class SimulatedPond {
  public:
   explicit SimulatedPond(const Clock& clock) : world_(scenario(), clock, {}, false) {}
 
+  [[nodiscard]] const Workspace& water() const { return world_.scenario->water(); }
   std::shared_ptr<FaultInjector> injector() {
     return std::make_shared<FaultInjector>(world_, "boat");
   }
@@ -49,8 +50,9 @@ class SimulatedPond {
  private:
   static std::shared_ptr<const Scenario> scenario() {
     const Path shore = {{-300, -300}, {300, -300}, {300, 300}, {-300, 300}};
-    const Geography geography{SurveyArea::of_water(*WaterMap::build({.water = {{shore}}})),
-                              std::make_shared<std::vector<Raster>>()};
+    const Geography geography{
+        SurveyArea::of_water(*WaterMap::build({.water = {{shore}}, .shore_margin_m = 5})),
+        std::make_shared<std::vector<Raster>>()};
     pb::Mission mission;
     mission.add_parameters()->set_name("ph");
     mission.mutable_truth()->set_period_s(1000);

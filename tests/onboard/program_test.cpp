@@ -79,10 +79,12 @@ TEST(Check, TriesTheKeyAndWhetherTheBoatSuitsTheMission) {
   EXPECT_THAT(check_as("north", "south"), HasSubstr("the key speaks only for 'south'"));
 }
 
-TEST(BoatFile, TheExampleLacksOnlyItsKey) {
-  const TempDir folder;
-  const auto file = folder.write("boat.toml", contents(source_dir() / "examples/boat.toml"));
-  EXPECT_THAT(run({program("flotilla-boat"), file}).output, HasSubstr("north.key: No such file"));
+TEST(BoatFile, TheExamplesLackOnlyTheirKeys) {
+  for (const char* example : {"boat.toml", "blueboat.toml"}) {
+    const TempDir folder;
+    const auto file = folder.write(example, contents(source_dir() / "examples" / example));
+    EXPECT_THAT(run({program("flotilla-boat"), file}).output, HasSubstr(".key: No such file"));
+  }
 }
 
 TEST(BoatProgram, LinksNeitherGdalNorSqlite) {

@@ -2,6 +2,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "drivers/mavlink/autopilot.hpp"
+#include "drivers/sensors/compensation.hpp"
 #include "drivers/sensors/real_sensor.hpp"
 #include "sim/world/simulated_sensor.hpp"
 #include "tests/onboard/bench.hpp"
@@ -168,6 +169,64 @@ TEST_F(RealSensorTest, DoesNotWaitForAMissingPortToSettle) {
   EXPECT_LT(clock.now_s, 3);
 }
 
+TEST_F(RealSensorTest, ATemperatureCircuitWithNoProbeGivesNoReading) {
+  EXPECT_THAT(measure({"-1023.000\r", "-1023.000\r", "-1023.000\r"}).error().message,
+              HasSubstr("no probe"));
+}
+
+/// An oxygen circuit, which assumes 20 °C until it is told, beside a slower thermometer.
+class Compensation : public testing::Test {
+ protected:
+  Compensation() {
+    pb::SensorSettings settings = ph_settings();
+    settings.set_kind(pb::SensorSettings::EZO);
+    oxygen = std::make_shared<RealSensor>(ezo_on(oxygen_wire, settings, clock));
+    settings.mutable_values(0)->set_parameter("temperature");
+    settings.set_settle_s(20);
+    thermometer = std::make_shared<RealSensor>(ezo_on(thermometer_wire, settings, clock));
+    oxygen_wire.device = [this](std::string_view request) {
+      if (request.starts_with("T,")) assumed_c = std::stod(std::string(request.substr(2)));
+      oxygen_wire.say(request == "R\r" ? fmt::format("{}\r*OK\r", 13 - assumed_c / 5) : "*OK\r");
+    };
+    thermometer_wire.device = [this](std::string_view request) {
+      EXPECT_FALSE(request.starts_with("T,"));
+      if (request == "R\r") thermometer_wire.say(fmt::format("{}\r", water_c));
+    };
+  }
+
+  Result<Readings> measure() {
+    oxygen->start({});
+    thermometer->start({});
+    const auto outcome = await(*oxygen, clock, [this] { thermometer->poll(); });
+    await(*thermometer, clock);
+    return *outcome;
+  }
+
+  ManualClock clock;
+  Wire oxygen_wire;
+  Wire thermometer_wire;
+  std::shared_ptr<RealSensor> oxygen;
+  std::shared_ptr<RealSensor> thermometer;
+  double water_c = 10;
+  double assumed_c = 20;
+};
+
+TEST_F(Compensation, TheFirstReadingWaitsForATemperatureAndAResetCircuitIsToldAgain) {
+  ASSERT_EQ(*connect_thermometer(std::array{oxygen, thermometer}, ""), thermometer);
+  EXPECT_DOUBLE_EQ(measure()->at("ph"), 11);
+  assumed_c = 20;
+  water_c = 5;
+  EXPECT_DOUBLE_EQ(measure()->at("ph"), 11);
+  EXPECT_DOUBLE_EQ(measure()->at("ph"), 12);
+}
+
+TEST_F(Compensation, NoUncompensatedReadingPassesForACompensatedOne) {
+  EXPECT_FALSE(connect_thermometer(std::array{oxygen, thermometer}, "heat"));
+  ASSERT_TRUE(connect_thermometer(std::array{oxygen, thermometer}, "temperature"));
+  water_c = -1023;
+  EXPECT_THAT(measure().error().message, HasSubstr("no water temperature"));
+}
+
 TEST(RelayedSensor, TakesNamedValuesAndHealthySoundingsFromItsOwnVehicle) {
   using namespace mavlink;
   ManualClock clock;
@@ -177,6 +236,7 @@ TEST(RelayedSensor, TakesNamedValuesAndHealthySoundingsFromItsOwnVehicle) {
   settings.set_kind(pb::SensorSettings::MAVLINK);
   settings.add_values()->set_parameter("depth");
   settings.add_values()->set_parameter("temperature");
+  settings.add_values()->set_parameter("depth_2");
   const auto sensor =
       *open_sensor(settings, clock, [&](auto relay) { autopilot.on_readings(std::move(relay)); });
   sensor->start({});
@@ -186,9 +246,10 @@ TEST(RelayedSensor, TakesNamedValuesAndHealthySoundingsFromItsOwnVehicle) {
     wire.say(encode({0, 1, 25, NamedValueFloat{0, 7.5, Text<10>::of("ph")}}));
     wire.say(encode({0, 1, 1, WaterDepth{.distance = 90, .healthy = 0}}));
     wire.say(encode({0, 1, 1, WaterDepth{.distance = 2.5, .healthy = 1}}));
+    wire.say(encode({0, 1, 1, WaterDepth{.distance = 4, .id = 1, .healthy = 1}}));
     autopilot.listen();
   });
-  EXPECT_EQ(**outcome, (Readings{{"depth", 2.5}, {"ph", 7.5}}));
+  EXPECT_EQ(**outcome, (Readings{{"depth", 2.5}, {"depth_2", 4}, {"ph", 7.5}}));
   EXPECT_THAT(sensor->why_missing(2), HasSubstr("no field 'temperature'"));
 }
 
@@ -208,9 +269,15 @@ TEST(Nmea, ReadsDepthAndTemperature) {
   EXPECT_EQ(values(*nmea, "$YXMTW,24.6,C*12"), (Readings{{"temperature", 24.6}}));
   EXPECT_EQ(values(*nmea, sentence("SDDPT,1.5,0.25,100")),
             (Readings{{"depth", 1.5}, {"water_depth", 1.75}}));
-  EXPECT_EQ(values(*nmea, sentence("IIDPT,1.5,-0.4")), (Readings{{"depth", 1.5}}));
+  EXPECT_EQ(values(*nmea, sentence("SDDPT,1.5,-0.4")), (Readings{{"depth", 1.5}}));
   EXPECT_EQ(values(*nmea, sentence("SDDBT,7.8,f,2.4,M,1.3,F")), (Readings{{"depth", 2.4}}));
   EXPECT_DOUBLE_EQ(values(*nmea, sentence("SDDBT,10,f,,M,,F")).at("depth"), 3.048);
+}
+
+TEST(Nmea, FollowsOneOfTwoSounders) {
+  const auto nmea = nmea_dialect();
+  EXPECT_EQ(values(*nmea, sentence("SDDPT,1.5,")), (Readings{{"depth", 1.5}}));
+  EXPECT_EQ(values(*nmea, sentence("IIDPT,4.0,")), Readings{});
 }
 
 TEST(Nmea, TakesNothingFromADamagedOrEmptySentence) {

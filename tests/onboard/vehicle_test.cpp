@@ -75,7 +75,10 @@ class RoverRig : public Rig {
   FakeAutopilot fake{wire};
   std::function<void()> each_step = [] {};
   Autopilot autopilot;
-  Rover rover{{.origin = kOrigin, .speed_mps = kSpeedMps, .range = {kRangeM}}, autopilot};
+  SimulatedPond pond{clock};
+  Rover rover{
+      {.water = &pond.water(), .origin = kOrigin, .speed_mps = kSpeedMps, .range = {kRangeM}},
+      autopilot};
 
  private:
   void advance(double step_s) override {
@@ -159,11 +162,62 @@ class RoverTest : public testing::Test, protected RoverRig {
   }
 };
 
-TEST_F(RoverTest, RepeatsAGoalUntilItIsAcknowledgedAndNoLonger) {
+TEST_F(RoverTest, RepeatsALostGoalAtOnceAndOtherwiseSendsOneASecond) {
   fake.goals_to_lose = 3;
   get_under_way();
+  const int before = fake.goals_heard;
+  rover.go_to({0, -200});
   run(30);
-  EXPECT_EQ(fake.goals_heard, 4);
+  EXPECT_NEAR(fake.goals_heard - before, 26, 4);
+}
+
+TEST_F(RoverTest, LeavesABoatThatHasArrivedToKeepStation) {
+  rover.go_to({0, 20});
+  run(15);
+  const int before = fake.goals_heard;
+  run(30);
+  EXPECT_EQ(fake.goals_heard, before);
+}
+
+TEST_F(RoverTest, GivesNoGoalMoreThanAFewSecondsAhead) {
+  get_under_way();
+  const Point before = fake.position;
+  run(6, false);
+  EXPECT_EQ(fake.position, fake.goal);
+  EXPECT_LT(distance_m(before, fake.position), 5 * kSpeedMps);
+}
+
+TEST_F(RoverTest, GoesAsternWhenTheShoreIsTooNearToTurnAhead) {
+  fake.position = {0, 299.2};
+  run(1);
+  rover.go_to({0, 280});
+  each_step = [&] { ASSERT_LE(fake.position.y, 299.3); };
+  EXPECT_LT(distance_m(*run(20).position, {0, 280}), 1);
+}
+
+TEST_F(RoverTest, CallsForAPilotWhenNeitherTurnIsClear) {
+  fake.position = {299.9, 299.9};
+  fake.heading_rad = 3 * std::numbers::pi / 4;
+  run(1);
+  rover.go_to({280, 280});
+  EXPECT_THAT(run(1).unavailable, HasSubstr("a pilot must take it out"));
+}
+
+TEST(Margin, CoversTheLargestOfTheBoatsExcursions) {
+  const auto least_m = [](const std::map<std::string, double>& changes, double speed_mps,
+                          double current_mps = 0) {
+    Parameters parameters;
+    for (const auto& [name, value] : changes) parameters.take(name, value);
+    EXPECT_FALSE(parameters.margin_m({}, {speed_mps, current_mps, 3.9}));
+    return parameters.margin_m({}, {speed_mps, current_mps, 100}).value();
+  };
+  EXPECT_DOUBLE_EQ(least_m({}, 1.5), 4);
+  EXPECT_DOUBLE_EQ(least_m({}, 3), 7);
+  EXPECT_DOUBLE_EQ(least_m({{"ATC_DECEL_MAX", 0.25}, {"FS_ACTION", 6}}, 1.5), 6.3);
+  EXPECT_DOUBLE_EQ(least_m({{"ATC_STR_RAT_MAX", 15}}, 1.5), 6.8);
+  EXPECT_DOUBLE_EQ(least_m({}, 1.5, 0.5), 4.5);
+  EXPECT_DOUBLE_EQ(least_m({{"FS_ACTION", 2}, {"FS_GCS_TIMEOUT", 1}}, 1.5), 7);
+  EXPECT_DOUBLE_EQ(least_m({{"FS_ACTION", 6}, {"FS_GCS_TIMEOUT", 1}}, 1.5), 4);
 }
 
 TEST_F(RoverTest, StopsAndSaysSoWhenNoGoalIsAcknowledged) {
@@ -175,9 +229,9 @@ TEST_F(RoverTest, StopsAndSaysSoWhenNoGoalIsAcknowledged) {
 }
 
 TEST_F(RoverTest, ReportsARefusedGoal) {
-  fake.answer = 2;
+  fake.answer = CommandAck::kFailed;
   rover.go_to(kFarGoal);
-  EXPECT_THAT(run(1).unavailable, HasSubstr("refused a goal"));
+  EXPECT_THAT(run(1).unavailable, HasSubstr("MAV_CMD_DO_REPOSITION with MAV_RESULT_FAILED"));
 }
 
 TEST_F(RoverTest, SendsAGoalAgainIfTheAutopilotDroppedItUnseen) {
@@ -191,10 +245,11 @@ TEST_F(RoverTest, ForgetsItsGoalWhenAPilotTakesOver) {
   get_under_way();
   fake.mode = 0;
   EXPECT_THAT(run(1).unavailable, HasSubstr("MANUAL"));
+  const int before = fake.goals_heard;
   rover.go_to(kFarGoal);
   fake.mode = Heartbeat::kGuided;
   EXPECT_EQ(run(10).unavailable, "");
-  EXPECT_EQ(fake.goals_heard, 1);
+  EXPECT_EQ(fake.goals_heard, before);
 }
 
 TEST_F(RoverTest, StopsABoatThatItCanNoLongerHear) {
@@ -221,8 +276,11 @@ TEST_F(RoverTest, CountsDriftInAnOutageAsTravelButNotAJump) {
 }
 
 TEST_F(RoverTest, WillNotSteerOnceTheFailsafeWouldNotStopTheBoat) {
-  const std::vector<std::pair<std::string, float>> slips = {
-      {"FS_GCS_ENABLE", 0}, {"FS_ACTION", 1}, {"SYSID_MYGCS", 255}, {"FS_GCS_TIMEOUT", 60}};
+  const std::vector<std::pair<std::string, float>> slips = {{"FS_GCS_ENABLE", 0},
+                                                            {"FS_ACTION", 1},
+                                                            {"SYSID_MYGCS", 255},
+                                                            {"FS_GCS_TIMEOUT", 60},
+                                                            {"MAV_GCS_SYSID_HI", 255}};
   for (const auto& [name, value] : slips) {
     const float sound = std::exchange(fake.parameters[name], value);
     EXPECT_THAT(run(21).unavailable, HasSubstr(name));
@@ -277,6 +335,17 @@ TEST(RangeGauge, ResumesWhereItWasUnlessTheBatteryIsChangedAtHome) {
   gauge.update({.battery = {1.0}});
   EXPECT_DOUBLE_EQ(gauge.left_m(), 300);
   gauge.update({.battery = {1.0}, .at_home = true, .armed = false});
+  EXPECT_DOUBLE_EQ(gauge.left_m(), 1000);
+}
+
+TEST(RangeGauge, TakesNoPartUsedPackForAFullOneWhateverTheCountSays) {
+  RangeGauge gauge({1000});
+  gauge.update({.battery = {1.0, 15.0}});
+  EXPECT_NEAR(gauge.left_m(), 500, 1);
+  gauge.update({.battery = {1.0, 15.0}, .at_home = true, .armed = false});
+  EXPECT_NEAR(gauge.left_m(), 500, 1);
+  gauge.update({.battery = {1.0, 16.7}, .at_home = true, .armed = false});
+  gauge.update({.battery = {1.0, 14.0}});
   EXPECT_DOUBLE_EQ(gauge.left_m(), 1000);
 }
 
@@ -357,10 +426,9 @@ TEST(DeadReckoning, ABoatOnARoverFollowsAContour) {
   rig.lose_gps();
   rig.fake.position = {80, 0};
   rig.run(2);
-  SimulatedPond pond(rig.clock);
   pb::JournalHeader header;
   header.set_boat("boat");
-  Boat boat({.scenario = pond.injector()->world.scenario,
+  Boat boat({.scenario = rig.pond.injector()->world.scenario,
              .vehicle = {std::shared_ptr<void>(), &rig.rover},
              .full_range_m = kRangeM,
              .speed_mps = kSpeedMps,
