@@ -29,8 +29,11 @@ void RangeGuard::update(Point position, double travelled_m, double range_left_m)
   };
   if (!routed_at_m_ || spare_m() <= 0) {
     const double way_m = must_return_ ? workspace_.route_length_m(position, home_) : 0;
-    if (std::isfinite(way_m)) way_home_m_ = way_m;
-    routed_at_m_ = travelled_m;
+    // With no route from here, retracing stays the bound.
+    if (std::isfinite(way_m) || !routed_at_m_) {
+      way_home_m_ = std::isfinite(way_m) ? way_m : distance_m(position, home_);
+      routed_at_m_ = travelled_m;
+    }
   }
   slack_m_ = spare_m() / 2;
   at_reserve_ = slack_m_ <= 0;

@@ -46,10 +46,15 @@ BoatView Dispatcher::view_of(const Member& member, bool asking) const {
 }
 
 void Dispatcher::start_plan(double now_s, Effects& effects) {
-  if (in_flight_ || asking_.empty() || record_.state().stage() != pb::RUNNING) return;
-  std::erase_if(asking_,
-                [&](const std::string& name) { return !needs_task(roster_.members().at(name)); });
-  if (asking_.empty()) return;
+  if (in_flight_ || waiting() == 0 || record_.state().stage() != pb::RUNNING) return;
+  const auto has_no_need = [&](const std::string& name) {
+    return !needs_task(roster_.members().at(name));
+  };
+  std::erase_if(asking_again_, has_no_need);
+  std::erase_if(asking_, has_no_need);
+  const std::set<std::string> asking =
+      std::exchange(asking_again_.empty() ? asking_ : asking_again_, {});
+  if (asking.empty()) return;
 
   PlanJob job{.number = record_.state().plans(),
               .new_samples = std::exchange(new_samples_, {}),
@@ -60,19 +65,18 @@ void Dispatcher::start_plan(double now_s, Effects& effects) {
   for (const auto& [name, member] : roster_.members()) {
     if (!member.holds_water(now_s)) continue;
     const WaterMap& water = scenario_.water();
-    BoatView view = view_of(member, asking_.contains(name));
+    BoatView view = view_of(member, asking.contains(name));
     if (!member.fit_for_work() && !(water.is_water(view.position) && water.is_water(view.home)))
       continue;
     if (!view.asking && member.stops_left > 0 && !is_station(scenario_.mission, name))
       stops_under_way += member.stops_left;
+    in_flight_->push_back({&member, member.record.revision(), view.asking, member.fit_for_work()});
     job.boats.push_back(std::move(view));
-    in_flight_->push_back({&member, member.record.revision()});
   }
   if (scenario_.mission.has_max_samples()) {
     job.stops_left =
         std::max(static_cast<int>(scenario_.mission.max_samples()) - stops_ - stops_under_way, 0);
   }
-  asking_.clear();
   send_payload(kPlanWorker, StartPlan{record_.epoch(), std::move(job)}, effects);
 }
 
@@ -91,6 +95,18 @@ void Dispatcher::apply_plan(CheckedPlan checked, double now_s) {
     record_.log(std::move(event));
   }
   record_.change_state().set_plans(record_.state().plans() + 1);
+  // A planner's memory assumes that all of its plan was carried out.
+  const auto is_void = [&](const Assignment& assignment) {
+    const PlannedBoat& boat = boats.at(assignment.boat);
+    return boat.was_fit && !boat.is_current();
+  };
+  if (checked.plan.memory != record_.planner_memory() &&
+      std::ranges::any_of(checked.plan.assignments, is_void)) {
+    for (const PlannedBoat& boat : boats) {
+      if (boat.asking && boat.is_current()) asking_again_.insert(boat.member->name());
+    }
+    return;
+  }
   record_.set_planner_memory(std::move(checked.plan.memory));
   if (checked.plan.regions) record_.set_partition(*checked.plan.regions, now_s);
   for (Assignment& assignment : checked.plan.assignments) {

@@ -27,13 +27,15 @@ class Dispatcher {
   void apply_plan(CheckedPlan checked, double now_s);
 
   [[nodiscard]] std::uint64_t samples() const { return samples_; }
-  [[nodiscard]] std::size_t waiting() const { return asking_.size(); }
+  [[nodiscard]] std::size_t waiting() const { return asking_.size() + asking_again_.size(); }
 
  private:
   /// A boat as the plan in flight saw it.
   struct PlannedBoat {
     const Member* member = nullptr;
     std::uint64_t revision = 0;
+    bool asking = false;
+    bool was_fit = false;
 
     /// Whether a task that was planned for it still applies.
     [[nodiscard]] bool is_current() const {
@@ -52,6 +54,8 @@ class Dispatcher {
   std::uint64_t samples_ = 0;
   int stops_ = 0;
   std::set<std::string> asking_;
+  /// The askers of a discarded plan. They go first and alone, so that churn cannot starve them.
+  std::set<std::string> asking_again_;
   std::optional<std::vector<PlannedBoat>> in_flight_;
 };
 
