@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "core/mission/disc.hpp"
+#include "core/mission/priority.hpp"
 #include "core/model/model.hpp"
 #include "core/result.hpp"
 #include "core/rng.hpp"
@@ -51,6 +53,9 @@ struct MissionGoal {
   std::optional<double> sample_every_m = {};  ///< Boats also read under way, this often.
   /// Planning ends once every parameter's deviation is below this wherever the boats can reach.
   std::optional<double> target_sd = {};
+  /// Where boats can ask for tasks. One that ends a task outside must first sail back in.
+  std::optional<Disc> radio_reach = {};
+  std::vector<PriorityArea> priority_areas = {};  ///< As an operator has marked them.
 };
 
 /// An immutable snapshot. The true field is nowhere in it.

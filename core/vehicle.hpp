@@ -2,10 +2,20 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/point.hpp"
 
 namespace flotilla {
+
+/// One point of a vehicle's track.
+struct TrackFix {
+  Point position;
+  double time_s = 0;  ///< Mission time.
+  double travelled_m = 0;
+  double range_left_m = 0;
+  bool ashore = false;
+};
 
 struct VehicleState {
   std::optional<Point> position;  ///< None without a trustworthy fix.
@@ -18,6 +28,8 @@ struct VehicleState {
   std::optional<Point> true_position = {};
   /// With GPS denied, where the team's ranging system puts it. Only differences mean anything.
   std::optional<Point> ranged_position = {};
+  bool ashore = false;              ///< Hauled out at its dock.
+  std::optional<Point> drift = {};  ///< Of wind and current here, in m/s, if it can tell.
 };
 
 /// A hull with its autopilot. No call blocks.
@@ -36,6 +48,15 @@ class Vehicle {
   [[nodiscard]] virtual double poll_period_s() const = 0;
   /// How near to a goal counts as there.
   [[nodiscard]] virtual double arrival_radius_m() const = 0;
+
+  // A simulated hull also stands in for its crew. A real one counts as afloat throughout.
+
+  virtual void launch() {}
+  virtual void haul_out() {}
+  virtual void recharge() {}
+  /// Of a vehicle that gives `true_position`: its thinned track since then. With `to_now` that
+  /// includes the latest stretch, which is otherwise held back until it has ended.
+  virtual std::vector<TrackFix> true_track(double /*after_s*/, bool /*to_now*/) { return {}; }
 };
 
 }  // namespace flotilla

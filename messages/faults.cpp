@@ -1,9 +1,13 @@
 #include "messages/faults.hpp"
 
+#include <fnmatch.h>
+
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <set>
 
+#include "core/rng.hpp"
 #include "messages/validate.hpp"
 #include "messages/wire.hpp"
 
@@ -11,40 +15,46 @@ namespace flotilla {
 namespace {
 
 using pb::Fault;
+using enum FaultKind::Site;
 
 constexpr FaultKind kKinds[] = {
-    {Fault::LOSS, true, true, 0.3, 0, 1, "the share of messages lost"},
-    {Fault::DUPLICATE, true, true, 0.5, 0, 1, "the share of messages sent twice"},
-    {Fault::REORDER, true, true, 5, 0, 3600, "the longest random delay in seconds"},
-    {Fault::DELAY, true, true, 5, 0, 3600, "the delay in seconds"},
-    {Fault::PARTITION, true, true},
-    {Fault::PARTITION_IN, true, true},
-    {Fault::PARTITION_OUT, true, true},
-    {Fault::INTRUDER, true, false},
-    {Fault::CRASH, true, true},
-    {Fault::PAUSE, true, true},
-    {Fault::SENSOR_CRASH, true, false},
-    {Fault::SENSOR_PAUSE, true, false},
-    {Fault::DISK_FULL, true, true},
-    {Fault::POWER_CUT, true, true},
-    {Fault::DISK_WIPE, true, false},
-    {Fault::CLOCK_JUMP, true, true, 3600, -1e9, 1e9, "the wall clock's error in seconds"},
-    {Fault::CLOCK_DRIFT, true, true, 0.04, -0.5, 0.5, "the monotonic clock's rate error"},
-    {Fault::GPS_LOSS, true, false},
-    {Fault::GPS_JUMP, true, false, 100, 0, 1e6, "the position error in metres"},
-    {Fault::MOTOR_STALL, true, false},
-    {Fault::BATTERY_DRAIN, true, false, 0.5, 0, 100, "the extra energy used, as a share"},
-    {Fault::CURRENT, true, false, 0.5, 0, 100, "its speed in m/s"},
-    {Fault::SENSOR_STUCK, true, false},
-    {Fault::SENSOR_SPIKE, true, false, 20, 0, 1e12, "the spikes' height in field deviations"},
-    {Fault::SENSOR_DRIFT, true, false, 20, -1e6, 1e6, "field deviations an hour"},
-    {Fault::SENSOR_SILENT, true, false},
-    {Fault::JOIN, false, false},
-    {Fault::LEAVE, false, false},
-    {Fault::DROP, false, false},
-    {Fault::BATTERY_SWAP, false, false},
-    {Fault::SENSOR_OFFSET, true, false, 1, -1e6, 1e6, "the offset in field deviations"},
-    {Fault::SENSOR_LAG, true, false, 30, 0, 3600, "the time constant in seconds"},
+    {Fault::LOSS, kLink, true, true, 0.3, 0, 1, "the share of messages lost"},
+    {Fault::DUPLICATE, kLink, true, true, 0.5, 0, 1, "the share of messages sent twice"},
+    {Fault::REORDER, kLink, true, true, 5, 0, 3600, "the longest random delay in seconds"},
+    {Fault::DELAY, kLink, true, true, 5, 0, 3600, "the delay in seconds"},
+    {Fault::PARTITION, kLink, true, true},
+    {Fault::PARTITION_IN, kLink, true, true},
+    {Fault::PARTITION_OUT, kLink, true, true},
+    {Fault::INTRUDER, kFleet, true, false},
+    {Fault::CRASH, kProcess, true, true},
+    {Fault::PAUSE, kProcess, true, true},
+    {Fault::SENSOR_CRASH, kInside, true, false},
+    {Fault::SENSOR_PAUSE, kInside, true, false},
+    {Fault::DISK_FULL, kInside, true, true},
+    {Fault::POWER_CUT, kInside, true, true},
+    {Fault::DISK_WIPE, kInside, true, false},
+    {Fault::CLOCK_JUMP, kInside, true, true, 3600, -1e9, 1e9, "the wall clock's error in seconds"},
+    {Fault::CLOCK_DRIFT, kInside, true, true, 0.04, -0.5, 0.5, "the monotonic clock's rate error"},
+    {Fault::GPS_LOSS, kInside, true, false},
+    {Fault::GPS_JUMP, kInside, true, false, 100, 0, 1e6, "the position error in metres"},
+    {Fault::MOTOR_STALL, kInside, true, false},
+    {Fault::BATTERY_DRAIN, kInside, true, false, 0.5, 0, 100, "the extra energy used, as a share"},
+    {Fault::CURRENT, kInside, true, false, 0.5, 0, 100, "its speed in m/s"},
+    {Fault::SENSOR_STUCK, kInside, true, false},
+    {Fault::SENSOR_SPIKE, kInside, true, false, 20, 0, 1e12,
+     "the spikes' height in field deviations"},
+    {Fault::SENSOR_DRIFT, kInside, true, false, 20, -1e6, 1e6, "field deviations an hour"},
+    {Fault::SENSOR_SILENT, kInside, true, false},
+    {Fault::JOIN, kFleet, false, false},
+    {Fault::LEAVE, kInside, false, false},
+    {Fault::DROP, kFleet, false, false},
+    {Fault::BATTERY_SWAP, kInside, false, false},
+    {Fault::SENSOR_OFFSET, kInside, true, false, 1, -1e6, 1e6, "the offset in field deviations"},
+    {Fault::SENSOR_LAG, kInside, true, false, 30, 0, 3600, "the time constant in seconds"},
+    {Fault::DISK_UNREADABLE, kInside, true, true},
+    {Fault::DISK_CORRUPT, kInside, true, false},
+    {Fault::STORE_ROLLBACK, kStore, true, true, 300, 0, 1e9, "the backup's age in seconds"},
+    {Fault::STORE_LOST, kStore, true, true},
 };
 static_assert(std::size(kKinds) == Fault::Kind_MAX);
 
@@ -64,8 +74,60 @@ double end_of(const Fault& fault) {
   return fault.has_for_s() ? fault.at_s() + fault.for_s() : INFINITY;
 }
 
+bool matches(const std::string& targets, const std::string& name) {
+  if (targets.empty()) return name != kCoordinator;
+  if (targets.find_first_of("/*?[") == std::string::npos) return targets == name;
+  for (std::size_t begin = 0; begin <= targets.size();) {
+    const std::size_t end = std::min(targets.find('/', begin), targets.size());
+    const std::string target = targets.substr(begin, end - begin);
+    if (target == name || (name != kCoordinator && fnmatch(target.c_str(), name.c_str(), 0) == 0))
+      return true;
+    begin = end + 1;
+  }
+  return false;
+}
+
 bool aims_at(const Fault& fault, const std::string& target) {
-  return fault.target().empty() ? target != kCoordinator : fault.target() == target;
+  return matches(fault.target(), target);
+}
+
+std::vector<Fault> fault_for_each(const Fault& fault, const std::vector<std::string>& names,
+                                  std::uint64_t seed) {
+  const Rng rng =
+      Rng(seed).fork("share").fork(fault.kind()).fork(std::bit_cast<std::uint64_t>(fault.at_s()));
+  std::vector<std::pair<std::uint64_t, std::string>> ranked;
+  for (const std::string& name : names) {
+    if (aims_at(fault, name)) ranked.emplace_back(rng.fork(name)(), name);
+  }
+  if (fault.has_share() && !ranked.empty()) {
+    std::ranges::sort(ranked);
+    const long wanted = std::lround(fault.share() * static_cast<double>(ranked.size()));
+    ranked.resize(fault.share() == 0 ? 0 : std::max(wanted, 1L));
+  }
+  std::vector<Fault> faults(ranked.size(), fault);
+  for (std::size_t i = 0; i < faults.size(); ++i) {
+    faults[i].clear_share();
+    faults[i].set_target(ranked[i].second);
+  }
+  return faults;
+}
+
+std::vector<std::string> known_boats(const pb::Mission& mission) {
+  std::set<std::string> names;
+  for (const pb::BoatSettings& boat : mission.boats()) names.insert(boat.name());
+  for (const pb::BoatSettings& boat : hosted_boats(mission)) names.insert(boat.name());
+  return {names.begin(), names.end()};
+}
+
+std::vector<Fault> scheduled_faults(const pb::Mission& mission) {
+  std::vector<Fault> faults;
+  for (const Fault& fault : mission.faults()) {
+    const std::vector<Fault> drawn =
+        fault.has_share() ? fault_for_each(fault, known_boats(mission), mission.seed())
+                          : std::vector{fault};
+    faults.insert(faults.end(), drawn.begin(), drawn.end());
+  }
+  return faults;
 }
 
 Result<> check_fault(const Fault& fault, const WaterMap& water) {
@@ -76,9 +138,13 @@ Result<> check_fault(const Fault& fault, const WaterMap& water) {
     if (!kind.suits_coordinator) return invalid("{} cannot happen to the coordinator", name);
     if (!fault.has_for_s())
       return invalid("{} at the coordinator needs for_s, or the mission cannot end", name);
-  } else if (!fault.target().empty() || fault.kind() == Fault::JOIN) {
+  } else if (kind.site == kStore || aims_at(fault, kCoordinator)) {
+    return invalid("give '{}' alone as the target of {}", kCoordinator, name);
+  } else if (fault.kind() == Fault::JOIN) {
     FLOTILLA_TRY(in_context("target", validate_boat_name(fault.target())));
   }
+  if (fault.has_share() && (fault.target() == kCoordinator || fault.kind() == Fault::JOIN))
+    return invalid("a share is of the boats that a target matches, so this {} takes none", name);
   if (fault.has_for_s() && !kind.lasts)
     return invalid("{} happens at one moment; it takes no for_s", name);
   if (fault.has_size() && kind.default_size == 0) return invalid("{} takes no size", name);
@@ -94,6 +160,7 @@ std::string describe(const Fault& fault) {
   const FaultKind& kind = fault_kind(fault.kind());
   std::string text = fault_name(fault.kind());
   if (kind.default_size != 0) text += fmt::format(" of size {:g}", size_of(fault));
+  if (fault.has_share()) text += fmt::format(" on a share of {:g}", fault.share());
   if (kind.lasts)
     text += fault.has_for_s() ? fmt::format(" for {:g} s", fault.for_s()) : " for good";
   return text;
@@ -115,15 +182,19 @@ pb::Event end_event(const Fault& fault) {
   return event;
 }
 
-std::vector<pb::Event> scheduled_fault_events(const pb::Mission& mission, double after_s,
-                                              double until_s) {
-  const auto in_span = [&](double time_s) { return time_s > after_s && time_s <= until_s; };
+std::vector<pb::Event> advance_faults(std::span<const Fault> scheduled, double time_s,
+                                      pb::MissionState& state) {
   std::vector<pb::Event> events;
-  for (const Fault& fault : mission.faults()) {
-    if (in_span(fault.at_s()))
-      events.emplace_back(start_event(fault)).mutable_reason()->insert(0, "scheduled: ");
-    if (in_span(end_of(fault))) events.push_back(end_event(fault));
+  for (const Fault& fault : scheduled) {
+    if (fault.at_s() <= state.faults_logged_s() || fault.at_s() > time_s) continue;
+    events.emplace_back(start_event(fault)).mutable_reason()->insert(0, "scheduled: ");
+    *state.add_faults() = fault;
   }
+  for (const Fault& fault : state.faults()) {
+    if (state.faults_logged_s() < end_of(fault) && end_of(fault) <= time_s)
+      events.push_back(end_event(fault));
+  }
+  state.set_faults_logged_s(std::max(time_s, state.faults_logged_s()));
   return events;
 }
 

@@ -14,32 +14,64 @@ namespace flotilla {
 inline constexpr const char* kBoatLauncher = "coordinator/launcher";
 
 struct FaultKind {
+  /// Where it acts, which decides whose boats it can strike.
+  enum class Site {
+    kLink,     ///< At the coordinator's end of the link: any simulated boat.
+    kProcess,  ///< Any boat whose program Flotilla runs.
+    kInside,   ///< Only Flotilla's own simulated boats.
+    kFleet,    ///< On the fleet's membership.
+    kStore,    ///< Only the coordinator, in virtual time.
+  };
+
   pb::Fault::Kind kind;
+  Site site;
   bool lasts;  ///< It has a duration, as opposed to happening at one moment.
   bool suits_coordinator;
   double default_size = 0;  ///< Zero if it has no size.
   double min_size = 0;
   double max_size = 0;
   const char* size_meaning = "";
+
+  /// Whether it can strike a live mission, and not only one in virtual time.
+  [[nodiscard]] bool is_live() const { return kind != pb::Fault::INTRUDER && site != Site::kStore; }
 };
 
 std::span<const FaultKind> fault_kinds();
 const FaultKind& fault_kind(pb::Fault::Kind kind);
 std::string fault_name(pb::Fault::Kind kind);
 
+inline bool strikes_store(const pb::Fault& fault) {
+  return fault_kind(fault.kind()).site == FaultKind::Site::kStore;
+}
 double size_of(const pb::Fault& fault);
 /// Infinity for a fault that never heals.
 double end_of(const pb::Fault& fault);
+inline bool is_active(const pb::Fault& fault, double time_s) {
+  return fault_kind(fault.kind()).lasts && fault.at_s() <= time_s && time_s < end_of(fault);
+}
+/// Whether the name is among the '/'-separated names and shell patterns. None means every boat.
+bool matches(const std::string& targets, const std::string& name);
+/// Leaves the fault's share aside.
 bool aims_at(const pb::Fault& fault, const std::string& target);
+
+/// The fault for each of the seeded share of `names` that it aims at; at least one, unless the
+/// share is 0.
+std::vector<pb::Fault> fault_for_each(const pb::Fault& fault, const std::vector<std::string>& names,
+                                      std::uint64_t seed);
+/// The boats that the mission names or hosts.
+std::vector<std::string> known_boats(const pb::Mission& mission);
+/// The mission's faults, with each share drawn. Every process draws alike.
+std::vector<pb::Fault> scheduled_faults(const pb::Mission& mission);
 
 Result<> check_fault(const pb::Fault& fault, const WaterMap& water);
 std::string describe(const pb::Fault& fault);
 
 pb::Event start_event(const pb::Fault& fault);
 pb::Event end_event(const pb::Fault& fault);
-/// The starts and ends of the mission's own faults in the span (after_s, until_s].
-std::vector<pb::Event> scheduled_fault_events(const pb::Mission& mission, double after_s,
-                                              double until_s);
+/// Logs the starts of `scheduled` faults up to `time_s`, and the ends of those that have begun.
+/// It returns the events, and adds the faults that began to the state.
+std::vector<pb::Event> advance_faults(std::span<const pb::Fault> scheduled, double time_s,
+                                      pb::MissionState& state);
 
 /// What the mission says of that boat, if anything.
 pb::BoatSettings boat_settings(const pb::Mission& mission, const std::string& name);

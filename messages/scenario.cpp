@@ -1,6 +1,7 @@
 #include "messages/scenario.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include "core/options.hpp"
 #include "messages/convert.hpp"
@@ -144,6 +145,8 @@ pb::MissionSpec to_mission_spec(const Scenario& scenario, bool with_truth) {
   if (scenario.networks) mission_spec.set_networks(*scenario.networks);
   if (!scenario.area().land().empty())
     mission_spec.set_land(write_land(scenario.geography, with_truth));
+  for (const Raster& raster : scenario.geography.drift->rasters())
+    write_band(raster, *mission_spec.add_drift());
   if (!with_truth) return mission_spec;
   for (const Raster& raster : *scenario.geography.truth)
     write_band(raster, *mission_spec.add_truth());
@@ -165,6 +168,10 @@ Result<Scenario> from_mission_spec(const pb::MissionSpec& mission_spec) {
                     mission_spec.mission(),
                     {SurveyArea::of_water(std::move(water)), std::move(truth)}};
   take_planner_command(scenario.mission);
+  std::vector<Raster> drift;
+  for (const auto& band : mission_spec.drift()) drift.push_back(FLOTILLA_TRY(read_band(band)));
+  scenario.geography.drift =
+      std::make_shared<Drift>(steady_drift(scenario.mission), std::move(drift));
   if (mission_spec.has_land())
     FLOTILLA_TRY(in_context("the mission's land", read_land(mission_spec.land(), scenario)));
   if (mission_spec.has_networks())
@@ -183,6 +190,15 @@ Result<std::uint64_t> parameter_mask(const pb::Mission& mission,
     mask |= std::uint64_t{1} << (found - known.begin());
   }
   return mask;
+}
+
+Point steady_drift(const pb::Mission& mission) {
+  const auto bearing = [](double degrees) {
+    return unit_vector((90 - degrees) * std::numbers::pi / 180);
+  };
+  const pb::WindSettings& wind = mission.wind();
+  return bearing(mission.current().towards_deg()) * mission.current().speed_mps() -
+         bearing(wind.from_deg()) * (wind.speed_mps() * wind.leeway());
 }
 
 std::size_t focus_of(const pb::Mission& mission) {

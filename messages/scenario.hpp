@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/land/survey_area.hpp"
+#include "core/mission/drift.hpp"
 #include "core/result.hpp"
 #include "messages/fleet.pb.h"
 
@@ -17,6 +18,8 @@ struct Geography {
   std::shared_ptr<const std::vector<Raster>> truth;  ///< Empty for a made-up field.
   /// For each parameter, its true value at each of the area's sites. Null unless they are replayed.
   std::shared_ptr<const std::vector<std::vector<double>>> site_truth = {};
+  /// Of wind and current. Everyone knows it, as from a forecast.
+  std::shared_ptr<const Drift> drift = std::make_shared<Drift>();
 };
 
 /// All that is fixed for a mission: a mission spec, in the form that programs work with.
@@ -44,6 +47,9 @@ Result<Scenario> from_mission_spec(const pb::MissionSpec& mission_spec);
 /// Bit i is set if parameter i is among `names`. No names means all.
 Result<std::uint64_t> parameter_mask(const pb::Mission& mission,
                                      const std::vector<std::string>& names);
+
+/// The part of the drift that the mission gives as speeds and directions.
+Point steady_drift(const pb::Mission& mission);
 
 /// The parameter that `mission.focus` names, or else the first.
 std::size_t focus_of(const pb::Mission& mission);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/result.hpp"
 #include "messages/record.pb.h"
 
@@ -17,6 +19,10 @@ class Store {
   virtual Result<> commit(const pb::Record& changes) = 0;
   /// Members come in order of name.
   virtual Result<pb::Record> read() = 0;
+
+  /// Of a store that a standby can take over: for this long after a commit that succeeded was
+  /// begun, no other epoch starts.
+  [[nodiscard]] virtual std::optional<double> tenure_s() const { return {}; }
 };
 
 }  // namespace flotilla

@@ -7,8 +7,9 @@ namespace flotilla {
 pb::Envelope envelope(const std::string& from, const std::string& to) {
   pb::Envelope made;
   made.set_version(kProtocolVersion);
-  made.set_from(from);
-  made.set_to(to);
+  // The coordinator's address is the default, which costs no bytes.
+  if (from != kCoordinator) made.set_from(from);
+  if (to != kCoordinator) made.set_to(to);
   return made;
 }
 

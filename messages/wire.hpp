@@ -9,7 +9,7 @@
 
 namespace flotilla {
 
-inline constexpr std::uint32_t kProtocolVersion = 1;
+inline constexpr std::uint32_t kProtocolVersion = 2;
 
 /// The coordinator's address, and the prefix of addresses that no boat may take.
 inline constexpr const char* kCoordinator = "coordinator";

@@ -72,6 +72,7 @@ class Session final : public PlanningSession {
 
   Result<CheckedPlan> plan(PlanJob job) override {
     add(std::move(job.new_samples));
+    if (job.retasking) FLOTILLA_TRY(retask(job));
     const std::optional<int> to_come = samples_to_come(job);
     if (to_come)
       job.stops_left = std::min(job.stops_left.value_or(INT_MAX), *to_come - stops_under_way(job));
@@ -101,6 +102,23 @@ class Session final : public PlanningSession {
 
  private:
   [[nodiscard]] std::string name() const { return "planner " + setup_.planner.name; }
+
+  Result<> retask(PlanJob& job) {
+    if (std::exchange(retasking_, job.retasking) != retasking_) {
+      setup_.area = retasking_->area;
+      setup_.planner = retasking_->planner;
+      setup_.goal.priority_areas = retasking_->priority_areas;
+      uncertain_node_ = 0;
+      planner_ = FLOTILLA_TRY(make_planner(setup_.planner));  // Its caches are of the old setup.
+    }
+    // A boat inside a new keep-out zone starts its task from where it comes out.
+    for (BoatView& boat : job.boats) {
+      const Workspace& area = setup_.area->workspace_of(boat.name);
+      if (area.clearance_m(boat.position) <= 0)
+        boat.position = area.nearest_navigable(boat.position, area.part_of(boat.home));
+    }
+    return {};
+  }
 
   Result<Plan> ask_planner(const PlanJob& job, std::span<const BoatView> boats, Rng& rng,
                            std::vector<std::string>& warnings) const {
@@ -204,6 +222,7 @@ class Session final : public PlanningSession {
   }
 
   PlanningSetup setup_;
+  std::shared_ptr<const Retasking> retasking_;
   SampleModels models_;
   SampleModels calibration_;  ///< Screened like the rest, and never fitted.
   LearningCurve curve_;

@@ -41,6 +41,13 @@ struct PlanningSetup {
   bool screening = true;  ///< Flag bad readings, correct sensors, and send boats to check.
 };
 
+/// What an operator's changes have made of the setup.
+struct Retasking {
+  std::shared_ptr<const SurveyArea> area;  ///< With the new keep-out zones.
+  Choice planner;
+  std::vector<PriorityArea> priority_areas;
+};
+
 /// What has changed since the session's last job.
 struct PlanJob {
   std::uint64_t number = 0;  ///< Counts up through the mission, and seeds the plan.
@@ -49,6 +56,7 @@ struct PlanJob {
   std::string memory;
   double time_s = 0;
   std::optional<int> stops_left = {};
+  std::shared_ptr<const Retasking> retasking = {};  ///< The same object until there is a change.
 };
 
 /// What screening has made of a boat's readings.

@@ -11,6 +11,22 @@ Result<pb::Record> MemoryStore::resume() {
 Result<> MemoryStore::commit(const pb::Record& changes) {
   const std::scoped_lock lock(mutex_);
   if (changes.epoch() != record_.epoch()) return failed("epoch {} is over", changes.epoch());
+  if (keeps_backups_) commits_.push_back(changes);
+  apply(changes);
+  return {};
+}
+
+void MemoryStore::restore(double time_s) {
+  const std::scoped_lock lock(mutex_);
+  while (commits_.size() > 1 && commits_.back().state().time_s() > time_s) commits_.pop_back();
+  record_.Clear();
+  members_.clear();
+  keys_.clear();
+  for (const pb::Record& changes : commits_) apply(changes);
+}
+
+void MemoryStore::apply(const pb::Record& changes) {
+  record_.set_epoch(changes.epoch());
   if (changes.has_state()) *record_.mutable_state() = changes.state();
   if (changes.has_planner_memory()) record_.set_planner_memory(changes.planner_memory());
   for (const pb::Member& member : changes.members()) members_[member.name()] = member;
@@ -21,7 +37,6 @@ Result<> MemoryStore::commit(const pb::Record& changes) {
   }
   record_.mutable_events()->MergeFrom(changes.events());
   record_.mutable_regions()->MergeFrom(changes.regions());
-  return {};
 }
 
 Result<pb::Record> MemoryStore::read() {

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "core/log_file.hpp"
 #include "messages/store.hpp"
@@ -34,7 +35,16 @@ class MemoryStore final : public Store {
   [[nodiscard]] bool holds(const std::string& boat, const std::string& journal,
                            std::uint64_t index);
 
+  /// From now on it remembers each commit, for `restore`.
+  void keep_backups() { keeps_backups_ = true; }
+  /// Goes back to how it was at that mission time, or at its first commit.
+  void restore(double time_s);
+
  private:
+  void apply(const pb::Record& changes);
+
+  bool keeps_backups_ = false;
+  std::vector<pb::Record> commits_;
   std::recursive_mutex mutex_;
   pb::Record record_;
   std::map<std::string, pb::Member> members_;

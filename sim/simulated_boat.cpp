@@ -12,6 +12,11 @@ namespace {
 Result<Point> launch_point(const LaunchRequest& order, const World& world, const Workspace& water) {
   const pb::FleetSettings& fleet = world.scenario->mission.fleet();
   if (!order.settings.has_launch() && fleet.launch().empty()) {
+    if (const std::optional<Disc> reach = radio_reach(*world.scenario)) {
+      constexpr double kWellWithin = 0.9;
+      return default_launch_near(water, order.slot, fleet.boats(), reach->centre,
+                                 kWellWithin * reach->radius_m);
+    }
     return default_launch(water, order.slot, fleet.boats(), world.rng("launch", "").uniform());
   }
   const pb::Place& place = order.settings.has_launch()
@@ -37,10 +42,12 @@ Result<SimulatedHull::Setup> hull_setup(const LaunchRequest& order, const World&
   SimulatedHull::Setup setup{home, home, own.has_speed_mps() ? own.speed_mps() : fleet.speed_mps(),
                              range_m, range_m};
   setup.vehicle = own.name();
+  setup.ashore = true;
   for (const pb::Entry& entry : past.entries) {
     if (!entry.has_track()) continue;
     setup.position = from_message(entry.position());
     setup.range_left_m = entry.track().range_left_m();
+    setup.ashore = entry.track().ashore();
   }
   return setup;
 }
@@ -69,7 +76,10 @@ Result<SimulatedBoat> launch_boat(const LaunchRequest& order, World& world, Mess
                   .leaving = [injector] { return injector->active(pb::Fault::LEAVE).has_value(); },
                   .on_end = order.on_end,
                   .on_resume = order.on_resume,
-                  .on_refusal = order.on_refusal};
+                  .on_refusal = order.on_refusal,
+                  .simulated = true};
+  if (world.scenario->mission.fleet().transponders())
+    setup.transponder = world.airwaves.add_transponder(order.transponder_channel);
   if (order.own_sensor) {
     const auto& names = order.settings.sensors();
     const std::uint64_t parameters =

@@ -21,6 +21,7 @@ struct LaunchRequest {
   std::function<void()> on_resume = {};
   std::function<void(const std::string&)> on_refusal = {};
   MachineWrapper wrap = {};
+  std::uint64_t transponder_channel = 1;  ///< It must differ from that of every other process.
 };
 
 /// What only the simulator can see of a boat.

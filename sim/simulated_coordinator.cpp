@@ -12,7 +12,8 @@ CoordinatorActors simulated_coordinator(CoordinatorSetup setup, const PlanningSe
   const auto injector = std::make_shared<FaultInjector>(world, kCoordinator);
   setup.clock = injector.get();
   setup.store = with_faults(setup.store, injector);
-  setup.extension = std::make_shared<FaultController>(true);
+  const auto controller = std::make_shared<FaultController>(mission, true, simulation.programs);
+  setup.extension = controller;
   setup.earliest_end_s = last_arrival_s(mission);
   setup.reserved_launch_slots = hosted_boats(mission).size();
   if (!mission.faults().empty())
@@ -22,7 +23,23 @@ CoordinatorActors simulated_coordinator(CoordinatorSetup setup, const PlanningSe
   return {with_faults(real.plan_worker, injector,
                       {.latency_s = simulation.plan_latency_s, .wrap = simulation.wrap}),
           with_faults(real.store_worker, injector, {.latency_s = simulation.commit_latency_s}),
-          with_faults(real.coordinator, injector, {.wrap = simulation.wrap})};
+          with_simulated_link(
+              with_faults(real.coordinator, injector,
+                          {.on_crash = simulation.on_crash, .wrap = simulation.wrap}),
+              {setup.scenario, controller->link_conditions(), [&world] { return world.clock(); },
+               &world.faults_felt, simulation.observer})};
+}
+
+CoordinatorActors hosting_simulated_boats(CoordinatorSetup setup, const PlanningSetup& planning,
+                                          std::shared_ptr<LinkObserver> observer) {
+  const auto controller = std::make_shared<FaultController>(setup.scenario->mission, false);
+  setup.extension = controller;
+  CoordinatorActors actors = assemble_coordinator(setup, planning);
+  actors.coordinator =
+      with_simulated_link(actors.coordinator, {.scenario = setup.scenario,
+                                               .conditions = controller->link_conditions(),
+                                               .observer = std::move(observer)});
+  return actors;
 }
 
 }  // namespace flotilla

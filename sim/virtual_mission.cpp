@@ -5,6 +5,7 @@
 #include "sim/faults/intruder.hpp"
 #include "sim/simulated_coordinator.hpp"
 #include "sim/world/simulated_stations.hpp"
+#include "core/check.hpp"
 
 namespace flotilla {
 
@@ -14,8 +15,22 @@ Result<> VirtualMission::check(const Scenario& scenario) {
   if (names.empty()) return invalid("a simulated mission needs at least one boat");
   names.emplace_back(kCoordinator);
   for (const pb::Fault& fault : scenario.mission.faults()) {
-    if (fault.target().empty() || std::ranges::count(names, fault.target()) > 0) continue;
+    if (std::ranges::any_of(names, [&](const std::string& name) { return aims_at(fault, name); }))
+      continue;
     return unknown_name("fault target", fault.target(), names);
+  }
+  for (const pb::Change& change : scenario.mission.changes()) {
+    if (change.has_boat() && std::ranges::count(names, change.boat()) == 0)
+      return unknown_name("boat of a change", change.boat(), names);
+    const auto releases = [&](const pb::Change& later) {
+      return later.boat() == change.boat() && later.at_s() > change.at_s() &&
+             later.kind() != pb::Change::HOLD;
+    };
+    if (change.kind() == pb::Change::HOLD &&
+        std::ranges::none_of(scenario.mission.changes(), releases)) {
+      return invalid("'{}' is held at {:g} s and never resumed, so the mission could not end",
+                     change.boat(), change.at_s());
+    }
   }
   return {};
 }
@@ -37,6 +52,7 @@ VirtualMission::~VirtualMission() { host_.stop(); }
 
 Result<pb::Record> VirtualMission::run(const Options& options) {
   FLOTILLA_TRY(check(*world_.scenario));
+  if (std::ranges::any_of(world_.faults, strikes_store)) store_->keep_backups();
   FLOTILLA_TRY(store_->commit(starting_readings(*world_.scenario, options.earlier)));
   FLOTILLA_TRY(launch_fleet(options));
 
@@ -47,8 +63,11 @@ Result<pb::Record> VirtualMission::run(const Options& options) {
                                .until_home = true,
                                .on_event = options.on_event,
                                .on_end = [&](Result<> end) { outcome = std::move(end); }};
-  const CoordinatorSimulation simulation{
-      .plan_latency_s = 0.1 + 0.01 * fleet_size, .commit_latency_s = 0.05, .wrap = options.wrap};
+  const CoordinatorSimulation simulation{.plan_latency_s = 0.1 + 0.01 * fleet_size,
+                                         .commit_latency_s = 0.05,
+                                         .wrap = options.wrap,
+                                         .on_crash = [this](auto kind) { restore_store(kind); },
+                                         .observer = options.observer};
   spawn(simulated_coordinator(setup, planning_setup(*world_.scenario), world_, simulation), shore_);
 
   const double limit_s = time_limit_s();
@@ -66,6 +85,21 @@ Result<pb::Record> VirtualMission::run(const Options& options) {
   if (!outcome) return failed("the mission had not ended after {:.0f} s", world_.time_s());
   FLOTILLA_TRY(*outcome);
   return store_->read();
+}
+
+void VirtualMission::restore_store(pb::Fault::Kind crash) {
+  const double time_s = world_.time_s();
+  for (const pb::Fault& fault : world_.faults) {
+    if (fault.kind() != crash || !strikes_store(fault) || !is_active(fault, time_s)) continue;
+    store_->restore(crash == pb::Fault::STORE_LOST ? -kNever : time_s - size_of(fault));
+    if (store_->read()->has_state()) return;
+    // As `serve --recover` does, it starts from the boats' time.
+    pb::Record recovered;
+    recovered.mutable_state()->set_time_s(time_s);
+    recovered.mutable_state()->set_utc_s(host_.clock().utc_s());
+    FLOTILLA_CHECK(store_->commit(recovered).has_value());
+    return;
+  }
 }
 
 Result<> VirtualMission::launch_fleet(const Options& options) {
@@ -96,8 +130,14 @@ double VirtualMission::time_limit_s() const {
     if (boat.has_speed_mps()) speed_mps = std::min(speed_mps, boat.speed_mps());
   }
   const double one_battery_s = range_m / speed_mps + 1000 * (mission.fleet().dwell_s() + 1);
-  return last_arrival_s(mission) + mission.duration_s() + mission.link().grace_s() +
-         20 * one_battery_s;
+  const pb::FleetSettings& fleet = mission.fleet();
+  const double sorties = std::max(fleet.sorties(), 1U) * std::max(fleet.days(), 1U);
+  const double last_change_s = mission.changes().empty() ? 0 : mission.changes().rbegin()->at_s();
+  constexpr double kDayS = 86'400;
+  constexpr double kTurnAtDockS = 300;
+  return last_arrival_s(mission) + last_change_s + mission.duration_s() + mission.link().grace_s() +
+         fleet.days() * kDayS +
+         sorties * (20 * one_battery_s + fleet.recharge_s() + kTurnAtDockS * fleet.boats());
 }
 
 }  // namespace flotilla

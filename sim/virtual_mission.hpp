@@ -6,6 +6,7 @@
 
 #include "actors/coordinator/planning_setup.hpp"
 #include "actors/coordinator/workers.hpp"
+#include "sim/faults/simulated_link.hpp"
 #include "sim/memory_storage.hpp"
 #include "sim/simulated_boat.hpp"
 #include "sim/simulated_network.hpp"
@@ -30,6 +31,7 @@ class VirtualMission {
     /// faults.
     MachineWrapper wrap = {};
     std::function<std::shared_ptr<Store>(std::shared_ptr<Store>)> wrap_store = {};
+    std::shared_ptr<LinkObserver> observer = {};
   };
 
   /// Fails if there is no boat, or a fault aims at one that does not exist.
@@ -48,6 +50,8 @@ class VirtualMission {
 
  private:
   Result<> launch_fleet(const Options& options);
+  /// Does to the store what that kind of crash of the coordinator does.
+  void restore_store(pb::Fault::Kind crash);
   [[nodiscard]] double time_limit_s() const;
 
   Host host_;

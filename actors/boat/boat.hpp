@@ -7,12 +7,13 @@
 #include <string>
 
 #include "actors/boat/boat_state.hpp"
+#include "actors/boat/chart.hpp"
 #include "actors/boat/journal.hpp"
-#include "actors/boat/odometer.hpp"
 #include "actors/boat/position_watch.hpp"
 #include "actors/boat/range_guard.hpp"
 #include "actors/boat/task_runner.hpp"
-#include "actors/boat/track_recorder.hpp"
+#include "actors/boat/track_log.hpp"
+#include "actors/boat/uplink.hpp"
 #include "core/clock.hpp"
 
 namespace flotilla {
@@ -32,6 +33,8 @@ struct BoatSetup {
   std::function<void()> on_resume = {};       ///< It is at work again after all.
   /// It was refused out on the water, where it must live on to bring itself home.
   std::function<void(const std::string&)> on_refusal = {};
+  std::shared_ptr<Transponder> transponder = {};  ///< Without one it relies on the coordinator.
+  bool simulated = false;
 };
 
 /// Obeys orders while it holds a lease, and keeps itself safe whatever they say.
@@ -46,9 +49,16 @@ class Boat final : public Machine {
  private:
   /// Returns whether the boat has anything new to do.
   bool handle_order(const pb::Order& order, double now_s);
+  /// Of an order that is newer than any before, whether or not its lease is still good.
+  bool handle_news(const pb::Order& order, double now_s);
+  /// From a sensor driver, or from a coordinator that is recovering the mission.
+  pb::Envelope answer_spec_request(const pb::Envelope& request, double now_s);
   void handle_refusal(const pb::Refusal& refusal);
 
   void step(double now_s, Effects& effects);
+  /// The part of a step for a boat that can steer. Returns its trouble, if any.
+  std::string sail(const VehicleState& vehicle, Point fix, double now_s, Effects& effects);
+  void schedule_next_step(double now_s, Effects& effects) const;
   void apply(BoatEvent event);
   /// Follows the orders' word on whether it is released, if it is home.
   void apply_release();
@@ -57,7 +67,13 @@ class Boat final : public Machine {
   /// Does what its state calls for.
   void act(const Moment& moment, Effects& effects);
   void go_home(const Situation& situation);
+  /// Also sails back within the radio's reach, where the next order is to be had.
   void keep_station(const Situation& situation);
+  /// Returns whether it is still on its way out of a keep-out zone that was put round it.
+  bool leave_closed_water(const Situation& situation);
+  /// The mission time of its next sortie, if it is in to recharge.
+  [[nodiscard]] std::optional<double> next_sortie_s() const;
+  [[nodiscard]] unsigned sortie() const { return first_sortie_ + range_.battery_swaps(); }
   /// Whether an open-ended task must end now, for the boat to be home by the mission's end.
   [[nodiscard]] bool is_out_of_time(const Situation& situation) const;
   [[nodiscard]] bool is_moored(Point position) const;
@@ -65,7 +81,7 @@ class Boat final : public Machine {
   void write_journal(double now_s, Effects& effects);
   [[nodiscard]] std::string own_trouble(double now_s) const;
   [[nodiscard]] pb::Report make_report(const VehicleState& vehicle, std::string trouble) const;
-  void send_heartbeat_if_due(const pb::Report& latest, double now_s, Effects& effects);
+  void send_heartbeat_if_due(pb::Report latest, double now_s, Effects& effects);
   /// Whether its program has nothing left to do.
   [[nodiscard]] bool may_exit(double now_s) const;
   void end(Result<> outcome);
@@ -74,27 +90,37 @@ class Boat final : public Machine {
   [[nodiscard]] bool is_exhausted() const {
     return range_.at_reserve() || (setup_.leaving && setup_.leaving());
   }
+  [[nodiscard]] bool is_work_over() const { return order_.task().has_retire() || is_exhausted(); }
   [[nodiscard]] const std::string& name() const { return journal_.header().boat(); }
-  [[nodiscard]] Timing timing() const { return {setup_.scenario->mission.link(), clock_.scale}; }
+  [[nodiscard]] Timing timing() const {
+    return {setup_.scenario->mission.link(), clock_.scale, radio_period_s_};
+  }
 
   BoatSetup setup_;
   Journal journal_;
-  const Workspace& workspace_;
+  Chart chart_;
   Point home_;
   MissionClock clock_;
   PositionWatch watch_;
   RangeGuard range_;
+  Lookout lookout_;
   Navigator navigator_;
   SensorBank sensors_;
   TaskRunner runner_;
-  TrackRecorder track_;
-  Odometer odometer_;
+  TrackLog track_;
+  Uplink uplink_;
+  unsigned first_sortie_;
 
   BoatState state_ = BoatState::kWaiting;
   pb::Order order_;  ///< The newest that was accepted, with its task.
   std::optional<double> lease_ends_s_;
-  pb::Report reported_;
-  double heartbeat_due_s_ = 0;
+  double radio_period_s_;
+  bool offers_zones_ = false;       ///< The coordinator's are older than its own.
+  std::optional<Point> exit_;       ///< Where it is leaving a keep-out zone.
+  std::optional<Point> mooring_;    ///< Where it last landed, which is not home if that was taken.
+  std::optional<double> landed_s_;  ///< The mission time at which its work ended there.
+  bool is_dock_blocked_ = false;
+  std::string packed_spec_;
   std::optional<Point> refuge_;  ///< The navigable place that it makes for while it keeps station.
   std::string disk_failure_;
   double disk_worked_s_ = 0;

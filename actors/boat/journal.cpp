@@ -1,79 +1,15 @@
 #include "actors/boat/journal.hpp"
 
-#include <boost/endian/conversion.hpp>
-
-#include "core/checksum.hpp"
 #include "messages/validate.hpp"
 
 namespace flotilla {
-namespace {
-
-constexpr std::size_t kFrameHeadBytes = 8;
-constexpr std::size_t kMaxPayloadBytes = 4096;
-
-void append_frame(const google::protobuf::Message& message, std::string& bytes) {
-  const std::string payload = message.SerializeAsString();
-  unsigned char head[kFrameHeadBytes];
-  boost::endian::store_little_u32(head, payload.size());
-  boost::endian::store_little_u32(head + 4, checksum(payload));
-  bytes.append(std::begin(head), std::end(head)).append(payload);
-}
-
-/// The payload of the whole frame at the start of `bytes`, if there is one.
-std::optional<std::string_view> frame_at(std::string_view bytes) {
-  if (bytes.size() < kFrameHeadBytes) return {};
-  const auto* head = reinterpret_cast<const unsigned char*>(bytes.data());
-  const std::size_t size = boost::endian::load_little_u32(head);
-  if (size == 0 || size > std::min(kMaxPayloadBytes, bytes.size() - kFrameHeadBytes)) return {};
-  const std::string_view payload = bytes.substr(kFrameHeadBytes, size);
-  if (checksum(payload) != boost::endian::load_little_u32(head + 4)) return {};
-  return payload;
-}
-
-Result<> add_record(std::string_view payload, JournalContents& contents) {
-  const bool is_header = !contents.header;
-  google::protobuf::Message* message = nullptr;
-  if (is_header) {
-    message = &contents.header.emplace();
-  } else {
-    message = &contents.entries.emplace_back();
-  }
-  if (!message->ParseFromArray(payload.data(), static_cast<int>(payload.size()))) {
-    return invalid("not a journal record");
-  }
-  if (contents.header->format_version() != kJournalFormatVersion) {
-    return invalid("the journal has format version {}, and this release reads version {}",
-                   contents.header->format_version(), kJournalFormatVersion);
-  }
-  if (!is_header && contents.entries.back().index() != contents.entries.size()) {
-    return invalid("entry {} is out of sequence", contents.entries.back().index());
-  }
-  return validate(*message);
-}
-
-}  // namespace
-
-Result<JournalContents> parse_journal(std::string_view bytes) {
-  JournalContents contents;
-  while (const auto payload = frame_at(bytes.substr(contents.whole_bytes))) {
-    if (const auto added = add_record(*payload, contents); !added) {
-      return invalid("at byte {}: {}", contents.whole_bytes, added.error().message);
-    }
-    contents.whole_bytes += kFrameHeadBytes + payload->size();
-  }
-  for (std::size_t at = contents.whole_bytes + 1; at < bytes.size(); ++at) {
-    if (frame_at(bytes.substr(at))) {
-      return invalid(
-          "damaged at byte {}, with whole entries after it; move it aside to start afresh",
-          contents.whole_bytes);
-    }
-  }
-  return contents;
-}
 
 Result<Journal> Journal::open(std::shared_ptr<LogFile> file, const pb::JournalHeader& fresh) {
   const std::string bytes = FLOTILLA_TRY(file->read());
   JournalContents contents = FLOTILLA_TRY(parse_journal(bytes));
+  // A torn end is about to be cut off, so it must be on the disk and not only in one read of it.
+  if (contents.whole_bytes < bytes.size() && FLOTILLA_TRY(file->read()) != bytes)
+    return failed("two reads of the journal differ, so its disk is failing");
   Journal journal;
   journal.header_ = contents.header.value_or(fresh);
   journal.header_.set_format_version(kJournalFormatVersion);
@@ -85,6 +21,7 @@ Result<Journal> Journal::open(std::shared_ptr<LogFile> file, const pb::JournalHe
   if (contents.header) FLOTILLA_TRY(file->sync());
   journal.file_ = std::move(file);
   journal.size_bytes_ = contents.whole_bytes;
+  journal.zones_ = std::move(contents.zones);
   journal.last_index_ = contents.entries.size();
   for (pb::Entry& entry : contents.entries) {
     if (entry.has_sample()) {
@@ -105,10 +42,20 @@ void Journal::add(pb::Entry entry) {
     unwritten_.push_back(std::move(entry));
 }
 
+void Journal::note_zones(const pb::Zones& zones) {
+  zones_ = zones;
+  has_unwritten_zones_ = true;
+}
+
 Result<> Journal::flush() {
-  if (unwritten_.empty()) return {};
+  if (unwritten_.empty() && !has_unwritten_zones_) return {};
   std::string bytes;
   if (size_bytes_ == 0) append_frame(header_, bytes);
+  if (has_unwritten_zones_) {
+    pb::Entry note;
+    *note.mutable_zones() = zones_;
+    append_frame(note, bytes);
+  }
   std::uint64_t index = last_index_;
   std::uint64_t samples = samples_;
   for (pb::Entry& entry : unwritten_) {
@@ -120,6 +67,7 @@ Result<> Journal::flush() {
   FLOTILLA_TRY(file_->sync());
 
   size_bytes_ += bytes.size();
+  has_unwritten_zones_ = false;
   last_index_ = index;
   samples_ = samples;
   for (pb::Entry& entry : unwritten_) {
@@ -136,13 +84,21 @@ void Journal::acknowledge(std::uint64_t index) {
   }
 }
 
-void Journal::describe(pb::Heartbeat& heartbeat) const {
+Result<> Journal::rewind(std::uint64_t index) {
+  if (index >= last_index_ - backlog()) return {};
+  const JournalContents contents = FLOTILLA_TRY(file_->read().and_then(parse_journal));
+  if (contents.entries.size() < last_index_) return failed("the journal is shorter than it was");
+  unacknowledged_.assign(contents.entries.begin() + index, contents.entries.begin() + last_index_);
+  return {};
+}
+
+void Journal::describe(pb::Heartbeat& heartbeat, int max_entries) const {
   heartbeat.set_mission(header_.mission());
   heartbeat.set_journal(header_.journal());
   heartbeat.set_last_index(last_index_);
   heartbeat.set_last_sample_index(last_sample_index_);
   for (const pb::Entry& entry : unacknowledged_) {
-    if (heartbeat.entries_size() == kEntriesPerHeartbeat) break;
+    if (heartbeat.entries_size() == max_entries) break;
     *heartbeat.add_entries() = entry;
   }
 }

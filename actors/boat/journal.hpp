@@ -4,25 +4,12 @@
 #include <deque>
 #include <memory>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "core/log_file.hpp"
-#include "messages/fleet.pb.h"
+#include "messages/journal_format.hpp"
 
 namespace flotilla {
-
-inline constexpr std::uint32_t kJournalFormatVersion = 1;
-
-struct JournalContents {
-  std::optional<pb::JournalHeader> header;  ///< None in an empty journal.
-  std::vector<pb::Entry> entries;
-  std::size_t whole_bytes = 0;  ///< Anything after this is a write that never finished.
-};
-
-/// A journal is a header and then entries, each framed as a length, a CRC-32 and a message.
-/// A torn end is dropped. Damage with whole entries after it is an error, so none is lost unseen.
-Result<JournalContents> parse_journal(std::string_view bytes);
 
 /// A boat's durable log of samples and track points, and its queue of unacknowledged ones.
 class Journal {
@@ -41,14 +28,20 @@ class Journal {
     return last_track_point_;
   }
 
+  [[nodiscard]] const pb::Zones& zones() const { return zones_; }
+
+  /// Queues them for `flush`, so that a boat which restarts out of contact still keeps out.
+  void note_zones(const pb::Zones& zones);
   /// Numbers the entry and queues it for `flush`.
   void add(pb::Entry entry);
   /// Puts the queued entries on disk. Only then may they be sent.
   Result<> flush();
   void acknowledge(std::uint64_t index);
+  /// The coordinator holds no more than this, whatever it said before: the rest is sent again.
+  Result<> rewind(std::uint64_t index);
 
   /// Fills in the journal's part of a heartbeat.
-  void describe(pb::Heartbeat& heartbeat) const;
+  void describe(pb::Heartbeat& heartbeat, int max_entries = kEntriesPerHeartbeat) const;
   /// Entries on disk that the coordinator has not acknowledged.
   [[nodiscard]] std::size_t backlog() const { return unacknowledged_.size(); }
 
@@ -62,6 +55,8 @@ class Journal {
   std::uint64_t last_sample_index_ = 0;
   std::uint64_t samples_ = 0;
   std::optional<pb::Entry> last_track_point_;
+  pb::Zones zones_;
+  bool has_unwritten_zones_ = false;
 };
 
 }  // namespace flotilla

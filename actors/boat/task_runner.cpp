@@ -72,12 +72,18 @@ void TaskRunner::give_up() {
 
 SteerProgress TaskRunner::steer(Point destination) {
   // The shoreline is the boat's own business, whatever a behaviour asks.
-  if (destination != checked_destination_) {
-    if (!std::isfinite(length_m(destination)) || context_.workspace.clearance_m(destination) <= 0) {
+  const Workspace& workspace = navigator_.workspace();
+  if (destination != checked_destination_ || &workspace != checked_workspace_) {
+    const double clearance_m =
+        std::isfinite(length_m(destination)) ? workspace.clearance_m(destination) : 0;
+    // A new keep-out zone closes its margin too.
+    if (clearance_m <= 0 || (clearance_m < workspace.margin_m() &&
+                             clearance_m < context_.workspace.clearance_m(destination))) {
       navigator_.halt();
       return SteerProgress::kNoWay;
     }
     checked_destination_ = destination;
+    checked_workspace_ = &workspace;
   }
   return navigator_.steer(moment_.situation.position, destination, moment_.situation.time_s);
 }

@@ -57,6 +57,7 @@ class TaskRunner final : private Helm {
   bool done_ = true;
   std::string trouble_;
   std::optional<Point> checked_destination_;
+  const Workspace* checked_workspace_ = nullptr;
   Moment moment_;          ///< Of the latest step.
   Situation measured_in_;  ///< Of the latest measurement,
   pb::Entry entry_;        ///< and its entry, still without values.

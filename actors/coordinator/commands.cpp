@@ -36,7 +36,7 @@ Result<CommandOutcome> resume_boat(const Member& member, const CoordinatorParts&
                                    double now_s) {
   const bool heard = is_heard(member, parts.roster, now_s);
   if (member.record.directive() == pb::Member::NONE)
-    return invalid("'{}' is neither recalled nor dropped, so there is nothing to resume",
+    return invalid("'{}' is not held, recalled or dropped, so there is nothing to resume",
                    member.name());
   if (heard && member.report().exhausted())
     return invalid("'{}' is at its reserve or is leaving; resume it once it has a fresh battery",
@@ -64,7 +64,9 @@ Result<CommandOutcome> resume_recalled(const CoordinatorParts& parts, double now
     leaving += outcome && outcome->note.empty() ? 1 : 0;
   }
   if (recalled == 0)
-    return invalid("nothing to resume: the mission is not held, and no boat is recalled");
+    return invalid(
+        "nothing to resume: the mission is not held, and no boat is recalled; name a boat that is "
+        "held or dropped");
   if (resumed == 0)
     return invalid("nothing to resume: each recalled boat is at its reserve or is leaving");
   if (leaving == recalled) return {};
@@ -92,8 +94,10 @@ Result<CommandOutcome> set_time_scale(double time_scale, const CoordinatorParts&
 }
 
 /// Commands that only calm the fleet down. Repeating one logs nothing more.
-bool is_safety_command(pb::Command::Verb verb) {
-  return verb == pb::Command::HOLD || verb == pb::Command::RECALL || verb == pb::Command::DROP ||
+bool is_safety_command(const pb::Command& command) {
+  const pb::Command::Verb verb = command.verb();
+  return (verb == pb::Command::CHANGE && command.change().kind() == pb::Change::HOLD) ||
+         verb == pb::Command::HOLD || verb == pb::Command::RECALL || verb == pb::Command::DROP ||
          verb == pb::Command::FINISH;
 }
 
@@ -108,7 +112,7 @@ Result<CommandOutcome> execute(const pb::Command& command, const CoordinatorPart
                                const CoordinatorExtension* extension, double now_s,
                                Effects& effects) {
   const std::string& boat = command.boat();
-  if (parts.record.is_backlogged() && !is_safety_command(command.verb()))
+  if (parts.record.is_backlogged() && !is_safety_command(command))
     return invalid("the store is too far behind; only hold, recall, drop and finish are taken");
   if (parts.record.is_ending() && needs_running_mission(command.verb()))
     return invalid("the mission is already finishing");
@@ -137,6 +141,9 @@ Result<CommandOutcome> execute(const pb::Command& command, const CoordinatorPart
       return {};
     case pb::Command::TIME_SCALE:
       return set_time_scale(command.time_scale(), parts, now_s);
+    case pb::Command::CHANGE:
+      return CommandOutcome{
+          FLOTILLA_TRY(parts.retasker.apply(command.change(), now_s, kByOperator))};
     default:
       if (extension == nullptr) return invalid("this coordinator does not take that command");
       return extension->execute(command, parts, now_s, effects);

@@ -2,6 +2,7 @@
 
 #include "actors/coordinator/admission.hpp"
 #include "core/check.hpp"
+#include "messages/brief_heartbeat.hpp"
 #include "messages/convert.hpp"
 #include "messages/wire.hpp"
 
@@ -21,7 +22,8 @@ MissionClock resumed_clock(const pb::MissionState& state, const CoordinatorSetup
 pb::BoatState::Kind shown_state(const Member& member, pb::Stage stage) {
   const pb::BoatState::Kind assigned = member.assigned_state();
   if (assigned == pb::BoatState::DROPPED || assigned == pb::BoatState::LOST) return assigned;
-  if (stage == pb::HELD && member.report().phase() == pb::Report::WAITING)
+  if ((stage == pb::HELD || assigned == pb::BoatState::HELD) &&
+      member.report().phase() == pb::Report::WAITING)
     return pb::BoatState::HELD;
   pb::BoatState::Kind reported{};
   FLOTILLA_CHECK(
@@ -40,21 +42,26 @@ Coordinator::Coordinator(CoordinatorSetup setup, const pb::Record& stored)
     : setup_(std::move(setup)),
       record_(stored, *setup_.clock, resumed_clock(stored.state(), setup_), setup_.on_event),
       roster_(*setup_.scenario, record_, stored, record_.clock().anchor_s),
-      dispatcher_(*setup_.scenario, record_, roster_),
+      retasker_(*setup_.scenario, record_, roster_),
+      dispatcher_(*setup_.scenario, record_, roster_, retasker_),
+      orders_(*setup_.scenario, record_, roster_, record_.clock().anchor_s),
       specs_(*setup_.scenario, record_, setup_.reserved_launch_slots),
       commands_(parts(), setup_.extension.get(), [this](double now_s) { return status(now_s); }) {
+  // Nothing says how long the store took to start this epoch, so only a commit gives a tenure.
+  if (const auto tenure_s = setup_.store->tenure_s()) record_.set_tenure(*tenure_s, -kNever);
   for (const pb::StoredEntry& entry : stored.entries()) {
     if (entry.entry().has_sample()) dispatcher_.add_sample(entry);
   }
   record_.log(pb::Event::STARTED, record_.clock().anchor_s,
-              fmt::format("the coordinator began epoch {} with {} samples", record_.epoch(),
+              fmt::format("the coordinator began epoch {} with {} samples", orders_.epoch(),
                           dispatcher_.samples()));
 }
 
 void Coordinator::wake(double now_s, Effects& effects) {
-  const double period_s = roster_.timing().heartbeat_s;
+  const double period_s = roster_.timing().step_s;
   const double next_loss_s = roster_.expire_leases(now_s);
   effects.wake_at(std::clamp(next_loss_s, now_s + period_s / 20, now_s + period_s));
+  retasker_.apply_scheduled(now_s);
   if (setup_.extension) setup_.extension->wake(parts(), now_s);
   check_end(now_s);
   feed_workers(now_s, effects);
@@ -66,6 +73,8 @@ void Coordinator::receive(Message& message, double now_s, Effects& effects) {
     if (plan->epoch == record_.epoch()) handle_plan(*plan, now_s);
   } else if (const auto* commit = message.payload_as<CommitDone>()) {
     if (commit->epoch == record_.epoch()) handle_commit(*commit, now_s, effects);
+  } else if (!record_.leads(now_s)) {
+    // A standby may have taken over. Silence sends boats and operators to it.
   } else if (message.envelope.has_heartbeat()) {
     accepted = handle_heartbeat(message, now_s, effects);
   } else if (message.envelope.has_command()) {
@@ -86,38 +95,63 @@ void Coordinator::feed_workers(double now_s, Effects& effects) {
   dispatcher_.start_plan(now_s, effects);
   if (!record_.is_idle()) {
     record_.retry_commit(now_s, effects);
-  } else if (record_.has_changes() || roster_.has_changes()) {
+  } else if (record_.has_changes() || roster_.has_changes() || now_s >= record_.renewal_due_s()) {
     record_.begin_commit(roster_.take_changes(), now_s, effects);
+  } else {
+    effects.wake_at(record_.renewal_due_s());
   }
 }
 
-Result<> Coordinator::handle_heartbeat(const Message& heartbeat, double now_s, Effects& effects) {
+bool Coordinator::expand_if_brief(Message& heartbeat) const {
+  pb::Heartbeat& beat = *heartbeat.envelope.mutable_heartbeat();
+  if (!is_brief(beat)) return true;
+  const Member* member = roster_.find(heartbeat.envelope.from());
+  if (member == nullptr || !member->peer || member->record.incarnation() != beat.incarnation())
+    return false;
+  expand(beat, setup_.scenario->id, member->journal, member->report());
+  return true;
+}
+
+Result<> Coordinator::handle_heartbeat(Message& heartbeat, double now_s, Effects& effects) {
+  const std::size_t bytes = heartbeat.envelope.ByteSizeLong();
   // Boats cause nearly all events. Unheard, each causes one more at most, and keeps its journal.
-  if (record_.is_backlogged()) return {};
+  if (record_.is_backlogged() || !expand_if_brief(heartbeat)) return {};
   FLOTILLA_TRY(authorize(heartbeat, *setup_.scenario, roster_, record_, setup_.no_real_boats));
   const Member* member = FLOTILLA_TRY(roster_.handle_heartbeat(heartbeat, now_s));
   if (member == nullptr) return {};
 
   const pb::Heartbeat& beat = heartbeat.envelope.heartbeat();
+  roster_.count_bytes(*member, bytes, 0);
+  orders_.note_heartbeat(*member, beat, now_s);
+  if (beat.has_zones()) retasker_.adopt(beat.zones(), now_s);
+  bool awaits_commit = false;
   for (const pb::Entry& entry : beat.entries()) {
     const pb::StoredEntry* taken = record_.append_if_next(member->name(), beat.journal(), entry);
     if (taken == nullptr) continue;
+    awaits_commit = record_.storage_failure().empty();
     if (entry.has_sample()) dispatcher_.add_sample(*taken);
     if (beat.last_index() > entry.index()) roster_.note_delivering(*member, now_s);
   }
   dispatcher_.enqueue_if_asking(*member, now_s);
-  send_order(*member, now_s, effects);
+  // An order follows each commit, and a slow radio has no room for two.
+  if (!awaits_commit || !setup_.scenario->mission.radio().has_rate_bps())
+    orders_.send(*member, now_s, effects);
   if (beat.has_team_readings()) relay_to_team(*member, beat.team_readings(), effects);
   heartbeat_latency_.add(heartbeat.queued_s);
   return {};
 }
 
 Result<> Coordinator::handle_command(const Message& command, double now_s, Effects& effects) {
-  const pb::Stage stage = record_.state().stage();
+  const auto urgent = [this] {
+    return std::pair(record_.state().stage(), record_.state().zones().version());
+  };
+  const auto before = urgent();
   FLOTILLA_TRY(commands_.handle(command, now_s, effects));
   *setup_.time_scale = record_.clock().scale;
-  if (record_.state().stage() == stage) return {};
-  for (const auto& [name, member] : roster_.members()) send_order(member, now_s, effects);
+  if (const Member* held = roster_.find(command.envelope.command().change().boat()))
+    orders_.send(*held, now_s, effects);
+  if (urgent() == before) return {};
+  for (const auto& [name, member] : roster_.members()) orders_.send(member, now_s, effects);
   return {};
 }
 
@@ -139,6 +173,10 @@ void Coordinator::handle_plan(PlanDone& done, double now_s) {
 }
 
 void Coordinator::handle_commit(const CommitDone& done, double now_s, Effects& effects) {
+  // The store refuses an epoch that is over as invalid, and trying again cannot help.
+  if (!done.outcome && done.outcome.error().kind == Error::Kind::kInvalid &&
+      setup_.store->tenure_s())
+    return setup_.on_end(failed("{}", done.outcome.error().message));
   if (const auto stored = record_.end_commit(done.outcome, now_s)) {
     std::set<std::string> with_news;  // A task to be given, or entries to be acknowledged.
     for (const pb::Member& member : stored->members()) {
@@ -146,7 +184,7 @@ void Coordinator::handle_commit(const CommitDone& done, double now_s, Effects& e
     }
     for (const pb::StoredEntry& entry : stored->entries()) with_news.insert(entry.boat());
     for (const std::string& name : with_news)
-      send_order(roster_.members().at(name), now_s, effects);
+      orders_.send(roster_.members().at(name), now_s, effects);
   }
   commands_.answer_waiting(now_s, effects);
 }
@@ -162,40 +200,13 @@ void Coordinator::relay_to_team(const Member& member, const pb::TeamReadings& re
   }
 }
 
-void Coordinator::send_order(const Member& member, double now_s, Effects& effects) {
-  if (!member.peer || member.record.presence() == pb::Member::LOST) return;
-  roster_.review_release(member, now_s);
-  pb::Envelope message = envelope(kCoordinator, member.name());
-  pb::Order& order = *message.mutable_order();
-  order.set_epoch(record_.epoch());
-  order.set_serial(++serial_);
-  order.set_incarnation(member.record.incarnation());
-  order.set_heartbeat_sent_s(member.heartbeat_sent_s);
-  order.set_stored_index(record_.progress(member.name(), member.journal).stored);
-  order.set_paused(record_.state().stage() == pb::HELD);  // A hold waits for no disk.
-  if (member.stored_revision == member.record.revision()) {
-    order.set_lease_s(roster_.grant_lease_s(member));
-    order.set_revision(member.record.revision());
-    if (member.report().revision() != order.revision())
-      *order.mutable_task() = member.record.task();
-    order.set_released(member.record.presence() == pb::Member::RELEASED ||
-                       record_.state().stage() == pb::FINISHED);
-    order.set_mission_time_s(record_.clock().at(now_s));
-    order.set_time_scale(record_.clock().scale);
-    if (order.task().kind_case() != pb::Task::KIND_NOT_SET) {
-      if (const auto waited_s = roster_.end_wait(member, now_s)) decision_latency_.add(*waited_s);
-    }
-  }
-  effects.send(std::move(message), *member.peer);
-}
-
 void Coordinator::check_end(double now_s) {
   constexpr double kLingerHeartbeats = 4;  // So that each boat hears that it is released.
   const pb::Stage stage = record_.state().stage();
   if (stage == pb::FINISHED) {
     finished_s_ = std::min(finished_s_, now_s);
     const bool all_stored = record_.is_idle() && !record_.has_changes() && !roster_.has_changes();
-    if (all_stored && now_s >= finished_s_ + kLingerHeartbeats * roster_.timing().heartbeat_s)
+    if (all_stored && now_s >= finished_s_ + kLingerHeartbeats * roster_.timing().step_s)
       setup_.on_end({});
     return;
   }
@@ -210,12 +221,12 @@ pb::Status Coordinator::status(double now_s) const {
   pb::Status status;
   status.set_mission_id(setup_.scenario->id);
   status.set_stage(record_.state().stage());
-  status.set_planner(setup_.scenario->mission.planner().name());
+  status.set_planner(retasker_.planner().name());
   status.set_time_s(record_.clock().at(now_s));
   status.set_time_scale(record_.clock().scale);
-  status.set_epoch(record_.epoch());
+  status.set_epoch(orders_.epoch());
   status.set_samples(dispatcher_.samples());
-  *status.mutable_decision() = decision_latency_.summary();
+  *status.mutable_decision() = orders_.decision_latency().summary();
   *status.mutable_heartbeat() = heartbeat_latency_.summary();
   status.set_entries_awaiting_disk(record_.pending_entries());
   status.set_boats_awaiting_plan(dispatcher_.waiting());
@@ -230,7 +241,12 @@ pb::Status Coordinator::status(double now_s) const {
     boat.set_silent_s(now_s - member.heard_s);
     boat.set_samples(member.samples);
     boat.set_holds_water(member.holds_water(now_s));
+    boat.set_lacks_zones(member.report().zones_version() < record_.state().zones().version() &&
+                         member.record.presence() != pb::Member::RELEASED);
+    *boat.mutable_link() = member.record.link();
   }
+  *status.mutable_zones() = record_.state().zones();
+  if (setup_.extension) setup_.extension->describe(record_, status);
   return status;
 }
 

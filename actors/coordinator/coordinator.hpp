@@ -5,7 +5,7 @@
 
 #include "actors/coordinator/command_handler.hpp"
 #include "actors/coordinator/dispatcher.hpp"
-#include "actors/coordinator/latency_log.hpp"
+#include "actors/coordinator/order_sender.hpp"
 
 namespace flotilla {
 
@@ -39,7 +39,7 @@ class Coordinator final : public Machine {
   void receive(Message& message, double now_s, Effects& effects) override;
 
  private:
-  Result<> handle_heartbeat(const Message& heartbeat, double now_s, Effects& effects);
+  Result<> handle_heartbeat(Message& heartbeat, double now_s, Effects& effects);
   Result<> handle_command(const Message& command, double now_s, Effects& effects);
   void handle_spec_request(const Message& request, double now_s, Effects& effects);
   void handle_plan(PlanDone& done, double now_s);
@@ -47,22 +47,23 @@ class Coordinator final : public Machine {
   /// Only to the boats that the member's own task names.
   void relay_to_team(const Member& member, const pb::TeamReadings& readings,
                      Effects& effects) const;
-  void send_order(const Member& member, double now_s, Effects& effects);
+  /// Returns false if it cannot be made whole, as its sender is not known.
+  bool expand_if_brief(Message& heartbeat) const;
   /// Starts whatever plan and commit are due.
   void feed_workers(double now_s, Effects& effects);
   void check_end(double now_s);
   [[nodiscard]] pb::Status status(double now_s) const;
-  CoordinatorParts parts() { return {*setup_.scenario, record_, roster_, specs_}; }
+  CoordinatorParts parts() { return {*setup_.scenario, record_, roster_, specs_, retasker_}; }
 
   CoordinatorSetup setup_;
   MissionRecord record_;
   Roster roster_;
+  Retasker retasker_;
   Dispatcher dispatcher_;
+  OrderSender orders_;
   SpecServer specs_;
   CommandHandler commands_;
-  std::uint64_t serial_ = 0;
   double finished_s_ = kNever;
-  LatencyLog decision_latency_;
   LatencyLog heartbeat_latency_;
 };
 

@@ -28,6 +28,10 @@ bool Dispatcher::needs_task(const Member& member) const {
 
 void Dispatcher::enqueue_if_asking(const Member& member, double now_s) {
   if (!needs_task(member)) return;
+  if (member.record.has_errand()) {
+    if (!member.has_work()) return roster_.assign(member, errand_task(member));
+    roster_.set_errand(member, {});
+  }
   roster_.note_asking(member, now_s);
   asking_.insert(member.name());
 }
@@ -60,6 +64,7 @@ void Dispatcher::start_plan(double now_s, Effects& effects) {
               .new_samples = std::exchange(new_samples_, {}),
               .memory = record_.planner_memory(),
               .time_s = record_.clock().at(now_s)};
+  job.retasking = planned_under_ = retasker_.current();
   int stops_under_way = 0;
   in_flight_.emplace();
   for (const auto& [name, member] : roster_.members()) {
@@ -100,8 +105,9 @@ void Dispatcher::apply_plan(CheckedPlan checked, double now_s) {
     const PlannedBoat& boat = boats.at(assignment.boat);
     return boat.was_fit && !boat.is_current();
   };
-  if (checked.plan.memory != record_.planner_memory() &&
-      std::ranges::any_of(checked.plan.assignments, is_void)) {
+  if (planned_under_ != retasker_.current() ||
+      (checked.plan.memory != record_.planner_memory() &&
+       std::ranges::any_of(checked.plan.assignments, is_void))) {
     for (const PlannedBoat& boat : boats) {
       if (boat.asking && boat.is_current()) asking_again_.insert(boat.member->name());
     }
@@ -111,7 +117,8 @@ void Dispatcher::apply_plan(CheckedPlan checked, double now_s) {
   if (checked.plan.regions) record_.set_partition(*checked.plan.regions, now_s);
   for (Assignment& assignment : checked.plan.assignments) {
     const PlannedBoat& boat = boats.at(assignment.boat);
-    if (boat.is_current()) assign(*boat.member, std::move(assignment.task), now_s);
+    if (boat.is_current() && !boat.member->record.has_errand())
+      assign(*boat.member, std::move(assignment.task), now_s);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "actors/coordinator/retasker.hpp"
 #include "actors/coordinator/roster.hpp"
 #include "actors/coordinator/workers.hpp"
 
@@ -16,8 +17,9 @@ class Dispatcher {
   /// Nothing else would ever wake a boat from an open-ended hold, so it asks again after this.
   static constexpr double kOpenHoldS = 60;
 
-  Dispatcher(const Scenario& scenario, MissionRecord& record, Roster& roster)
-      : scenario_(scenario), record_(record), roster_(roster) {}
+  Dispatcher(const Scenario& scenario, MissionRecord& record, Roster& roster,
+             const Retasker& retasker)
+      : scenario_(scenario), record_(record), roster_(roster), retasker_(retasker) {}
 
   void add_sample(const pb::StoredEntry& stored);
   /// Call whenever the member's report has changed.
@@ -50,6 +52,7 @@ class Dispatcher {
   const Scenario& scenario_;
   MissionRecord& record_;
   Roster& roster_;
+  const Retasker& retasker_;
   std::vector<Sample> new_samples_;
   std::uint64_t samples_ = 0;
   int stops_ = 0;
@@ -57,6 +60,7 @@ class Dispatcher {
   /// The askers of a discarded plan. They go first and alone, so that churn cannot starve them.
   std::set<std::string> asking_again_;
   std::optional<std::vector<PlannedBoat>> in_flight_;
+  std::shared_ptr<const Retasking> planned_under_;  ///< That of the plan in flight.
 };
 
 }  // namespace flotilla

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "actors/coordinator/retasker.hpp"
 #include "actors/coordinator/roster.hpp"
 #include "actors/coordinator/spec_server.hpp"
 
@@ -13,6 +14,7 @@ struct CoordinatorParts {
   MissionRecord& record;
   Roster& roster;
   SpecServer& specs;
+  Retasker& retasker;
 };
 
 /// What comes of a command that was carried out.
@@ -32,6 +34,8 @@ class CoordinatorExtension {
   /// For each command that the coordinator does not know itself.
   virtual Result<CommandOutcome> execute(const pb::Command& command, const CoordinatorParts& parts,
                                          double now_s, Effects& effects) const = 0;
+  /// Adds its part to the status.
+  virtual void describe(const MissionRecord& record, pb::Status& status) const = 0;
 };
 
 }  // namespace flotilla

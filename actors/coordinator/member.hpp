@@ -5,6 +5,7 @@
 #include <string>
 
 #include "actors/runtime/machine.hpp"
+#include "actors/runtime/timing.hpp"
 #include "messages/record.pb.h"
 
 namespace flotilla {
@@ -30,9 +31,9 @@ struct Member {
   std::uint64_t last_index = 0;
   std::uint64_t last_sample_index = 0;
 
-  double leases_end_s = 0;             ///< When every lease that it was given is surely over.
-  double work_leases_end_s = 0;        ///< The same, for the leases that came with work to do.
-  double idle_since_s = 0;             ///< When it was lost, or last was of any use.
+  double usual_leases_end_s = 0;  ///< Leaving aside any allowance for absence.
+  double work_leases_end_s = 0;   ///< When every lease that came with work to do is surely over.
+  double idle_since_s = 0;        ///< When it was lost, or last was of any use.
   std::optional<double> asked_s = {};  ///< Since when it has waited for a task.
   std::optional<Challenger> challenger = {};
   std::uint64_t samples = 0;
@@ -42,6 +43,14 @@ struct Member {
   [[nodiscard]] const pb::Report& report() const { return record.report(); }
   [[nodiscard]] bool present() const { return record.presence() == pb::Member::PRESENT; }
 
+  /// When every lease that it was given is surely over, however the clocks drift.
+  [[nodiscard]] double leases_end_s() const {
+    return usual_leases_end_s + record.absence_s() * (1 + Timing::kDriftMargin);
+  }
+  /// Its operator wants it home.
+  [[nodiscard]] bool is_called_in() const {
+    return record.directive() == pb::Member::RECALLED || record.directive() == pb::Member::DROPPED;
+  }
   [[nodiscard]] bool has_work() const {
     return record.task().kind_case() != pb::Task::KIND_NOT_SET && !record.task().has_retire();
   }
@@ -51,7 +60,8 @@ struct Member {
   }
   [[nodiscard]] bool fit_for_work() const {
     return present() && !record.task().has_retire() && !report().exhausted() &&
-           report().trouble().empty() && report().phase() != pb::Report::STRANDED;
+           report().trouble().empty() && report().phase() != pb::Report::STRANDED &&
+           record.directive() != pb::Member::HELD;
   }
   /// Its water goes to others only once it has released its task, or its lease is surely over.
   [[nodiscard]] bool holds_water(double now_s) const {
@@ -61,7 +71,8 @@ struct Member {
   [[nodiscard]] pb::BoatState::Kind assigned_state() const {
     if (record.directive() == pb::Member::DROPPED) return pb::BoatState::DROPPED;
     if (record.presence() == pb::Member::LOST) return pb::BoatState::LOST;
-    if (!record.task().has_retire() && !report().exhausted()) return pb::BoatState::WORKING;
+    if (!record.task().has_retire() && !report().exhausted())
+      return record.directive() == pb::Member::HELD ? pb::BoatState::HELD : pb::BoatState::WORKING;
     return present() ? pb::BoatState::RETURNING : pb::BoatState::HOME;
   }
 };

@@ -25,6 +25,11 @@ void MissionRecord::set_time_scale(double time_scale, double now_s) {
   clock_ = {now_s, clock_.at(now_s), time_scale};
 }
 
+void MissionRecord::set_tenure(double tenure_s, double since_s) {
+  tenure_s_ = tenure_s;
+  renewed_s_ = since_s;
+}
+
 pb::MissionState& MissionRecord::change_state() {
   pending_.mutable_state();
   return state_;
@@ -95,6 +100,7 @@ void MissionRecord::begin_commit(std::vector<pb::Member> members, double now_s, 
   *pending_.mutable_state() = state_;
   for (pb::Member& member : members) *pending_.add_members() = std::move(member);
   in_flight_ = std::make_shared<pb::Record>(std::exchange(pending_, {}));
+  commit_begun_s_ = now_s;
   send_payload(kStoreWorker, StartCommit{in_flight_}, effects);
 }
 
@@ -120,6 +126,7 @@ std::shared_ptr<const pb::Record> MissionRecord::end_commit(const Result<>& outc
     journal.stored = entry.entry().index();
   }
   ++commits_stored_;
+  renewed_s_ = commit_begun_s_;  // Not a retry's start: the first try may be the one that counted.
   return std::exchange(in_flight_, nullptr);
 }
 

@@ -37,6 +37,7 @@ class MissionRecord {
   [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
   [[nodiscard]] const MissionClock& clock() const { return clock_; }
   void set_time_scale(double time_scale, double now_s);
+  void advance_clock(double by_s) { clock_.anchor_mission_s += by_s; }
 
   [[nodiscard]] const pb::MissionState& state() const { return state_; }
   pb::MissionState& change_state();
@@ -59,6 +60,13 @@ class MissionRecord {
   const pb::StoredEntry* append_if_next(const std::string& boat, const std::string& journal,
                                         const pb::Entry& entry);
   [[nodiscard]] Progress progress(const std::string& boat, const std::string& journal) const;
+
+  /// As the store gives it. Until a commit renews it, it runs from `since_s`.
+  void set_tenure(double tenure_s, double since_s);
+  /// Whether a standby surely has not taken over, so that leases may be given.
+  [[nodiscard]] bool leads(double now_s) const { return now_s < renewed_s_ + tenure_s_; }
+  /// A commit is due soon after the last, even with nothing to store, to renew the tenure.
+  [[nodiscard]] double renewal_due_s() const { return renewed_s_ + tenure_s_ / 4; }
 
   /// Whether `begin_commit` may be called.
   [[nodiscard]] bool is_idle() const { return !in_flight_; }
@@ -91,6 +99,9 @@ class MissionRecord {
   std::shared_ptr<const pb::Record> in_flight_;
   std::uint64_t commits_stored_ = 0;
   double retry_s_ = kNever;
+  double tenure_s_ = kNever;
+  double renewed_s_ = 0;
+  double commit_begun_s_ = 0;
   std::string storage_failure_;
 };
 

@@ -1,6 +1,7 @@
 #include "actors/coordinator/planning_setup.hpp"
 
 #include "messages/convert.hpp"
+#include "messages/fleet_settings.hpp"
 #include "messages/mission_settings.hpp"
 
 namespace flotilla {
@@ -54,6 +55,7 @@ PlanningSetup planning_setup(const Scenario& scenario) {
   for (const pb::BoatSettings& boat : mission.boats()) {
     if (is_station(boat)) setup.stations.push_back(boat.name());
   }
+  setup.goal.radio_reach = radio_reach(scenario);
   if (mission.has_target_sd()) setup.target_sd = mission.target_sd();
   return setup;
 }

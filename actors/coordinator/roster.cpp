@@ -2,9 +2,11 @@
 
 #include <utility>
 
+#include "actors/coordinator/absence.hpp"
 #include "core/check.hpp"
 #include "core/options.hpp"
 #include "messages/convert.hpp"
+#include "messages/fleet_settings.hpp"
 
 namespace flotilla {
 namespace {
@@ -16,6 +18,7 @@ int count_stops(const pb::Task& task) {
 
 pb::Event::Kind event_of(pb::Member::Directive directive) {
   if (directive == pb::Member::NONE) return pb::Event::RESUMED;
+  if (directive == pb::Member::HELD) return pb::Event::HELD;
   return directive == pb::Member::RECALLED ? pb::Event::RECALLED : pb::Event::DROPPED;
 }
 
@@ -31,11 +34,13 @@ Roster::Roster(const Scenario& scenario, MissionRecord& record, const pb::Record
     members_[member.name()] = {.record = member,
                                .stored_revision = member.revision(),
                                .heard_s = now_s,
-                               .leases_end_s = leases_end_s,
-                               .work_leases_end_s = leases_end_s,
+                               .usual_leases_end_s = leases_end_s,
                                .idle_since_s = now_s,
                                .stops_left = count_stops(member.task())};
+    Member& resumed = members_[member.name()];
+    resumed.work_leases_end_s = resumed.leases_end_s();
   }
+  record_lease_length();
 }
 
 const Member* Roster::find(const std::string& name) const {
@@ -63,6 +68,7 @@ Result<const Member*> Roster::handle_heartbeat(const Message& heartbeat, double 
   Member& member = found->second;
   if (is_new) {
     member.record.set_name(name);
+    if (radio_period_s() > 0) record_lease_length();
     begin_incarnation(member, beat.incarnation(), now_s);
     log(member, pb::Event::JOINED, now_s, "its first heartbeat arrived");
   } else if (member.record.incarnation() != beat.incarnation()) {
@@ -80,16 +86,49 @@ Result<const Member*> Roster::handle_heartbeat(const Message& heartbeat, double 
   if (const std::string& key = heartbeat.peer.sender.key;
       !key.empty() && key != member.record.key())
     edit(member).set_key(key);
+  note_contact(member, now_s);
   member.peer = heartbeat.peer;
   member.heartbeat_sent_s = beat.sent_s();
   member.heard_s = now_s;
-  member.leases_end_s =
-      std::max(member.leases_end_s, now_s + timing().lease_s + timing().margin_s());
+  const Timing periods = timing();
+  member.usual_leases_end_s =
+      std::max(member.usual_leases_end_s, now_s + periods.lease_s + periods.margin_s());
   member.journal = beat.journal();
   member.last_index = beat.last_index();
   member.last_sample_index = beat.last_sample_index();
   update_report(member, beat.report(), now_s);
+  update_revision(member, beat.report().revision());
   return &member;
+}
+
+void Roster::note_contact(Member& member, double now_s) {
+  constexpr double kLateHeartbeats = 1.5;
+  if (!member.peer || member.report().phase() == pb::Report::HOME) return;
+  const double scale = record_.clock().scale;
+  const double gap_s = (now_s - member.heard_s) * scale;
+  const double period_s = timing().heartbeat_s * scale;
+  const double absent_s = gap_s > kLateHeartbeats * period_s ? gap_s - period_s : 0;
+  pb::LinkUse& link = *member.record.mutable_link();
+  link.set_in_contact_s(link.in_contact_s() + gap_s - absent_s);
+  link.set_out_of_contact_s(link.out_of_contact_s() + absent_s);
+}
+
+void Roster::count_bytes(const Member& member, std::size_t from_boat, std::size_t to_boat) {
+  pb::LinkUse& link = *own(member).record.mutable_link();
+  link.set_bytes_from_boat(link.bytes_from_boat() + from_boat);
+  link.set_bytes_to_boat(link.bytes_to_boat() + to_boat);
+}
+
+void Roster::update_revision(Member& member, std::uint64_t reported) {
+  if (reported > member.record.revision()) {  // The store is an old copy, or a new one.
+    edit(member).set_revision(reported);
+    revoke_task(member);
+  } else if (reported == member.record.revision() &&
+             member.record.absence_s() > member.record.task_absence_s()) {
+    // A boat holds one lease at a time, so those of its earlier tasks are void.
+    edit(member).set_absence_s(member.record.task_absence_s());
+    member.work_leases_end_s = std::min(member.work_leases_end_s, member.leases_end_s());
+  }
 }
 
 Result<bool> Roster::may_take_over(Member& member, const pb::Heartbeat& heartbeat, double now_s) {
@@ -166,13 +205,16 @@ void Roster::assign(const Member& member, pb::Task task) {
   pb::Member& record = edit(member);
   *record.mutable_task() = std::move(task);
   record.set_revision(record.revision() + 1);
+  if (scenario_.mission.radio().has_range_m()) {
+    record.set_task_absence_s(absence_s(record, scenario_) / record_.clock().scale);
+    record.set_absence_s(std::max(record.absence_s(), record.task_absence_s()));
+  }
   FLOTILLA_CHECK(!member.has_work() || member.record.directive() == pb::Member::NONE);
 }
 
 void Roster::revoke_task(const Member& member) {
   pb::Task task;
-  if (member.record.directive() != pb::Member::NONE || record_.is_ending())
-    task.mutable_retire()->set_to_home(true);
+  if (member.is_called_in() || record_.is_ending()) task.mutable_retire()->set_to_home(true);
   const Team team = team_of(member.record.task());
   assign(member, std::move(task));
   // A team works as one, so the others would only wait for it.
@@ -185,18 +227,20 @@ void Roster::revoke_task(const Member& member) {
 double Roster::grant_lease_s(const Member& member) {
   FLOTILLA_CHECK(member.stored_revision == member.record.revision());
   FLOTILLA_CHECK(member.record.presence() != pb::Member::LOST);
-  if (member.has_work()) own(member).work_leases_end_s = member.leases_end_s;
+  if (member.has_work()) own(member).work_leases_end_s = member.leases_end_s();
   // The time scale, and so the lease, may have changed since the heartbeat that is echoed.
-  return std::clamp(member.leases_end_s - member.heard_s - timing().margin_s(), 0.0,
-                    timing().lease_s);
+  const Timing periods = timing();
+  return std::clamp(member.usual_leases_end_s - member.heard_s - periods.margin_s(), 0.0,
+                    periods.lease_s) +
+         member.record.task_absence_s();
 }
 
 double Roster::expire_leases(double now_s) {
   double next_s = kNever;
   for (auto& [name, member] : members_) {
     if (!member.present()) continue;
-    if (now_s < member.leases_end_s) {
-      next_s = std::min(next_s, member.leases_end_s);
+    if (now_s < member.leases_end_s()) {
+      next_s = std::min(next_s, member.leases_end_s());
       continue;
     }
     FLOTILLA_CHECK(now_s >= member.work_leases_end_s);
@@ -209,6 +253,13 @@ double Roster::expire_leases(double now_s) {
                     now_s - member.heard_s));
   }
   return next_s;
+}
+
+double Roster::radio_period_s() const {
+  const pb::Mission& mission = scenario_.mission;
+  return flotilla::radio_period_s(
+      mission, std::max<std::size_t>({members_.size(), mission.fleet().boats(),
+                                      static_cast<std::size_t>(mission.boats_size())}));
 }
 
 void Roster::record_lease_length() {
@@ -225,6 +276,7 @@ void Roster::review_release(const Member& member, double now_s) {
   const bool may_resume = member.record.directive() == pb::Member::RECALLED && !record_.is_ending();
   const bool over =
       report.phase() == pb::Report::HOME && report.task_done() && !may_resume &&
+      !report.recharging() &&
       (report.exhausted() || (member.record.task().has_retire() && member.has_released_task())) &&
       has_delivered_all(member);
   if (member.record.presence() != (over ? pb::Member::PRESENT : pb::Member::RELEASED)) return;
@@ -236,8 +288,14 @@ void Roster::set_directive(const Member& member, pb::Member::Directive directive
                            const std::string& reason) {
   if (member.record.directive() == directive) return;
   edit(member).set_directive(directive);
+  if (member.is_called_in()) edit(member).clear_errand();
   revoke_task(member);
   log(member, event_of(directive), now_s, reason);
+}
+
+void Roster::set_errand(const Member& member, std::optional<Point> place) {
+  edit(member).clear_errand();
+  if (place) *edit(member).mutable_errand() = to_message(*place);
 }
 
 void Roster::log(const Member& member, pb::Event::Kind kind, double now_s,
@@ -273,8 +331,12 @@ bool Roster::all_inactive(double now_s) const {
     const Member& member = named.second;
     const bool past_grace = now_s > member.idle_since_s + scenario_.mission.link().grace_s();
     if (member.record.presence() == pb::Member::RELEASED) return true;
-    if (!member.present()) return past_grace || member.record.directive() == pb::Member::DROPPED;
-    if (!member.peer) return false;
+    if (!member.present()) {
+      const double return_s = longest_return_s(member.record, scenario_) / record_.clock().scale;
+      return now_s > member.idle_since_s + scenario_.mission.link().grace_s() + return_s ||
+             (member.record.directive() == pb::Member::DROPPED && return_s == 0);
+    }
+    if (!member.peer || member.report().recharging()) return false;
     const pb::Report::Phase phase = member.report().phase();
     const bool recalled = member.record.task().has_retire() && member.has_released_task() &&
                           has_delivered_all(member);

@@ -26,6 +26,8 @@ class Roster {
   /// Brings the member of an authorized heartbeat up to date. Null if the heartbeat is old, or if
   /// its sender must wait until another program that has the name is surely gone.
   Result<const Member*> handle_heartbeat(const Message& heartbeat, double now_s);
+  /// Counts what has crossed the link. It is stored with the member's next change.
+  void count_bytes(const Member& member, std::size_t from_boat, std::size_t to_boat);
   /// It is of use though it cannot work, as it has entries still to deliver.
   void note_delivering(const Member& member, double now_s);
   void count_sample(const Member& member, const pb::Entry::Sample& sample, bool is_stop);
@@ -35,6 +37,8 @@ class Roster {
   std::optional<double> end_wait(const Member& member, double now_s);
   /// The new task voids whatever the member was doing, and any plan in flight for it.
   void assign(const Member& member, pb::Task task);
+  /// Takes its task away, and its team's, and sends it home if the operator has said so.
+  void revoke_task(const Member& member);
   /// The lease for an order that echoes its latest heartbeat. Its task must be on disk.
   double grant_lease_s(const Member& member);
   /// Declares silent boats lost. Returns when it is next needed.
@@ -45,6 +49,8 @@ class Roster {
   void review_release(const Member& member, double now_s);
   void set_directive(const Member& member, pb::Member::Directive directive, double now_s,
                      const std::string& reason);
+  /// None clears it. The caller gives the task that carries it out.
+  void set_errand(const Member& member, std::optional<Point> place);
   /// An event of one boat, with the state that it is now in.
   void log(const Member& member, pb::Event::Kind kind, double now_s, const std::string& reason);
 
@@ -58,7 +64,11 @@ class Roster {
   [[nodiscard]] bool all_inactive(double now_s) const;
   [[nodiscard]] bool has_real_boat() const;
   [[nodiscard]] std::uint64_t losses() const { return losses_; }
-  [[nodiscard]] Timing timing() const { return {scenario_.mission.link(), record_.clock().scale}; }
+  /// As for `Timing`. It grows with the fleet.
+  [[nodiscard]] double radio_period_s() const;
+  [[nodiscard]] Timing timing() const {
+    return {scenario_.mission.link(), record_.clock().scale, radio_period_s()};
+  }
 
  private:
   Member& own(const Member& member) { return members_.at(member.name()); }
@@ -67,9 +77,10 @@ class Roster {
   /// Whether another incarnation may take the member's name now.
   Result<bool> may_take_over(Member& member, const pb::Heartbeat& heartbeat, double now_s);
   void begin_incarnation(Member& member, std::uint64_t incarnation, double now_s);
+  void note_contact(Member& member, double now_s);
+  /// Follows the boat's word on which of its tasks it holds.
+  void update_revision(Member& member, std::uint64_t reported);
   void update_report(Member& member, const pb::Report& report, double now_s);
-  /// Takes its task away, and its team's, and sends it home if the operator has said so.
-  void revoke_task(const Member& member);
   [[nodiscard]] bool has_delivered_all(const Member& member) const;
 
   const Scenario& scenario_;

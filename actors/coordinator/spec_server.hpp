@@ -34,13 +34,19 @@ class SpecServer {
     std::string connection;
     std::uint32_t first_launch_slot = 0;
     double next_reply_s = 0;
+    std::uint64_t offset = 0;  ///< Of the part that was last sent.
   };
+
+  [[nodiscard]] pb::MissionSpec spec_for(const pb::SpecRequest& request) const;
+  /// A real boat on a slow radio gets its spec in parts, each of which it asks for.
+  void send_part(const Message& request, Client& client, double now_s, Effects& effects);
 
   const Scenario& scenario_;
   MissionRecord& record_;
   std::uint32_t reserved_slots_;
   std::deque<Client> recent_clients_;
   double next_reply_s_ = 0;
+  std::string packed_spec_;  ///< Made on first use.
 };
 
 }  // namespace flotilla

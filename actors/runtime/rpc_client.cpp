@@ -18,7 +18,8 @@ std::shared_ptr<RpcClient> RpcClient::attach(MessageRouter& router) {
   return client;
 }
 
-std::optional<Result<pb::Envelope>> RpcClient::ask(pb::Envelope question, double timeout_s) {
+std::optional<Result<pb::Envelope>> RpcClient::ask(pb::Envelope question, double timeout_s,
+                                                   double first_wait_s) {
   const std::scoped_lock turn(one_question_);
   question.set_from(kAddress);
   std::unique_lock lock(mutex_);
@@ -27,7 +28,8 @@ std::optional<Result<pb::Envelope>> RpcClient::ask(pb::Envelope question, double
   command_id_ = question.command().id();
   // Soon at first, as a new connection drops what is sent too early; then slowly, as a large
   // answer may be on its way.
-  for (double wait_s = 0.05; !answer_ && timeout_s > 0; wait_s = std::min(2 * wait_s, 2.0)) {
+  for (double wait_s = first_wait_s; !answer_ && timeout_s > 0;
+       wait_s = std::min(2 * wait_s, 2.0)) {
     lock.unlock();
     router_.send({question});
     lock.lock();

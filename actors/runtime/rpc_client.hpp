@@ -17,7 +17,8 @@ class RpcClient final : public Mailbox {
   static std::shared_ptr<RpcClient> attach(MessageRouter& router);
 
   /// Repeats the question until it is answered or refused. Nothing means that time ran out.
-  std::optional<Result<pb::Envelope>> ask(pb::Envelope question, double timeout_s);
+  std::optional<Result<pb::Envelope>> ask(pb::Envelope question, double timeout_s,
+                                          double first_wait_s = 0.05);
   /// Succeeds only once the command is carried out and stored.
   Result<pb::Status> command(pb::Command command, double timeout_s = 10);
 

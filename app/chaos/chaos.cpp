@@ -72,6 +72,7 @@ class Campaign {
         flotilla::shrink(with_drawn_faults(failure.seed), failure.violation.guarantee, options_);
     pb::Mission schedule;
     *schedule.mutable_faults() = shrunk.mission.faults();
+    *schedule.mutable_changes() = shrunk.mission.changes();
     failure.shrunk_faults = to_toml(schedule);
     if (!folder) return {};
 
@@ -91,9 +92,7 @@ class Campaign {
  private:
   [[nodiscard]] Scenario with_drawn_faults(std::uint64_t seed) const {
     Scenario scenario = as_scheduled(seed);
-    if (!draws_faults_) return scenario;
-    for (pb::Fault& fault : draw_faults(scenario))
-      *scenario.mission.add_faults() = std::move(fault);
+    if (draws_faults_) add_drawn(scenario);
     return scenario;
   }
 

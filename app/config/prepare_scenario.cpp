@@ -5,11 +5,13 @@
 
 #include "actors/coordinator/planner_check.hpp"
 #include "actors/coordinator/planning_setup.hpp"
+#include "app/config/lake_conditions.hpp"
 #include "app/config/load_land.hpp"
 #include "core/water/launches.hpp"
 #include "drivers/gis/read_water.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/faults.hpp"
+#include "messages/fleet_settings.hpp"
 #include "messages/mission_settings.hpp"
 #include "messages/networks_file.hpp"
 #include "messages/validate.hpp"
@@ -126,6 +128,13 @@ Result<> check_fleet(const pb::Mission& mission, const Geography& geography) {
   for (int i = 0; i < mission.faults_size(); ++i) {
     FLOTILLA_TRY(
         in_context(fmt::format("faults[{}]", i + 1), check_fault(mission.faults(i), water)));
+    const pb::Fault& fault = mission.faults(i);
+    if (fault.share() > 0 && fault_for_each(fault, known_boats(mission), 0).empty()) {
+      return invalid(
+          "faults[{}]: a share is drawn from the boats that the mission lists, and '{}' matches "
+          "none",
+          i + 1, fault.target());
+    }
   }
   return {};
 }
@@ -180,13 +189,17 @@ Result<Geography> load_geography(const pb::Mission& mission) {
     *truth = FLOTILLA_TRY(read_bands(mission.truth().file(), water->spec(), map.crs(), choice));
   }
   Geography geography{SurveyArea::of_water(water), truth};
-  FLOTILLA_TRY(load_land(mission, geography));
+  geography.drift = FLOTILLA_TRY(load_drift(mission, *water));
+  pb::Mission by_boat = mission;
+  FLOTILLA_TRY(expand_groups(by_boat));
+  FLOTILLA_TRY(load_land(by_boat, geography));
   return geography;
 }
 
 Result<Scenario> prepare_scenario(pb::Mission mission, const Geography& geography) {
   if (!mission.planner().has_name())
     mission.mutable_planner()->set_name(planner_for(PlannerRole::kDefault).name);
+  FLOTILLA_TRY(expand_groups(mission));
   FLOTILLA_TRY(fill_parameters(mission, *geography.truth));
   fill_scales(mission, *geography.area->map());
   match_earlier_to_truth(mission);
@@ -201,6 +214,7 @@ Result<Scenario> prepare_scenario(pb::Mission mission, const Geography& geograph
         FLOTILLA_TRY(in_context("networks", read_networks(scenario.mission.networks()))));
   }
   FLOTILLA_TRY(check_planner(scenario));
+  FLOTILLA_TRY(prepare_conditions(scenario));
   FLOTILLA_TRY(PlanningSession::open(planning_setup(scenario)));
   return scenario;
 }

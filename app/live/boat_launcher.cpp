@@ -77,8 +77,16 @@ Result<> BoatLauncher::launch(const pb::BoatSettings& settings, std::uint32_t sl
   fs::create_directories(folder_);
   const fs::path journal = folder_ / (safe_file_name(name) + kJournalSuffix);
   const SimulatedBoat boat =
-      FLOTILLA_TRY(in_context(journal, launch_boat({settings, slot, open_log_file(journal), entropy,
-                                                    own_sensors_, on_end, on_resume, log_warning},
+      FLOTILLA_TRY(in_context(journal, launch_boat({settings,
+                                                    slot,
+                                                    open_log_file(journal),
+                                                    entropy,
+                                                    own_sensors_,
+                                                    on_end,
+                                                    on_resume,
+                                                    log_warning,
+                                                    {},
+                                                    transponder_channel_},
                                                    world_.value(), process_.router())));
   const std::scoped_lock lock(mutex_);
   launched_[name] = boat.injector;

@@ -44,6 +44,7 @@ class BoatLauncher {
   std::optional<World> world_;
   std::filesystem::path folder_;
   bool own_sensors_;
+  std::uint64_t transponder_channel_ = entropy();
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<FaultInjector>> launched_;  ///< Null while it launches.
   std::set<std::string> ended_;

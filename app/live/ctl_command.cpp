@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "app/command.hpp"
+#include "app/config/lake_conditions.hpp"
 #include "app/live/parse_command.hpp"
 #include "app/live/status_json.hpp"
 #include "app/shell/live_process.hpp"
@@ -24,6 +25,29 @@ std::string tally_of_states(const pb::Status& status) {
   return counts.empty() ? "none has joined" : fmt::to_string(fmt::join(parts, ", "));
 }
 
+void print_zones(const pb::Status& status) {
+  for (const pb::Zones::Zone& zone : status.zones().zones()) {
+    zone.has_weight() ? fmt::print("Priority area: {} (weight {:g})\n", zone.name(), zone.weight())
+                      : fmt::print("Keep-out zone: {}\n", zone.name());
+  }
+  std::vector<std::string> unaware;
+  for (const pb::Status::Boat& boat : status.boats()) {
+    if (boat.lacks_zones()) unaware.push_back(boat.name());
+  }
+  if (!unaware.empty())
+    fmt::print("Yet to hear of the latest keep-out zones: {}\n", fmt::join(unaware, ", "));
+}
+
+void print_faults(const pb::Status& status) {
+  for (const pb::Fault& fault : status.faults()) {
+    fmt::print("Fault: {} on {}, {}\n", fault_name(fault.kind()),
+               fault.target().empty() ? "every boat" : fault.target(),
+               fault.has_for_s()
+                   ? fmt::format("{:.0f} s left", std::max(end_of(fault) - status.time_s(), 0.0))
+                   : "until it is healed");
+  }
+}
+
 void print_status(pb::Status status) {
   std::ranges::sort(*status.mutable_boats(), [](const auto& one, const auto& other) {
     return strverscmp(one.name().c_str(), other.name().c_str()) < 0;
@@ -42,6 +66,8 @@ void print_status(pb::Status status) {
                std::lround(boat.silent_s()), report.trouble());
   }
   fmt::print("Boats: {}\n", tally_of_states(status));
+  print_zones(status);
+  print_faults(status);
 }
 
 /// The boats that a shell pattern names. A boat's own name is never taken as a pattern.
@@ -59,18 +85,19 @@ Result<std::vector<std::string>> boats_matching(const std::string& pattern,
   return names;
 }
 
-/// A command for a pattern goes once for each boat that matches.
+/// A command for a pattern goes once for each boat that matches. The coordinator itself matches
+/// those of faults.
 Result<pb::Status> send(pb::Command command, RpcClient& rpc, double timeout_s) {
-  const bool is_fault = command.has_fault();
-  const std::string target = is_fault ? command.fault().target() : command.boat();
-  if (target.find_first_of("*?[") == std::string::npos || command.fault().kind() == pb::Fault::JOIN)
+  const bool is_change = command.has_change();
+  const std::string target = is_change ? command.change().boat() : command.boat();
+  if (target.find_first_of("*?[") == std::string::npos || command.verb() == pb::Command::HEAL)
     return rpc.command(command, timeout_s);
 
   pb::Status status = FLOTILLA_TRY(rpc.command({}, timeout_s));
   const std::vector<std::string> names = FLOTILLA_TRY(boats_matching(target, status));
   std::vector<std::string> skipped;
   for (std::size_t done = 0; done < names.size(); ++done) {
-    is_fault ? command.mutable_fault()->set_target(names[done]) : command.set_boat(names[done]);
+    is_change ? command.mutable_change()->set_boat(names[done]) : command.set_boat(names[done]);
     Result<pb::Status> answer = rpc.command(command, timeout_s);
     // Among many boats, some will have nothing to resume.
     if (!answer && command.verb() == pb::Command::RESUME &&
@@ -91,21 +118,25 @@ Result<pb::Status> send(pb::Command command, RpcClient& rpc, double timeout_s) {
 std::string command_help() {
   constexpr std::size_t kKindsALine = 6;
   std::string text =
-      "status | hold | end-hold | recall [BOAT] | resume [BOAT] | drop BOAT | finish |\n"
-      "time-scale N | fault KIND [BOAT or coordinator] [for_s=S] [size=X] |\n"
-      "fault join [NAME] [launch=[LON,LAT]]\n"
+      "status | hold [BOAT] | end-hold | recall [BOAT] | resume [BOAT] | drop BOAT |\n"
+      "finish | time-scale N | goto BOAT LON LAT | planner NAME [OPTION=VALUE...] |\n"
+      "keep-out NAME AREA | priority NAME AREA [weight=X] | lift NAME |\n"
+      "fault KIND [BOAT... or coordinator] [for_s=S] [size=X] [share=X] |\n"
+      "fault join [NAME] [launch=[LON,LAT]] | heal [BOAT...]\n"
+      "AREA is a FILE, LON LAT radius_m=M, or the LON LAT of each corner.\n"
       "BOAT may be a pattern, such as 'north-*'. A fault with none strikes all\n"
-      "boats, and one with no for_s never heals. KIND is one of:";
+      "boats, and one with no for_s lasts until it is healed. KIND is one of:";
   std::size_t listed = 0;
   for (const FaultKind& kind : fault_kinds()) {
-    if (kind.kind == pb::Fault::INTRUDER) continue;
+    if (!kind.is_live()) continue;
     text += (listed++ % kKindsALine == 0 ? "\n" : " ") + fault_name(kind.kind);
   }
   return text;
 }
 
 Result<> control(const Arguments& arguments) {
-  const pb::Command command = FLOTILLA_TRY(parse_command(arguments.list("COMMAND")));
+  pb::Command command = FLOTILLA_TRY(parse_command(arguments.list("COMMAND")));
+  if (command.has_change()) FLOTILLA_TRY(read_zone_file(*command.mutable_change()));
   const double timeout_s = FLOTILLA_TRY(arguments.number("--timeout-s", 5, 0.1, 3600));
   LiveProcess process;
   FLOTILLA_TRY(process.connect(arguments.text("--connect"), arguments.text("--key")));

@@ -2,9 +2,13 @@
 
 #include <google/protobuf/util/message_differencer.h>
 
+#include <algorithm>
+
 #include "actors/coordinator/planning_setup.hpp"
+#include "app/config/lake_conditions.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
+#include "messages/fleet_settings.hpp"
 #include "messages/planner_command.hpp"
 
 namespace flotilla {
@@ -28,6 +32,9 @@ std::string differences(const pb::Mission& asked, const pb::Mission& stored) {
 Result<Scenario> stored_scenario(const std::filesystem::path& folder, pb::Mission asked) {
   for (auto& parameter : *asked.mutable_parameters())
     parameter.set_name(safe_file_name(parameter.name()));
+  FLOTILLA_TRY(expand_groups(asked));
+  for (pb::Change& change : *asked.mutable_changes()) FLOTILLA_TRY(read_zone_file(change));
+  std::ranges::stable_sort(*asked.mutable_changes(), {}, &pb::Change::at_s);
   const std::optional<std::string> command = take_planner_command(asked);
   Scenario scenario = FLOTILLA_TRY(
       FLOTILLA_TRY(MissionDatabase::open(folder))->mission_spec().and_then(from_mission_spec));

@@ -14,7 +14,6 @@
 #include "drivers/zmq/zmq_transport.hpp"
 #include "messages/faults.hpp"
 #include "planners/registry.hpp"
-#include "sim/faults/fault_controller.hpp"
 #include "sim/simulated_coordinator.hpp"
 #include "sim/world/simulated_stations.hpp"
 
@@ -76,8 +75,7 @@ Result<> start_actors(LiveProcess& process, CoordinatorSetup setup, const fs::pa
     World& world = launcher.open_world(mission_time_s, *setup.time_scale);
     spawn(simulated_coordinator(std::move(setup), planning, world), process.router());
   } else {
-    setup.extension = std::make_shared<FaultController>(false);
-    spawn(assemble_coordinator(setup, planning), process.router());
+    spawn(hosting_simulated_boats(std::move(setup), planning), process.router());
   }
   for (std::uint32_t slot = 0; slot < boats.size(); ++slot)
     FLOTILLA_TRY(launcher.launch(boats[slot], slot));

@@ -22,6 +22,10 @@ class BoatFolder {
   [[nodiscard]] Result<std::optional<pb::MissionSpec>> mission() const { return cache_.read(); }
   [[nodiscard]] Result<> enter_mission(const pb::MissionSpec& spec) const;
   void leave_mission() const;
+  /// Where a mission that comes in parts is gathered.
+  [[nodiscard]] std::filesystem::path partial_mission_file() const {
+    return folder_ / "briefing.parts";
+  }
 
   /// The longitude and latitude of its home in the mission before, if it was away when that was cut
   /// off.

@@ -19,8 +19,8 @@ namespace fs = std::filesystem;
 /// a boat that restarts out of range still finds its way home.
 Result<pb::MissionSpec> current_mission_spec(LiveProcess& process, const BoatFolder& folder) {
   const std::optional<pb::MissionSpec> last = FLOTILLA_TRY(folder.mission());
-  pb::MissionSpec spec =
-      FLOTILLA_TRY(process.fetch_mission_spec(kCoordinator, real_boat_request(), last));
+  pb::MissionSpec spec = FLOTILLA_TRY(process.fetch_mission_spec(
+      kCoordinator, real_boat_request(), last, folder.partial_mission_file()));
   FLOTILLA_TRY(folder.enter_mission(spec));
   return spec;
 }

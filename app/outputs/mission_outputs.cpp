@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "app/outputs/link_use.hpp"
 #include "app/outputs/unreached.hpp"
 #include "core/model/predict_map.hpp"
 #include "core/model/unsampled_ponds.hpp"
@@ -67,6 +68,8 @@ double travelled_m(const MissionResults& results) {
 
 std::string summary_json(const MissionResults& results, UnreachedWater unreached) {
   const pb::Mission& mission = results.scenario.mission;
+  const std::optional<Approach> closest = closest_approach(results.tracks);
+  const FleetLinkUse link(results.record);
   nlohmann::ordered_json summary = {
       {"samples", results.screened.samples.size()},
       {"boats", results.record.members_size()},
@@ -80,6 +83,11 @@ std::string summary_json(const MissionResults& results, UnreachedWater unreached
       {"map_time_s", results.time_s},
       {"range_m", mission.fleet().range_m()},
       {"travelled_m", travelled_m(results)},
+      {"separation_m", mission.fleet().separation_m()},
+      {"closest_approach_m", closest ? closest->distance_m : NAN},
+      {"bytes_sent", std::llround(link.bytes)},
+      {"bytes_per_boat_s", link.bytes_per_boat_s()},
+      {"out_of_contact_s", link.out_of_contact_s},
       {"water_area_m2", results.scenario.water().area_m2()},
       {"unreached_share", unreached.share()},
       {"cell_m", mission.map().cell_m()},
@@ -130,6 +138,12 @@ std::string summary_text(const MissionResults& results, UnreachedWater unreached
                                                         : "all, measured or not");
   }
   if (!results.tracks.empty()) text += describe(unreached);
+  if (const FleetLinkUse link(results.record); mission.has_radio() && link.boat_s > 0) {
+    text += fmt::format(
+        "The radio carried {:.0f} kB, {:.1f} bytes a second a boat. Boats were out of contact for "
+        "{:.0f}% of their time.\n",
+        link.bytes / 1000, link.bytes_per_boat_s(), 100 * link.out_of_contact_s / link.boat_s);
+  }
   const auto flagged = std::ranges::count_if(results.screened.flags,
                                              [](const auto& flags) { return !flags.empty(); });
   if (flagged > 0)
@@ -157,6 +171,7 @@ Result<std::string> write_outputs(const fs::path& folder, const Scenario& scenar
   results.time_s = time_s.value_or(results.time_s);
   FLOTILLA_TRY(replace_file(folder / "samples.csv", samples_csv(results.screened, scenario)));
   FLOTILLA_TRY(replace_file(folder / "events.csv", events_csv(record)));
+  FLOTILLA_TRY(replace_file(folder / "tracks.csv", tracks_csv(results.tracks, scenario)));
   FLOTILLA_TRY(replace_file(folder / "tracks.geojson", tracks_geojson(results.tracks, scenario)));
 
   results.models = FLOTILLA_TRY(fit_models(results.screened, scenario));

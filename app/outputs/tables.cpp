@@ -2,12 +2,8 @@
 
 #include <fmt/chrono.h>
 
-#include <map>
-#include <nlohmann/json.hpp>
-
 #include "app/outputs/coordinates.hpp"
 #include "app/outputs/csv.hpp"
-#include "app/outputs/line_geometry.hpp"
 #include "messages/convert.hpp"
 #include "messages/names.hpp"
 
@@ -21,20 +17,6 @@ std::string utc_text(const pb::Entry::Sample& sample) {
 }
 
 }  // namespace
-
-std::vector<Track> tracks_of(const pb::Record& record) {
-  std::vector<Track> tracks;
-  std::map<std::pair<std::string, std::string>, std::size_t> places;
-  for (const pb::StoredEntry& stored : record.entries()) {
-    if (!stored.entry().has_track()) continue;
-    const auto [place, is_new] =
-        places.try_emplace({stored.boat(), stored.journal()}, tracks.size());
-    if (is_new) tracks.push_back({stored.boat(), stored.journal(), {}});
-    tracks[place->second].points.push_back(&stored.entry());
-  }
-  std::ranges::stable_sort(tracks, {}, &Track::boat);
-  return tracks;
-}
 
 std::string samples_csv(const ScreenedSamples& screened, const Scenario& scenario) {
   const auto any = [&](const auto& holds) {
@@ -76,22 +58,6 @@ std::string events_csv(const pb::Record& record) {
                         csv_text(event.boat()), csv_text(event.reason()));
   }
   return text;
-}
-
-std::string tracks_geojson(const std::vector<Track>& tracks, const Scenario& scenario) {
-  std::string text = R"({"type": "FeatureCollection", "features": [)";
-  for (const Track& track : tracks) {
-    const nlohmann::json properties = {
-        {"boat", track.boat},
-        {"journal", track.journal},
-        {"travelled_m", std::round(track.points.back()->track().travelled_m())}};
-    Path path;
-    for (const pb::Entry* point : track.points) path.push_back(from_message(point->position()));
-    text += fmt::format(R"({}{{"type": "Feature", "properties": {}, "geometry": {}}})",
-                        &track == &tracks.front() ? "\n" : ",\n", properties.dump(),
-                        line_geometry(path, scenario.water().spec().origin));
-  }
-  return text + "\n]}\n";
 }
 
 }  // namespace flotilla

@@ -6,7 +6,9 @@
 #include <csignal>
 
 #include "app/shell/log.hpp"
+#include "drivers/storage/files.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
+#include "messages/spec_parts.hpp"
 #include "messages/wire.hpp"
 
 namespace flotilla {
@@ -53,8 +55,9 @@ Result<> LiveProcess::connect(const std::string& url, const std::string& key_fil
 
 Result<pb::MissionSpec> LiveProcess::fetch_mission_spec(
     const std::string& from, const pb::SpecRequest& request,
-    const std::optional<pb::MissionSpec>& cached) {
+    const std::optional<pb::MissionSpec>& cached, const std::filesystem::path& partial) {
   constexpr double kRoundS = 1.5;
+  constexpr double kPartRoundS = 5;
   const auto set_has_mission = [this] {
     const std::scoped_lock lock(mutex_);
     has_mission_ = true;
@@ -64,8 +67,25 @@ Result<pb::MissionSpec> LiveProcess::fetch_mission_spec(
   pb::Envelope question = envelope("", from);
   *question.mutable_spec_request() = request;
   if (cached) question.mutable_spec_request()->set_mission(cached->mission_id());
+  pb::SpecPart gathered;
+  if (!gathered.ParseFromString(read_file(partial).value_or(""))) gathered.Clear();
+  bool has_had_part = false;
   for (int round = 0;; ++round) {
-    auto answer = rpc_->ask(question, kRoundS);
+    question.mutable_spec_request()->clear_offset();
+    if (!gathered.data().empty())
+      question.mutable_spec_request()->set_offset(gathered.data().size());
+    auto answer =
+        has_had_part ? rpc_->ask(question, kPartRoundS, kPartRoundS) : rpc_->ask(question, kRoundS);
+    if (answer && *answer && (*answer)->has_spec_part()) {
+      auto whole = FLOTILLA_TRY(gather((*answer)->spec_part(), gathered));
+      if (!partial.empty()) FLOTILLA_TRY(replace_file(partial, gathered.SerializeAsString()));
+      if (!whole && !std::exchange(has_had_part, true))
+        log_info(fmt::format("Receiving the mission: {} of {} bytes", gathered.data().size(),
+                             gathered.size()));
+      if (!whole && !interrupted()) continue;
+      if (!whole) return failed("interrupted while receiving the mission");
+      *(*answer)->mutable_mission_spec() = std::move(*whole);
+    }
     if (answer && *answer) {
       set_has_mission();
       return std::move(*(*answer)->mutable_mission_spec());

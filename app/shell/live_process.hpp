@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -22,10 +23,12 @@ class LiveProcess {
   Result<> connect(const std::string& url, const std::string& key_file);
 
   /// Asks `from` until it answers. A `cached` spec serves if there is no answer soon, or a refusal:
-  /// boats that are out must run, to get home by themselves.
+  /// boats that are out must run, to get home by themselves. One that comes in parts is gathered in
+  /// the file `partial`, if that is given, so that not even a restart starts it over.
   Result<pb::MissionSpec> fetch_mission_spec(const std::string& from,
                                              const pb::SpecRequest& request,
-                                             const std::optional<pb::MissionSpec>& cached = {});
+                                             const std::optional<pb::MissionSpec>& cached = {},
+                                             const std::filesystem::path& partial = {});
 
   /// Any thread may call it. The first outcome counts.
   void end(Result<> outcome);

@@ -53,6 +53,14 @@ Result<std::string> text_of(const toml::node& node) {
   return invalid("expected text, a number, true or false");
 }
 
+Result<std::string> joined_text(const toml::array& items) {
+  if (items.empty()) return invalid("the list is empty");
+  std::string text;
+  for (const toml::node& item : items)
+    text += (text.empty() ? "" : "/") + FLOTILLA_TRY(text_of(item));
+  return text;
+}
+
 /// Copies TOML into a message, key by key.
 class Reader {
  public:
@@ -144,7 +152,8 @@ class Reader {
                        Message& message) const {
     const auto& write = *message.GetReflection();
     const OptionSpec spec = spec_of_key(field);
-    std::string text = FLOTILLA_TRY(text_of(node));
+    const bool is_list = node.is_array() && field.options().GetExtension(pb::joined);
+    std::string text = FLOTILLA_TRY(is_list ? joined_text(*node.as_array()) : text_of(node));
     if (field.type() == FieldDescriptor::TYPE_STRING) {
       if (field.options().GetExtension(pb::path))
         text = fs::absolute(file_.parent_path() / text).lexically_normal();

@@ -1,1 +1,1 @@
-flotilla_library(mission PUBLIC flotilla_water)
+flotilla_library(mission PUBLIC flotilla_land)

@@ -89,6 +89,40 @@ Point default_launch(const Workspace& water, std::size_t slot, std::size_t boats
   return along_shore(water, part, offset + gaps / static_cast<double>(counts[part]));
 }
 
+Point default_launch_near(const Workspace& water, std::size_t slot, std::size_t boats, Point base,
+                          double reach_m) {
+  const int part = water.part_of(base);
+  const Point nearest = water.nearest_navigable(base, part);
+  const Path& ring = water.navigable_parts()[part].outer;
+  std::vector<std::pair<Point, Point>> stretches;
+  double total_m = 0;
+  for (std::size_t i = 0; i < ring.size(); ++i) {
+    // The part of the edge that is inside the circle, as distances along it.
+    const Point edge = ring[(i + 1) % ring.size()] - ring[i];
+    const Point course = edge * (1 / length_m(edge));
+    const double abeam_m = cross(course, base - ring[i]);
+    const double half_chord_m = std::sqrt(std::max(reach_m * reach_m - abeam_m * abeam_m, 0.0));
+    const double from_m = std::max(dot(course, base - ring[i]) - half_chord_m, 0.0);
+    const double to_m = std::min(dot(course, base - ring[i]) + half_chord_m, length_m(edge));
+    if (to_m <= from_m) continue;
+    stretches.emplace_back(ring[i] + course * from_m, ring[i] + course * to_m);
+    total_m += to_m - from_m;
+  }
+  if (slot == 0 || stretches.empty()) return nearest;
+
+  boats = std::max<std::size_t>(boats, 1);
+  const double gaps = static_cast<double>(slot % boats) + van_der_corput(slot / boats);
+  double to_go_m = total_m * gaps / static_cast<double>(boats);
+  std::ranges::rotate(stretches, std::ranges::min_element(stretches, {}, [&](const auto& stretch) {
+                        return distance_m(stretch.first, nearest);
+                      }));
+  for (const auto& [from, to] : stretches) {
+    if (to_go_m < distance_m(from, to)) return between(from, to, to_go_m / distance_m(from, to));
+    to_go_m -= distance_m(from, to);
+  }
+  return nearest;
+}
+
 double default_range_m(const Workspace& water) {
   return std::max(2 * std::sqrt(water.area_m2()), length_through_water_m(water));
 }

@@ -17,6 +17,11 @@ Point along_shore(const Workspace& water, int part, double share);
 /// shore, starting `offset` of the way round. Each boat past the fleet's size halves a gap.
 Point default_launch(const Workspace& water, std::size_t slot, std::size_t boats, double offset);
 
+/// The same, but along the stretches of shore that are within `reach_m` of `base`, from the
+/// nearest.
+Point default_launch_near(const Workspace& water, std::size_t slot, std::size_t boats, Point base,
+                          double reach_m);
+
 /// Each boat's distance budget if the mission gives none: twice the square root of the area, or
 /// the length of a long, thin water.
 double default_range_m(const Workspace& water);

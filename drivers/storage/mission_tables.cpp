@@ -247,9 +247,8 @@ Result<> migrate_from_format_1(Sqlite& database) {
     const pb::MissionSpec spec = FLOTILLA_TRY(read_spec(database));
     const double time_s = changes.state().time_s();
     for (pb::Event& event :
-         scheduled_fault_events(spec.mission(), changes.state().faults_logged_s(), time_s))
+         advance_faults(scheduled_faults(spec.mission()), time_s, *changes.mutable_state()))
       *changes.add_events() = std::move(event);
-    changes.mutable_state()->set_faults_logged_s(time_s);
   }
   return write(database, changes);
 }

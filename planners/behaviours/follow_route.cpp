@@ -20,7 +20,7 @@ class RouteBehaviour final : public Behaviour {
   StepResult step(const Situation& situation, Helm& helm) override {
     for (; next_ < waypoints_.size(); ++next_) {
       const SteerProgress progress = helm.steer(waypoints_[next_].position);
-      if (progress == SteerProgress::kNoWay) break;
+      if (progress == SteerProgress::kNoWay) continue;  // A new keep-out zone may have closed it.
       if (progress == SteerProgress::kUnderWay) return sample_under_way(situation, helm);
       if (waypoints_[next_].stop) return dwell_.wait_and_measure(situation, helm);
     }

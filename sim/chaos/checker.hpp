@@ -5,6 +5,7 @@
 #include <string>
 
 #include "messages/faults.hpp"
+#include "messages/wire.hpp"
 #include "sim/virtual_mission.hpp"
 
 namespace flotilla {
@@ -37,13 +38,16 @@ class Checker {
   /// Whether any fault of that party, at any time, meets the condition.
   template <class Condition>
   [[nodiscard]] bool has_fault(const std::string& target, const Condition& condition) const {
-    return std::ranges::any_of(settings().faults(), [&](const pb::Fault& fault) {
+    return std::ranges::any_of(mission_.world().faults, [&](const pb::Fault& fault) {
       return aims_at(fault, target) && condition(fault);
     });
   }
 
-  void fail(int guarantee, std::string what) {
-    if (!first_) first_ = Violation{guarantee, now_s(), std::move(what)};
+  /// Then the coordinator cannot know what it had stored, nor which leases it had given.
+  [[nodiscard]] bool store_goes_back() const { return has_fault(kCoordinator, strikes_store); }
+
+  void fail(int guarantee, std::string what, std::optional<double> time_s = {}) {
+    if (!first_) first_ = Violation{guarantee, time_s.value_or(now_s()), std::move(what)};
   }
 
  private:
@@ -59,6 +63,8 @@ CheckerPointer sample_checker(const VirtualMission& mission, std::optional<Viola
 CheckerPointer lease_checker(const VirtualMission& mission, std::optional<Violation>& first);
 /// Guarantee 4, and what a boat owes beyond its bounds.
 CheckerPointer safety_checker(const VirtualMission& mission, std::optional<Violation>& first);
+/// Guarantee 8: boats keep apart.
+CheckerPointer separation_checker(const VirtualMission& mission, std::optional<Violation>& first);
 /// Guarantees 6 and 7: queues are bounded, and a stranger gets nothing.
 CheckerPointer limits_checker(const VirtualMission& mission, std::optional<Violation>& first);
 

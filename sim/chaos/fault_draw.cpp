@@ -4,7 +4,9 @@
 
 #include "core/rng.hpp"
 #include "messages/faults.hpp"
+#include "messages/planner_command.hpp"
 #include "messages/wire.hpp"
+#include "messages/zones.hpp"
 
 namespace flotilla {
 namespace {
@@ -66,7 +68,7 @@ std::vector<Fault> draw_faults(const Scenario& scenario) {
 
     if (kind.kind == Fault::JOIN) {
       fault.set_target(boats.emplace_back(fmt::format("newcomer-{}", boats.size() + 1)));
-    } else if (kind.suits_coordinator && rng.chance(0.35)) {
+    } else if (strikes_store(fault) || (kind.suits_coordinator && rng.chance(0.35))) {
       fault.set_target(kCoordinator);
     } else if (!kind.lasts || rng.chance(0.85)) {
       fault.set_target(boats[rng.below(boats.size())]);
@@ -88,6 +90,56 @@ std::vector<Fault> draw_faults(const Scenario& scenario) {
   });
   std::ranges::stable_sort(faults, {}, &Fault::at_s);
   return faults;
+}
+
+std::vector<pb::Change> draw_changes(const Scenario& scenario) {
+  constexpr std::size_t kMostChanges = 4;
+  const pb::Mission& mission = scenario.mission;
+  const WaterMap& water = scenario.water();
+  Rng rng = Rng(mission.seed()).fork("changes");
+  const double span_s = mission.fleet().range_m() / mission.fleet().speed_mps();
+  const std::vector<pb::BoatSettings> boats = hosted_boats(mission);
+  std::vector<pb::Change> changes;
+  const auto add = [&](pb::Change::Kind kind, double at_s) -> pb::Change& {
+    changes.emplace_back().set_kind(kind);
+    changes.back().set_at_s(std::round(at_s));
+    return changes.back();
+  };
+  for (std::size_t count = rng.below(kMostChanges + 1); count > 0; --count) {
+    const double at_s = rng.uniform(0, span_s);
+    const double until_s = at_s + 1 + rng.uniform(0, span_s / 3);
+    const std::string& boat = boats[rng.below(boats.size())].name();
+    const pb::Place place = place_of(water.nodes()[rng.below(water.nodes().size())], water);
+    const double choice = rng.uniform();
+    if (choice < 0.25) {
+      pb::Change& go = add(pb::Change::GOTO, at_s);
+      go.set_boat(boat);
+      *go.mutable_place() = place;
+    } else if (choice < 0.45) {
+      add(pb::Change::HOLD, at_s).set_boat(boat);
+      add(pb::Change::RESUME, until_s).set_boat(boat);
+    } else if (choice < 0.9) {
+      pb::Change& zone = add(choice < 0.75 ? pb::Change::KEEP_OUT : pb::Change::PRIORITY, at_s);
+      const std::string name = fmt::format("drawn-{}", count);
+      zone.set_name(name);
+      *zone.mutable_place() = place;
+      zone.set_radius_m(std::ceil(rng.uniform(0.03, 0.15) * std::sqrt(water.area_m2())));
+      if (rng.chance(0.5)) add(pb::Change::LIFT, until_s).set_name(name);
+    } else {
+      // To the same planner, which then starts afresh in mid-mission.
+      pb::Mission stored = mission;
+      if (!take_planner_command(stored))
+        *add(pb::Change::PLANNER, at_s).mutable_planner() = mission.planner();
+    }
+  }
+  return changes;
+}
+
+void add_drawn(Scenario& scenario) {
+  pb::Mission& mission = scenario.mission;
+  for (pb::Change& change : draw_changes(scenario)) *mission.add_changes() = std::move(change);
+  std::ranges::stable_sort(*mission.mutable_changes(), {}, &pb::Change::at_s);
+  for (Fault& fault : draw_faults(scenario)) *mission.add_faults() = std::move(fault);
 }
 
 }  // namespace flotilla

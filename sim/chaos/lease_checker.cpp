@@ -77,6 +77,7 @@ class LeaseChecker final : public Checker {
   }
 
   void check_partition(const PlanJob& job) {
+    if (store_goes_back()) return;
     for (auto& [name, boat] : boats_) {
       if (std::ranges::binary_search(job.boats, name, {}, &BoatView::name)) continue;
       boat.left_out_s = now_s();

@@ -35,7 +35,7 @@ class LimitsChecker final : public Checker {
 
  private:
   void occupy(const std::string& worker, std::uint64_t epoch) {
-    if (!busy_.emplace(worker, epoch).second)
+    if (!busy_.emplace(worker, epoch).second && !store_goes_back())
       fail(6, fmt::format("jobs are piling up at {}", worker));
   }
 

@@ -53,18 +53,18 @@ class SampleChecker final : public Checker {
   };
 
   JournalContents on_disk(const SimulatedBoat& boat) {
-    auto contents =
-        parse_journal(boat.journal->read().value().substr(0, boat.journal->synced_bytes()));
+    auto contents = boat.journal->durable_contents().and_then(parse_journal);
     if (!contents)
       fail(1, fmt::format("{}'s journal is unreadable: {}", boat.name, contents.error().message));
     return contents.value_or(JournalContents{});
   }
 
   void check_journalled(const std::string& boat, const pb::Heartbeat& heartbeat) {
-    journals_[heartbeat.incarnation()] = heartbeat.journal();
+    std::string& journal = journals_[heartbeat.incarnation()];
+    if (heartbeat.has_journal()) journal = heartbeat.journal();
     if (heartbeat.entries().empty()) return;
     const std::uint64_t index = heartbeat.entries().rbegin()->index();
-    std::uint64_t& seen = streams_[heartbeat.journal()].seen_on_disk;
+    std::uint64_t& seen = streams_[journal].seen_on_disk;
     if (index > seen)
       seen =
           on_disk(*std::ranges::find(mission().boats(), boat, &SimulatedBoat::name)).entries.size();
@@ -81,6 +81,7 @@ class SampleChecker final : public Checker {
       fail(1, fmt::format("entry {} of {} was acknowledged before it was stored",
                           order.stored_index(), boat));
     }
+    if (store_goes_back()) return;
     if (order.stored_index() < before)
       fail(5, fmt::format("the coordinator forgot entries of {}", boat));
     const std::pair position(order.epoch(), order.serial());

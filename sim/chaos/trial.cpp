@@ -50,7 +50,7 @@ class Tap final : public Machine {
 /// Joins, drops and intruders act outside any one party's injector.
 std::uint64_t faults_felt(const VirtualMission& mission, const pb::Record& record) {
   std::uint64_t felt = mission.world().faults_felt;
-  for (const pb::Fault& fault : mission.world().scenario->mission.faults()) {
+  for (const pb::Fault& fault : mission.world().faults) {
     const auto logged = [&](pb::Event::Kind kind) {
       return std::ranges::any_of(record.events(), [&](const pb::Event& event) {
         return event.kind() == kind && aims_at(fault, event.boat());
@@ -71,7 +71,8 @@ Trial run_trial(const Scenario& scenario, const VirtualMission::Options& planted
   Trial trial;
   Checkers checkers;
   VirtualMission mission(scenario);
-  for (const auto make : {sample_checker, lease_checker, safety_checker, limits_checker}) {
+  for (const auto make :
+       {sample_checker, lease_checker, safety_checker, limits_checker, separation_checker}) {
     checkers.push_back(make(mission, trial.violation));
   }
   VirtualMission::Options options = planted;
@@ -95,16 +96,21 @@ Trial run_trial(const Scenario& scenario, const VirtualMission::Options& planted
 }
 
 Scenario shrink(Scenario scenario, int guarantee, const VirtualMission::Options& planted) {
-  for (bool shrank = true; std::exchange(shrank, false);) {
-    for (int i = scenario.mission.faults_size() - 1; i >= 0; --i) {
+  const auto shrink_list = [&](const auto& list_of) {
+    bool shrank = false;
+    for (int i = list_of(scenario.mission)->size() - 1; i >= 0; --i) {
       Scenario smaller = scenario;
-      smaller.mission.mutable_faults()->DeleteSubrange(i, 1);
+      list_of(smaller.mission)->DeleteSubrange(i, 1);
       if (!VirtualMission::check(smaller)) continue;
       const auto violation = run_trial(smaller, planted).violation;
       if (!violation || violation->guarantee != guarantee) continue;
       scenario = std::move(smaller);
       shrank = true;
     }
+    return shrank;
+  };
+  while (shrink_list([](pb::Mission& mission) { return mission.mutable_faults(); }) ||
+         shrink_list([](pb::Mission& mission) { return mission.mutable_changes(); })) {
   }
   return scenario;
 }

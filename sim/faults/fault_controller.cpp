@@ -1,21 +1,74 @@
 #include "sim/faults/fault_controller.hpp"
 
+#include <algorithm>
+
 #include "messages/faults.hpp"
 #include "messages/wire.hpp"
 
 namespace flotilla {
 namespace {
 
-Message fault_message(const pb::Fault& fault, const std::string& to, const Peer& peer = {}) {
-  Message message{envelope(kCoordinator, to), peer};
-  *message.envelope.mutable_fault() = fault;
+using Site = FaultKind::Site;
+
+pb::Envelope fault_message(const pb::Fault& fault, const std::string& to) {
+  pb::Envelope message = envelope(kCoordinator, to);
+  *message.mutable_fault() = fault;
   return message;
 }
 
-void drop_as_scheduled(const CoordinatorParts& parts, double now_s) {
+pb::Envelope heal_message(const std::string& to) {
+  pb::Envelope message = envelope(kCoordinator, to);
+  message.mutable_heal();
+  return message;
+}
+
+Result<std::vector<std::string>> boats_matching(const std::string& targets, const Roster& roster) {
+  std::vector<std::string> names;
+  for (const auto& [name, member] : roster.members()) {
+    if (matches(targets, name)) names.push_back(name);
+  }
+  if (!names.empty()) return names;
+  if (targets.empty()) return invalid("no boat has joined");
+  if (targets.find_first_of("/*?[") == std::string::npos) FLOTILLA_TRY(roster.lookup(targets));
+  return invalid("no boat's name matches '{}'", targets);
+}
+
+Result<> add_boat(const pb::Fault& join, const CoordinatorParts& parts, Effects& effects) {
+  if (parts.record.is_ending()) return invalid("the mission is finishing, and takes no new boats");
+  if (parts.roster.find(join.target()) != nullptr)
+    return invalid("another boat is already named '{}'", join.target());
+  effects.send(fault_message(join, kBoatLauncher));
+  effects.messages.back().payload = std::make_shared<LaunchSlot>(
+      LaunchSlot{parts.specs.take_launch_slots(1), parts.record.clock().scale});
+  return {};
+}
+
+}  // namespace
+
+FaultController::FaultController(const pb::Mission& mission, bool coordinator_is_simulated,
+                                 std::set<std::string> programs)
+    : scheduled_(scheduled_faults(mission)),
+      coordinator_is_simulated_(coordinator_is_simulated),
+      programs_(std::move(programs)) {}
+
+void FaultController::wake(const CoordinatorParts& parts, double now_s) const {
+  drop_as_scheduled(parts, now_s);
+  log_starts_and_ends(parts, now_s);
+  link_->clock = parts.record.clock();
+  if (std::exchange(published_epoch_, parts.record.epoch()) != published_epoch_)
+    publish_link_faults(parts.record);
+}
+
+void FaultController::describe(const MissionRecord& record, pb::Status& status) const {
+  for (const pb::Fault& fault : record.state().faults()) {
+    if (is_active(fault, status.time_s())) *status.add_faults() = fault;
+  }
+}
+
+void FaultController::drop_as_scheduled(const CoordinatorParts& parts, double now_s) const {
   const double mission_s = parts.record.clock().at(now_s);
   const double done_s = parts.record.state().schedule_done_s();
-  for (const pb::Fault& fault : parts.scenario.mission.faults()) {
+  for (const pb::Fault& fault : scheduled_) {
     if (fault.kind() != pb::Fault::DROP || fault.at_s() <= done_s || fault.at_s() > mission_s)
       continue;
     for (const auto& [name, member] : parts.roster.members()) {
@@ -27,79 +80,76 @@ void drop_as_scheduled(const CoordinatorParts& parts, double now_s) {
 }
 
 /// Each event bears the time at which it happened, even if the coordinator was down then.
-void log_starts_and_ends(const CoordinatorParts& parts, double now_s) {
+void FaultController::log_starts_and_ends(const CoordinatorParts& parts, double now_s) const {
   const pb::MissionState& state = parts.record.state();
-  const double mission_s = parts.record.clock().at(now_s);
-  std::vector<pb::Event> events =
-      scheduled_fault_events(parts.scenario.mission, state.faults_logged_s(), mission_s);
-  const auto is_over = [&](const pb::Fault& fault) { return end_of(fault) <= mission_s; };
-  for (const pb::Fault& fault : state.injected_faults()) {
-    if (is_over(fault)) events.push_back(end_event(fault));
+  const double time_s = parts.record.clock().at(now_s);
+  const auto has_begun = [&](const pb::Fault& fault) {
+    return state.faults_logged_s() < fault.at_s() && fault.at_s() <= time_s;
+  };
+  const auto has_ended = [&](const pb::Fault& fault) {
+    return state.faults_logged_s() < end_of(fault) && end_of(fault) <= time_s;
+  };
+  if (std::ranges::none_of(scheduled_, has_begun) &&
+      std::ranges::none_of(state.faults(), has_ended))
+    return;
+  for (pb::Event& event : advance_faults(scheduled_, time_s, parts.record.change_state()))
+    parts.record.log(std::move(event));
+}
+
+void FaultController::publish_link_faults(const MissionRecord& record) const {
+  link_->by_target.clear();
+  const auto add = [&](const pb::Fault& fault) {
+    if (fault_kind(fault.kind()).site == Site::kLink)
+      link_->by_target[fault.target()].push_back(fault);
+  };
+  std::ranges::for_each(record.state().faults(), add);
+  for (const pb::Fault& fault : scheduled_) {
+    if (fault.at_s() > record.state().faults_logged_s()) add(fault);
   }
-  if (events.empty()) return;
-  for (pb::Event& event : events) parts.record.log(std::move(event));
-  pb::MissionState& changed = parts.record.change_state();
-  changed.set_faults_logged_s(std::max(mission_s, changed.faults_logged_s()));
-  auto& running = *changed.mutable_injected_faults();
-  running.erase(std::remove_if(running.begin(), running.end(), is_over), running.end());
-}
-
-Result<CommandOutcome> add_boat(const pb::Fault& join, const CoordinatorParts& parts,
-                                Effects& effects) {
-  if (parts.record.is_ending()) return invalid("the mission is finishing, and takes no new boats");
-  if (parts.roster.find(join.target()) != nullptr)
-    return invalid("another boat is already named '{}'", join.target());
-  effects.messages.push_back(fault_message(join, kBoatLauncher));
-  effects.messages.back().payload = std::make_shared<LaunchSlot>(
-      LaunchSlot{parts.specs.take_launch_slots(1), parts.record.clock().scale});
-  return {};
-}
-
-Result<CommandOutcome> strike_boats(const pb::Fault& fault, const Roster& roster,
-                                    Effects& effects) {
-  if (!fault.target().empty() && FLOTILLA_TRY(roster.lookup(fault.target()))->report().real())
-    return invalid("'{}' is a real boat; faults are only for simulated ones", fault.target());
-  for (const auto& [name, member] : roster.members()) {
-    if (aims_at(fault, name) && member.peer && !member.report().real())
-      effects.messages.push_back(fault_message(fault, name, *member.peer));
-  }
-  return {};
-}
-
-}  // namespace
-
-void FaultController::wake(const CoordinatorParts& parts, double now_s) const {
-  drop_as_scheduled(parts, now_s);
-  log_starts_and_ends(parts, now_s);
+  ++link_->version;
 }
 
 Result<CommandOutcome> FaultController::execute(const pb::Command& command,
                                                 const CoordinatorParts& parts, double now_s,
                                                 Effects& effects) const {
-  pb::Fault fault = command.fault();
+  log_starts_and_ends(parts, now_s);
+  Result<CommandOutcome> outcome = command.verb() == pb::Command::HEAL
+                                       ? heal(command.boat(), parts, now_s, effects)
+                                       : inject(command.fault(), parts, now_s, effects);
+  publish_link_faults(parts.record);
+  return outcome;
+}
+
+Result<CommandOutcome> FaultController::inject(pb::Fault fault, const CoordinatorParts& parts,
+                                               double now_s, Effects& effects) const {
   fault.set_at_s(parts.record.clock().at(now_s));
   if (fault.kind() == pb::Fault::JOIN && fault.target().empty())
     fault.set_target(fmt::format("added-{}", parts.specs.take_launch_slots(0) + 1));
   FLOTILLA_TRY(check_fault(fault, parts.scenario.water()));
-  if (fault.kind() == pb::Fault::INTRUDER)
-    return invalid("an intruder exists only in virtual time");
-  if (fault.has_for_s() && parts.record.state().injected_faults_size() >= kMaxRunningFaults)
-    return invalid("{} faults are running, which is the limit", kMaxRunningFaults);
-  if (fault.kind() == pb::Fault::DROP) {
-    if (!fault.target().empty()) FLOTILLA_TRY(parts.roster.lookup(fault.target()));
-    for (const auto& [name, member] : parts.roster.members()) {
-      if (aims_at(fault, name))
-        parts.roster.set_directive(member, pb::Member::DROPPED, now_s, "by the operator");
-    }
-    return {};
-  }
+  if (!fault_kind(fault.kind()).is_live())
+    return invalid("{} exists only in virtual time", fault_name(fault.kind()));
+  if (parts.record.state().faults_size() >= kMaxFaults)
+    return invalid("the mission has had its limit of {} faults", kMaxFaults);
 
-  CommandOutcome outcome =
-      FLOTILLA_TRY(fault.kind() == pb::Fault::JOIN  ? add_boat(fault, parts, effects)
-                   : fault.target() == kCoordinator ? strike_coordinator(fault, parts.roster)
-                                                    : strike_boats(fault, parts.roster, effects));
-  parts.record.log(start_event(fault));
-  if (fault.has_for_s()) *parts.record.change_state().add_injected_faults() = fault;
+  CommandOutcome outcome;
+  std::vector<pb::Fault> struck = {fault};
+  if (fault.kind() == pb::Fault::JOIN) {
+    FLOTILLA_TRY(add_boat(fault, parts, effects));
+  } else if (fault.target() == kCoordinator) {
+    outcome = FLOTILLA_TRY(strike_coordinator(fault, parts.roster));
+  } else {
+    struck = FLOTILLA_TRY(strike_boats(fault, parts, effects));
+    if (struck.size() > 1) outcome.note = fmt::format("Done, to {} boats.", struck.size());
+  }
+  for (const pb::Fault& each : struck) {
+    if (each.kind() == pb::Fault::DROP) {
+      parts.roster.set_directive(*parts.roster.find(each.target()), pb::Member::DROPPED, now_s,
+                                 "by the operator");
+      continue;
+    }
+    parts.record.log(start_event(each));
+    *parts.record.change_state().add_faults() = each;
+  }
   return outcome;
 }
 
@@ -109,7 +159,109 @@ Result<CommandOutcome> FaultController::strike_coordinator(const pb::Fault& faul
   if (!coordinator_is_simulated_)
     return invalid(
         "this coordinator is set up for real boats; start `serve` with --simulate to strike it");
-  return CommandOutcome{.after_reply = {fault_message(fault, kCoordinator)}};
+  return CommandOutcome{.after_reply = {{fault_message(fault, kCoordinator)}}};
+}
+
+Result<std::vector<pb::Fault>> FaultController::strike_boats(const pb::Fault& fault,
+                                                             const CoordinatorParts& parts,
+                                                             Effects& effects) const {
+  const Roster& roster = parts.roster;
+  std::vector<std::string> names = FLOTILLA_TRY(boats_matching(fault.target(), roster));
+  // With no target it is for the simulated fleet. A real boat that is named is a mistake.
+  if (fault.target().empty() && fault.kind() != pb::Fault::DROP)
+    std::erase_if(names,
+                  [&](const std::string& name) { return roster.find(name)->report().real(); });
+  const std::vector<pb::Fault> faults = fault_for_each(fault, names, parts.scenario.mission.seed());
+  if (faults.empty()) return invalid("it would strike no boat");
+  for (const pb::Fault& each : faults)
+    FLOTILLA_TRY(check_applies(each.kind(), *roster.find(each.target())));
+  const Site site = fault_kind(fault.kind()).site;
+  for (const pb::Fault& each : faults) {
+    if (site == Site::kProcess || site == Site::kInside)
+      send_to(*roster.find(each.target()), fault_message(each, each.target()), effects);
+  }
+  return faults;
+}
+
+Result<> FaultController::check_applies(pb::Fault::Kind kind, const Member& member) const {
+  const Site site = fault_kind(kind).site;
+  const pb::Report& report = member.report();
+  if (site == Site::kFleet) return {};
+  if (report.real())
+    return invalid("'{}' is a real boat; faults are only for simulated ones", member.name());
+  if (!report.simulated())
+    return invalid("'{}' has not said that it is simulated, so it is never struck", member.name());
+  if (site == Site::kLink || (site == Site::kProcess && programs_.contains(member.name())))
+    return {};
+  if (!report.native()) {
+    return invalid("{} cannot be applied to '{}', which is not one of Flotilla's own boats{}",
+                   fault_name(kind), member.name(),
+                   site == Site::kProcess ? "; let `serve --boat-program` start it" : "");
+  }
+  if (!member.peer)
+    return invalid("'{}' has not been heard, so it cannot be reached", member.name());
+  return {};
+}
+
+void FaultController::send_to(const Member& member, pb::Envelope message, Effects& effects) const {
+  if (programs_.contains(member.name())) {
+    message.set_from(member.name());
+    message.set_to(kBoatPrograms);
+    effects.send(std::move(message));
+  } else if (member.peer && member.report().native()) {
+    effects.send(std::move(message), *member.peer);
+  }
+}
+
+Result<CommandOutcome> FaultController::heal(const std::string& targets,
+                                             const CoordinatorParts& parts, double now_s,
+                                             Effects& effects) const {
+  const double time_s = parts.record.clock().at(now_s);
+  const auto is_healed = [&](const std::string& name) {
+    return targets.empty() || matches(targets, name);
+  };
+  std::vector<std::string> names = {kCoordinator};
+  for (const auto& [name, member] : parts.roster.members()) names.push_back(name);
+
+  constexpr double kInstantS = 1e-6;  // So that its end is not found, and logged, again.
+  google::protobuf::RepeatedPtrField<pb::Fault> faults;
+  std::vector<pb::Event> ends;
+  const auto add = [&](pb::Fault fault, bool ends_now) {
+    if (ends_now) {
+      ends.emplace_back(end_event(fault)).set_time_s(time_s);
+      ends.back().mutable_reason()->insert(0, "healed: ");
+      fault.set_for_s(std::max(time_s - fault.at_s() - kInstantS, 0.0));
+    }
+    *faults.Add() = std::move(fault);
+  };
+  for (const pb::Fault& fault : parts.record.state().faults()) {
+    const bool is_whole = targets.empty() || targets == fault.target() ||
+                          parts.roster.find(fault.target()) != nullptr;
+    if (!is_active(fault, time_s) || is_whole) {
+      add(fault,
+          is_active(fault, time_s) && (targets == fault.target() || is_healed(fault.target())));
+      continue;
+    }
+    // A fault on many boats goes on for those that are not healed.
+    const std::vector<pb::Fault> each = fault_for_each(fault, names, 0);
+    if (std::ranges::none_of(each, is_healed, &pb::Fault::target))
+      add(fault, false);
+    else
+      for (const pb::Fault& one : each) add(one, is_healed(one.target()));
+  }
+  if (ends.empty())
+    return invalid("no fault is active{}", targets.empty() ? "" : " on '" + targets + "'");
+
+  pb::MissionState& state = parts.record.change_state();
+  state.mutable_faults()->Swap(&faults);
+  state.set_faults_logged_s(std::max(time_s, state.faults_logged_s()));
+  for (const pb::Event& event : ends) parts.record.log(event);
+  for (const auto& [name, member] : parts.roster.members()) {
+    if (is_healed(name)) send_to(member, heal_message(name), effects);
+  }
+  if (coordinator_is_simulated_ && is_healed(kCoordinator))
+    effects.send(heal_message(kCoordinator));
+  return CommandOutcome{fmt::format("Faults healed: {}.", ends.size())};
 }
 
 }  // namespace flotilla

@@ -2,13 +2,17 @@
 
 #include "actors/runtime/machine.hpp"
 #include "messages/faults.hpp"
+#include "messages/wire.hpp"
 
 namespace flotilla {
 
 FaultInjector::FaultInjector(World& world, const std::optional<std::string>& target)
     : world(world), read_s_(world.host.monotonic_s()) {
-  for (const pb::Fault& fault : world.scenario->mission.faults()) {
+  for (const pb::Fault& fault : world.faults) {
     if (!target || !aims_at(fault, *target)) continue;
+    // A boat's link is cut at the coordinator's end.
+    if (*target != kCoordinator && fault_kind(fault.kind()).site == FaultKind::Site::kLink)
+      continue;
     faults_.push_back(fault);
     any_ = true;
     if (fault.kind() == pb::Fault::JOIN) joins_s_ = fault.at_s();
@@ -16,10 +20,20 @@ FaultInjector::FaultInjector(World& world, const std::optional<std::string>& tar
 }
 
 void FaultInjector::inject(pb::Fault fault) {
-  fault.set_at_s(world.time_s());
+  // The start stays as the coordinator gave it, since a current's direction is drawn from it.
+  if (fault.has_for_s())
+    fault.set_for_s(fault.for_s() + std::max(world.time_s() - fault.at_s(), 0.0));
   const std::scoped_lock lock(mutex_);
   if (faults_.size() < kMaxInjected) faults_.push_back(std::move(fault));
   any_ = true;
+}
+
+void FaultInjector::heal() {
+  const double time_s = world.time_s();
+  const std::scoped_lock lock(mutex_);
+  for (pb::Fault& fault : faults_) {
+    if (is_active(fault, time_s)) fault.set_for_s(time_s - fault.at_s());
+  }
 }
 
 std::optional<pb::Fault> FaultInjector::active(pb::Fault::Kind kind, double time_s) const {

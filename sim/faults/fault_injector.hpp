@@ -21,8 +21,10 @@ class FaultInjector final : public Clock {
 
   World& world;
 
-  /// The fault starts now.
+  /// It lasts its full time from now.
   void inject(pb::Fault fault);
+  /// Ends every fault that is active and has a duration, or could have.
+  void heal();
 
   [[nodiscard]] bool any() const { return any_; }
   [[nodiscard]] std::optional<pb::Fault> active(pb::Fault::Kind kind, double time_s) const;

@@ -4,6 +4,7 @@ namespace flotilla {
 namespace {
 
 constexpr const char* kDiskFull = "no space left on the simulated disk";
+constexpr const char* kUnreadable = "the simulated disk cannot be read";
 
 class FaultyStore final : public Store {
  public:
@@ -12,6 +13,7 @@ class FaultyStore final : public Store {
 
   Result<pb::Record> resume() override {
     if (injector_->active(pb::Fault::DISK_FULL)) return failed(kDiskFull);
+    if (injector_->active(pb::Fault::DISK_UNREADABLE)) return failed(kUnreadable);
     return store_->resume();
   }
   Result<> commit(const pb::Record& changes) override {
@@ -32,7 +34,24 @@ FaultyFile::FaultyFile(std::shared_ptr<LogFile> file, std::size_t size_bytes,
     : file_(std::move(file)),
       injector_(std::move(injector)),
       size_bytes_(size_bytes),
-      synced_bytes_(size_bytes_) {}
+      synced_bytes_(size_bytes_),
+      rng_(size_bytes) {}
+
+Result<std::string> FaultyFile::read() {
+  if (injector_->active(pb::Fault::DISK_UNREADABLE)) return failed(kUnreadable);
+  std::string bytes = FLOTILLA_TRY(file_->read());
+  if (bytes.empty() || !injector_->active(pb::Fault::DISK_CORRUPT)) return bytes;
+  // Half the flips land near the end, where they look like a write that was torn.
+  constexpr std::size_t kEndBytes = 40;
+  const std::size_t span = rng_.chance(0.5) ? std::min(kEndBytes, bytes.size()) : bytes.size();
+  char& struck = bytes[bytes.size() - 1 - rng_.below(span)];
+  struck = static_cast<char>(struck ^ (1 << rng_.below(8)));
+  return bytes;
+}
+
+Result<std::string> FaultyFile::durable_contents() const {
+  return FLOTILLA_TRY(file_->read()).substr(0, synced_bytes_);
+}
 
 Result<> FaultyFile::write_at(std::size_t offset, std::string_view bytes) {
   const bool full = injector_->active(pb::Fault::DISK_FULL).has_value();

@@ -3,16 +3,15 @@
 #include <array>
 
 #include "actors/runtime/supervisor.hpp"
+#include "sim/faults/faulty_channel.hpp"
 
 namespace flotilla {
 namespace {
 
 using pb::Fault;
 
-constexpr std::array kCrashes = {Fault::CRASH, Fault::POWER_CUT, Fault::DISK_WIPE,
-                                 Fault::SENSOR_CRASH};
-/// Like a socket's buffer: past it, a paused or slow link drops what comes.
-constexpr std::size_t kMaxHeldMessages = 4096;
+constexpr std::array kCrashes = {Fault::CRASH,        Fault::POWER_CUT,      Fault::DISK_WIPE,
+                                 Fault::SENSOR_CRASH, Fault::STORE_ROLLBACK, Fault::STORE_LOST};
 /// A crash that began longer than this before the process did is history.
 constexpr double kRecentCrashS = 1;
 
@@ -30,9 +29,9 @@ class FaultyProcess final : public Machine {
       : injector_(std::move(injector)),
         traits_(std::move(traits)),
         world_(injector_->world),
-        rng_(world_.rng("link", spec.address)),
-        supervisor_(spec.address, wrapped(spec, traits_.wrap),
-                    [this] { return injector_->any(); }) {
+        supervisor_(spec.address, wrapped(spec, traits_.wrap), [this] { return injector_->any(); }),
+        incoming_(Fault::PARTITION_IN, world_.rng("link in", spec.address)),
+        outgoing_(Fault::PARTITION_OUT, world_.rng("link out", spec.address)) {
     inner_.wake_s = 0;
     for (std::size_t i = 0; i < kCrashes.size(); ++i) {
       crashes_seen_[i] = injector_->count_begun(kCrashes[i], world_.time_s() - kRecentCrashS);
@@ -47,36 +46,23 @@ class FaultyProcess final : public Machine {
                          message.peer.sender.connection.empty();
     if (message.envelope.has_fault() && trusted) {
       injector_->inject(message.envelope.fault());
+    } else if (message.envelope.has_heal() && trusted) {
+      injector_->heal();
     } else if (!injector_->any() && traits_.latency_s == 0 && supervisor_.running()) {
       supervisor_.receive(message, now_s, inner_);
     } else {
-      pass_through_link(std::move(message), Fault::PARTITION_IN, now_s + traits_.latency_s,
-                        incoming_);
+      pass(std::move(message), now_s + traits_.latency_s, incoming_);
     }
     run(now_s, effects);
   }
 
  private:
-  using Queue = std::multimap<double, Message>;
-
-  void pass_through_link(Message message, Fault::Kind one_way, double due_s, Queue& queue) {
-    if (queue.size() >= kMaxHeldMessages && !message.has_payload()) return;
-    const pb::Envelope& carried = message.envelope;
-    if (carried.has_heartbeat() || carried.has_order() || carried.has_team_readings()) {
-      const double time_s = world_.time_s();
-      const auto size = [&](Fault::Kind kind) { return injector_->size(kind, time_s); };
-      if (injector_->active(Fault::PARTITION, time_s) || injector_->active(one_way, time_s) ||
-          rng_.chance(size(Fault::LOSS))) {
-        return;
-      }
-      const auto delay_s = [&] {
-        return (size(Fault::DELAY) + rng_.uniform() * size(Fault::REORDER)) / world_.clock().scale;
-      };
-      if (rng_.chance(size(Fault::DUPLICATE)))
-        queue.emplace(due_s + delay_s() + rng_.uniform(), message);
-      due_s += delay_s();
-    }
-    queue.emplace(due_s, std::move(message));
+  void pass(Message message, double due_s, FaultyChannel& channel) {
+    const double time_s = world_.time_s();
+    channel.send(std::move(message), due_s, world_.clock().scale, [&](Fault::Kind kind) {
+      const auto fault = injector_->active(kind, time_s);
+      return fault ? strength_of(*fault) : 0;
+    });
   }
 
   /// Returns whether the process should be up.
@@ -106,10 +92,8 @@ class FaultyProcess final : public Machine {
       incoming_.clear();
     }
 
-    while (!outgoing_.empty() && outgoing_.begin()->first <= now_s) {
-      effects.messages.push_back(std::move(outgoing_.extract(outgoing_.begin()).mapped()));
-    }
-    if (!outgoing_.empty()) effects.wake_at(outgoing_.begin()->first);
+    while (auto message = outgoing_.receive(now_s)) effects.messages.push_back(std::move(*message));
+    effects.wake_at(outgoing_.next_due_s());
     if (injector_->any()) effects.wake_at(world_.clock().when(injector_->next_change_s(time_s)));
   }
 
@@ -120,19 +104,17 @@ class FaultyProcess final : public Machine {
       supervisor_.wake(own_s, inner_);
     }
     if (!supervisor_.running()) incoming_.clear();
-    while (!incoming_.empty() && incoming_.begin()->first <= now_s) {
-      supervisor_.receive(incoming_.extract(incoming_.begin()).mapped(), own_s, inner_);
-    }
+    while (auto message = incoming_.receive(now_s)) supervisor_.receive(*message, own_s, inner_);
     for (Message& message : inner_.messages) {
       if (message.envelope.has_order()) world_.follow(message.envelope.order());
       if (injector_->any()) {
-        pass_through_link(std::move(message), Fault::PARTITION_OUT, now_s, outgoing_);
+        pass(std::move(message), now_s, outgoing_);
       } else {
         effects.messages.push_back(std::move(message));
       }
     }
     inner_.messages.clear();
-    if (!incoming_.empty()) effects.wake_at(incoming_.begin()->first);
+    effects.wake_at(incoming_.next_due_s());
     const double rate = 1 + injector_->size(Fault::CLOCK_DRIFT, world_.time_s());
     effects.wake_at(injector_->any() ? now_s + (inner_.wake_s - own_s) / rate : inner_.wake_s);
   }
@@ -140,11 +122,10 @@ class FaultyProcess final : public Machine {
   std::shared_ptr<FaultInjector> injector_;
   ProcessTraits traits_;
   World& world_;
-  Rng rng_;
   Supervisor supervisor_;
   Effects inner_;
-  Queue incoming_;
-  Queue outgoing_;
+  FaultyChannel incoming_;
+  FaultyChannel outgoing_;
   std::array<int, kCrashes.size()> crashes_seen_{};
 };
 

@@ -10,14 +10,24 @@ namespace flotilla {
 
 using pb::Fault;
 
+namespace {
+
+constexpr double kTrackToleranceM = 0.2;
+
+}  // namespace
+
 SimulatedHull::SimulatedHull(const Setup& setup, std::shared_ptr<FaultInjector> injector, Rng rng)
     : setup_(setup),
       injector_(std::move(injector)),
       fleet_(injector_->world.scenario->mission.fleet()),
       workspace_(injector_->world.scenario->workspace_of(setup.vehicle)),
+      forecast_(*injector_->world.scenario->geography.drift),
       rng_(rng),
+      thinner_(kTrackToleranceM),
       time_s_(injector_->world.time_s()),
-      swaps_(injector_->count_begun(Fault::BATTERY_SWAP, time_s_ - 1)) {}
+      swaps_(injector_->count_begun(Fault::BATTERY_SWAP, time_s_ - 1)) {
+  log_fix(time_s_);
+}
 
 double SimulatedHull::poll_period_s() const { return kNever; }  // Heartbeats are often enough.
 
@@ -33,16 +43,17 @@ VehicleState SimulatedHull::state() {
   const Point moored = setup_.position + (fleet_.gps_denied() ? gps_error_ : Point{});
   if (const int swaps = injector_->count_begun(Fault::BATTERY_SWAP, time_s_);
       swaps > swaps_ && setup_.range_left_m < 0.8 * setup_.full_range_m &&
-      distance_m(moored, setup_.home) < 6 * arrival_radius_m() &&
+      (setup_.ashore || distance_m(moored, setup_.home) < 6 * arrival_radius_m()) &&
       injector_->active(Fault::BATTERY_SWAP, time_s_)) {
     swaps_ = swaps;
-    setup_.range_left_m = setup_.full_range_m;
-    if (fleet_.gps_denied()) gps_error_ = {};
+    recharge();
   }
   VehicleState state{.heading_rad = heading_rad_,
                      .travelled_m = travelled_m_,
                      .range_left_m = setup_.range_left_m,
-                     .true_position = setup_.position};
+                     .true_position = setup_.position,
+                     .ashore = setup_.ashore,
+                     .drift = drift()};
   if (has_fix()) state.position = setup_.position + gps_offset();
   if (fleet_.gps_denied()) {
     const double east = rng_.normal();
@@ -52,6 +63,34 @@ VehicleState SimulatedHull::state() {
   return state;
 }
 
+void SimulatedHull::recharge() {
+  catch_up();
+  setup_.range_left_m = setup_.full_range_m;
+  wasted_m_ = 0;
+  if (fleet_.gps_denied()) gps_error_ = {};
+  log_fix(time_s_);
+}
+
+void SimulatedHull::set_ashore(bool ashore) {
+  setup_.ashore = ashore;
+  log_fix(time_s_);
+}
+
+void SimulatedHull::log_fix(double time_s) {
+  thinner_.observe({setup_.position, time_s, travelled_m_, setup_.range_left_m, setup_.ashore},
+                   track_);
+}
+
+std::vector<TrackFix> SimulatedHull::true_track(double after_s, bool to_now) {
+  if (to_now) thinner_.close(track_);
+  if (track_.back().time_s <= after_s) return {};
+  return {std::ranges::upper_bound(track_, after_s, {}, &TrackFix::time_s), track_.end()};
+}
+
+Point SimulatedHull::drift() const {
+  return forecast_.at(setup_.position) + fault_vector(Fault::CURRENT);
+}
+
 void SimulatedHull::catch_up() {
   constexpr double kFaultStepS = 2;
   const double now_s = injector_->world.time_s();
@@ -59,12 +98,13 @@ void SimulatedHull::catch_up() {
     const bool under_command = time_s_ < watchdog_ends_s_;
     double until_s = under_command ? std::min(now_s, watchdog_ends_s_) : now_s;
     if (injector_->any()) {
-      const bool moving = under_command || injector_->active(Fault::CURRENT, time_s_);
+      const bool moving = !setup_.ashore && (under_command || drift() != Point{});
       until_s = std::min(
           {until_s, injector_->next_change_s(time_s_), moving ? time_s_ + kFaultStepS : kNever});
     }
     advance(until_s - time_s_, under_command);
     time_s_ = until_s;
+    log_fix(time_s_);
   }
 }
 
@@ -89,34 +129,44 @@ void SimulatedHull::reckon(double moved_m) {
 
 void SimulatedHull::advance(double step_s, bool under_command) {
   if (!fleet_.gps_denied()) wander(step_s);
-  if (is_flat()) return;  // It lies at anchor.
-  const Point current = fault_vector(Fault::CURRENT);
+  if (is_flat() || setup_.ashore) return;  // A flat one lies at anchor.
+  const Point carried = drift();
   const double speed_mps = injector_->active(Fault::MOTOR_STALL, time_s_) ? 0 : setup_.speed_mps;
-  if (const double current_mps = length_m(current); current_mps > 0 && current_mps >= speed_mps) {
-    return move(current * (step_s * (1 - speed_mps / current_mps)), speed_mps * step_s);
-  }
-  if (!goal_ || !under_command || speed_mps == 0 || !has_fix()) return;
+  if (const double drift_mps = length_m(carried); drift_mps > 0 && drift_mps >= speed_mps)
+    return move(carried * (step_s * (1 - speed_mps / drift_mps)), speed_mps * step_s, 0);
+  if (speed_mps == 0) return;
 
+  const bool is_steered = under_command && has_fix();
+  const double held_s = goal_ && is_steered ? step_s - run_towards_goal(step_s, carried) : step_s;
+  if (carried == Point{}) return;
+  const double foreseen_mps =
+      is_steered ? station_keeping_mps(forecast_.at(setup_.position), speed_mps) : 0;
+  move({}, held_s * station_keeping_mps(carried, speed_mps), held_s * foreseen_mps);
+}
+
+double SimulatedHull::run_towards_goal(double step_s, Point carried) {
   const Point leg = *goal_ - gps_offset() - setup_.position;
   const double leg_m = length_m(leg);
-  if (leg_m < 1e-6) return;
+  if (leg_m < 1e-6) return 0;
   const double turn_rad = std::remainder(angle_rad(leg) - heading_rad_, 2 * std::numbers::pi);
   const double most_rad = fleet_.turn_rate_dps() * std::numbers::pi / 180 * step_s;
   heading_rad_ = std::remainder(heading_rad_ + std::clamp(turn_rad, -most_rad, most_rad),
                                 2 * std::numbers::pi);
-  if (std::abs(turn_rad) >= most_rad) return;
+  if (std::abs(turn_rad) >= most_rad) return 0;
+  const double pivot_s = step_s * std::abs(turn_rad) / most_rad;
+  log_fix(time_s_ + pivot_s);
 
   const Point course = leg * (1 / leg_m);
-  const double abeam_mps = cross(course, current);
-  const double ground_mps = dot(course, current) +
-                            std::sqrt(std::max(speed_mps * speed_mps - abeam_mps * abeam_mps, 0.0));
-  if (ground_mps <= 0) return move({}, speed_mps * step_s);  // The current just matches it.
-  const double run_m = std::min(leg_m, ground_mps * step_s * (1 - std::abs(turn_rad) / most_rad));
-  // A fair current earns nothing back: the range is a budget of distance too.
-  move(course * run_m, run_m * std::max(1.0, speed_mps / ground_mps));
+  const double ground_mps = ground_speed_mps(course, carried, setup_.speed_mps);
+  const double run_s = std::min(leg_m / ground_mps, step_s - pivot_s);
+  const double run_m = std::min(leg_m, ground_mps * run_s);
+  move(course * run_m, run_m * std::max(1.0, setup_.speed_mps / ground_mps),
+       run_m * effort(course, forecast_.at(setup_.position), setup_.speed_mps));
+  log_fix(time_s_ + pivot_s + run_s);
+  return run_s;
 }
 
-void SimulatedHull::move(Point displacement, double energy_m) {
+void SimulatedHull::move(Point displacement, double energy_m, double foreseen_m) {
   energy_m *= 1 + injector_->size(Fault::BATTERY_DRAIN, time_s_);
   if (energy_m > setup_.range_left_m) {
     displacement = displacement * (setup_.range_left_m / energy_m);
@@ -124,7 +174,7 @@ void SimulatedHull::move(Point displacement, double energy_m) {
   }
   setup_.range_left_m -= energy_m;
   const double moved_m = length_m(displacement);
-  wasted_m_ += std::max(energy_m - moved_m, 0.0);
+  wasted_m_ += std::max(energy_m - foreseen_m, 0.0);
 
   // Hops no longer than the clearance cannot cross land, however thin.
   constexpr double kTouchM = 0.05;

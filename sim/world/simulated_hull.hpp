@@ -4,13 +4,14 @@
 #include <optional>
 #include <string>
 
+#include "core/mission/track_thinner.hpp"
 #include "core/vehicle.hpp"
 #include "sim/faults/fault_injector.hpp"
 
 namespace flotilla {
 
 /// A differential-drive hull with its autopilot. It pivots, then runs straight for where its
-/// GPS says that the goal is, crabbing into any current. Land stops it. With GPS denied
+/// GPS says that the goal is, crabbing into wind and current. Land stops it. With GPS denied
 /// it reckons its way over the ground, as with a Doppler log and a compass.
 class SimulatedHull final : public Vehicle {
  public:
@@ -21,6 +22,7 @@ class SimulatedHull final : public Vehicle {
     double full_range_m = 0;
     double range_left_m = 0;
     std::string vehicle = {};  ///< Whose workspace it runs aground outside of.
+    bool ashore = false;
   };
 
   SimulatedHull(const Setup& setup, std::shared_ptr<FaultInjector> injector, Rng rng);
@@ -30,6 +32,10 @@ class SimulatedHull final : public Vehicle {
   void halt() override { goal_.reset(); }
   [[nodiscard]] double poll_period_s() const override;
   [[nodiscard]] double arrival_radius_m() const override;
+  void launch() override { set_ashore(false); }
+  void haul_out() override { set_ashore(true); }
+  void recharge() override;
+  std::vector<TrackFix> true_track(double after_s, bool to_now) override;
 
   /// Brings it up to the present without feeding its watchdog.
   void catch_up();
@@ -37,13 +43,20 @@ class SimulatedHull final : public Vehicle {
   [[nodiscard]] double travelled_m() const { return travelled_m_; }
   [[nodiscard]] Point home() const { return setup_.home; }
   [[nodiscard]] bool has_hit_land() const { return hit_land_; }
-  /// Battery used beyond the distance made good, as a share of a full one.
+  [[nodiscard]] bool is_ashore() const { return setup_.ashore; }
+  /// Battery used beyond what its boat could have foreseen, as a share of a full one.
   [[nodiscard]] double wasted_share() const { return wasted_m_ / setup_.full_range_m; }
   [[nodiscard]] bool is_flat() const { return setup_.range_left_m <= 0; }
 
  private:
   void advance(double step_s, bool under_command);
-  void move(Point displacement, double energy_m);
+  /// Returns for how long it was making way.
+  double run_towards_goal(double step_s, Point carried);
+  /// `foreseen_m` is the part of the energy that the forecast accounts for.
+  void move(Point displacement, double energy_m, double foreseen_m);
+  void set_ashore(bool ashore);
+  void log_fix(double time_s);
+  [[nodiscard]] Point drift() const;
   void wander(double step_s);
   void reckon(double moved_m);
   [[nodiscard]] bool has_fix() const;
@@ -54,7 +67,10 @@ class SimulatedHull final : public Vehicle {
   std::shared_ptr<FaultInjector> injector_;
   const pb::FleetSettings& fleet_;
   const Workspace& workspace_;
+  const Drift& forecast_;
   Rng rng_;
+  TrackThinner thinner_;
+  std::vector<TrackFix> track_;  ///< It outlives the boat's program, as an autopilot's log does.
   double time_s_;
   double watchdog_ends_s_ = 0;
   std::optional<Point> goal_;

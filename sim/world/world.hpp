@@ -7,6 +7,9 @@
 #include "actors/runtime/timing.hpp"
 #include "core/clock.hpp"
 #include "core/rng.hpp"
+#include "messages/faults.hpp"
+#include "messages/fleet_settings.hpp"
+#include "sim/world/airwaves.hpp"
 #include "sim/world/field.hpp"
 
 namespace flotilla {
@@ -19,13 +22,17 @@ class World {
         bool follows)
       : scenario(std::move(scenario)),
         field(*this->scenario),
+        faults(scheduled_faults(this->scenario->mission)),
         host(host),
+        airwaves(separation_rule(this->scenario->mission).hearing_m, [this] { return time_s(); }),
         clock_(clock),
         follows_(follows) {}
 
   const std::shared_ptr<const Scenario> scenario;
   const Field field;
+  const std::vector<pb::Fault> faults;  ///< Those that are scheduled.
   const Clock& host;
+  Airwaves airwaves;
   /// Bit k is set once a fault of kind k has had its effect on something.
   std::atomic<std::uint64_t> faults_felt = 0;
 

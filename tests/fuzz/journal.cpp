@@ -1,4 +1,5 @@
-// Sources: actors/boat/journal.cpp messages/validate.cpp
+// Sources: actors/boat/journal.cpp messages/journal_format.cpp messages/validate.cpp
+// Sources: core/checksum.cpp core/options.cpp
 #include "actors/boat/journal.hpp"
 
 #include <google/protobuf/stubs/logging.h>

@@ -1,4 +1,4 @@
-// Sources: messages/wire.cpp messages/validate.cpp messages/convert.cpp
+// Sources: messages/wire.cpp messages/validate.cpp messages/convert.cpp core/options.cpp
 #include "messages/wire.hpp"
 
 #include <google/protobuf/stubs/logging.h>

@@ -124,15 +124,15 @@ def test_strangers_packets_do_no_harm(processes, tmp_path, pb):
         for size in range(200):
             stranger.send(os.urandom(size))
         stranger.send_multipart([b"several", b"frames"])
-        beat = pb.Envelope(version=1, to="coordinator", **{"from": "nan"})
+        beat = pb.Envelope(version=2, to="coordinator", **{"from": "nan"})
         beat.heartbeat.mission, beat.heartbeat.journal = mission, "j"
         beat.heartbeat.report.position.x = float("nan")
         stranger.send(beat.SerializeToString())
-        crash = pb.Envelope(version=1, to="boat-1", fault={"kind": "CRASH"})
+        crash = pb.Envelope(version=2, to="boat-1", fault={"kind": "CRASH"})
         stranger.send(crash.SerializeToString())
-        beat.version = 2
+        beat.version = 3
         stranger.send(beat.SerializeToString())
-        while "protocol version 2" not in pb.Envelope.FromString(stranger.recv()).refusal.reason:
+        while "protocol version 3" not in pb.Envelope.FromString(stranger.recv()).refusal.reason:
             pass
         stranger.send(bytes(2 << 20))
     sailed_m = ctl.boats()["boat-1"]["travelled_m"]

@@ -82,7 +82,8 @@ class Afloat : public testing::Test {
   std::shared_ptr<const Scenario> scenario = make_scenario();
   std::shared_ptr<PuppetVehicle> vehicle = std::make_shared<PuppetVehicle>();
   std::shared_ptr<MemoryFile> journal = std::make_shared<MemoryFile>();
-  Navigator navigator{water(), *vehicle};
+  Lookout lookout{{}, nullptr};
+  Navigator navigator{water(), *vehicle, lookout, kHome, Rng(1)};
   Effects effects;
   std::optional<Result<>> ended;
   std::string warning;

@@ -68,7 +68,8 @@ class Parts : public testing::Test {
   Effects effects;
   MissionRecord record{{}, clock, {}, [this](const pb::Event& event) { events.push_back(event); }};
   Roster roster{*scenario, record, {}, 0};
-  Dispatcher dispatcher{*scenario, record, roster};
+  Retasker retasker{*scenario, record, roster};
+  Dispatcher dispatcher{*scenario, record, roster, retasker};
   const double lost_after_s = roster.timing().lease_s + roster.timing().margin_s();
 };
 

@@ -92,7 +92,7 @@ Json mission_json(const pb::Mission& mission) {
   Json json = {{"toml", to_toml(without_folders(mission))},
                {"reserve", mission.fleet().must_return() ? mission.fleet().reserve() : 0},
                {"faults", Json::array()}};
-  for (const pb::Fault& fault : mission.faults()) {
+  for (const pb::Fault& fault : scheduled_faults(mission)) {
     json["faults"].push_back(
         {{"time_s", fault.at_s()},
          {"end_s", fault_kind(fault.kind()).lasts ? end_of(fault) : fault.at_s()},
@@ -100,7 +100,7 @@ Json mission_json(const pb::Mission& mission) {
          {"text", describe(fault)}});
   }
   for (const FaultKind& kind : fault_kinds()) {
-    if (kind.kind == pb::Fault::INTRUDER || kind.kind == pb::Fault::JOIN) continue;
+    if (!kind.is_live() || kind.kind == pb::Fault::JOIN) continue;
     json["fault_kinds"].push_back({{"name", fault_name(kind.kind)},
                                    {"lasts", kind.lasts},
                                    {"size", kind.default_size},

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "messages/record.pb.h"
+#include "messages/scenario.hpp"
+
+namespace flotilla {
+
+/// The mission time for which a boat may be out of the radio's reach on its task, and on its way
+/// back from it. Zero if it stays within reach.
+double absence_s(const pb::Member& member, const Scenario& scenario);
+
+/// The longest that a boat which was lost may take to bring itself within reach.
+double longest_return_s(const pb::Member& member, const Scenario& scenario);
+
+}  // namespace flotilla
