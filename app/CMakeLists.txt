@@ -15,8 +15,9 @@ endif()
 find_package(nlohmann_json REQUIRED)
 flotilla_library(config SOURCES config/*.cpp PUBLIC flotilla_shell flotilla_sim flotilla_table)
 flotilla_library(analysis SOURCES analysis/*.cpp PUBLIC flotilla_coordinator)
-flotilla_library(app SOURCES live/*.cpp outputs/*.cpp simulate/*.cpp
-  PUBLIC flotilla_analysis flotilla_config flotilla_sqlite nlohmann_json::nlohmann_json)
+flotilla_library(app SOURCES live/*.cpp outputs/*.cpp simulate/*.cpp verdict/*.cpp
+  PUBLIC flotilla_analysis flotilla_config flotilla_outside_planner flotilla_postgres flotilla_sqlite
+    nlohmann_json::nlohmann_json)
 
 add_executable(flotilla main.cpp)
 flotilla_link_whole(flotilla flotilla_app flotilla_planners)

@@ -9,24 +9,6 @@
 namespace flotilla {
 namespace {
 
-Result<Point> launch_point(const LaunchRequest& order, const World& world, const Workspace& water) {
-  const pb::FleetSettings& fleet = world.scenario->mission.fleet();
-  if (!order.settings.has_launch() && fleet.launch().empty()) {
-    if (const std::optional<Disc> reach = radio_reach(*world.scenario)) {
-      constexpr double kWellWithin = 0.9;
-      return default_launch_near(water, order.slot, fleet.boats(), reach->centre,
-                                 kWellWithin * reach->radius_m);
-    }
-    return default_launch(water, order.slot, fleet.boats(), world.rng("launch", "").uniform());
-  }
-  const pb::Place& place = order.settings.has_launch()
-                               ? order.settings.launch()
-                               : fleet.launch(static_cast<int>(order.slot % fleet.launch_size()));
-  // A jetty is inside the shore margin, where ordinary GPS error could ground the boat.
-  const Point given = FLOTILLA_TRY(locate(place, water));
-  return water.nearest_navigable(given, water.part_of(given));
-}
-
 Result<SimulatedHull::Setup> hull_setup(const LaunchRequest& order, const World& world) {
   const pb::FleetSettings& fleet = world.scenario->mission.fleet();
   const pb::BoatSettings& own = order.settings;
@@ -35,9 +17,8 @@ Result<SimulatedHull::Setup> hull_setup(const LaunchRequest& order, const World&
     return invalid("its journal is from mission {}, and this is mission {}", past.header->mission(),
                    world.scenario->id);
   }
-  const Workspace& workspace = world.scenario->workspace_of(own.name());
   const Point home = past.header ? from_message(past.header->home())
-                                 : FLOTILLA_TRY(launch_point(order, world, workspace));
+                                 : FLOTILLA_TRY(launch_point(own, order.slot, world));
   const double range_m = own.has_range_m() ? own.range_m() : fleet.range_m();
   SimulatedHull::Setup setup{home, home, own.has_speed_mps() ? own.speed_mps() : fleet.speed_mps(),
                              range_m, range_m};
@@ -59,6 +40,26 @@ ActorSpec sensor_actor(const SimulatedBoat& boat, std::uint64_t parameters, Rng 
 }
 
 }  // namespace
+
+Result<Point> launch_point(const pb::BoatSettings& settings, std::uint32_t slot,
+                           const World& world) {
+  const Workspace& water = world.scenario->workspace_of(settings.name());
+  const pb::FleetSettings& fleet = world.scenario->mission.fleet();
+  if (!settings.has_launch() && fleet.launch().empty()) {
+    if (const std::optional<Disc> reach = radio_reach(*world.scenario)) {
+      constexpr double kWellWithin = 0.9;
+      return default_launch_near(water, slot, fleet.boats(), reach->centre,
+                                 kWellWithin * reach->radius_m);
+    }
+    return default_launch(water, slot, fleet.boats(), world.rng("launch", "").uniform());
+  }
+  const pb::Place& place = settings.has_launch()
+                               ? settings.launch()
+                               : fleet.launch(static_cast<int>(slot % fleet.launch_size()));
+  // A jetty is inside the shore margin, where ordinary GPS error could ground the boat.
+  const Point given = FLOTILLA_TRY(locate(place, water));
+  return water.nearest_navigable(given, water.part_of(given));
+}
 
 Result<SimulatedBoat> launch_boat(const LaunchRequest& order, World& world, MessageRouter& router) {
   const std::string& name = order.settings.name();

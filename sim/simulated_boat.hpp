@@ -32,6 +32,10 @@ struct SimulatedBoat {
   std::shared_ptr<FaultyFile> journal;
 };
 
+/// Where that boat starts. `slot` picks the place, unless its settings give one.
+Result<Point> launch_point(const pb::BoatSettings& settings, std::uint32_t slot,
+                           const World& world);
+
 /// Starts the actors of one simulated boat and its sensor.
 Result<SimulatedBoat> launch_boat(const LaunchRequest& order, World& world, MessageRouter& router);
 

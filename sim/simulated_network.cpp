@@ -13,8 +13,10 @@ class SimulatedNetwork::Endpoint final : public Transport {
   void send(const std::string& connection, std::string bytes) override {
     const auto found = network_.endpoints_.find(connection);
     if (found == network_.endpoints_.end()) return;
+    network_.deepest_ = std::max(network_.deepest_, ++network_.in_flight_);
     network_.host_.after(network_.rng_.uniform(0.01, 0.05),
                          [this, to = found->second.get(), bytes = std::move(bytes)]() mutable {
+                           --network_.in_flight_;
                            if (to->receiver_) to->receiver_(identity_, std::move(bytes));
                          });
   }

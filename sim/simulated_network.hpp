@@ -19,11 +19,16 @@ class SimulatedNetwork {
   /// The server will see it as `identity`, whose connection must be unique.
   std::shared_ptr<Transport> client(const Sender& identity);
 
+  /// The most packets that have been on their way at once.
+  [[nodiscard]] int deepest_queue() const { return deepest_; }
+
  private:
   class Endpoint;
 
   Host& host_;
   Rng rng_;
+  int in_flight_ = 0;
+  int deepest_ = 0;
   std::map<std::string, std::shared_ptr<Endpoint>> endpoints_;  ///< The server's name is empty.
 };
 

@@ -1,11 +1,11 @@
 #include "sim/virtual_mission.hpp"
 
+#include "core/check.hpp"
 #include "messages/faults.hpp"
 #include "messages/wire.hpp"
 #include "sim/faults/intruder.hpp"
 #include "sim/simulated_coordinator.hpp"
 #include "sim/world/simulated_stations.hpp"
-#include "core/check.hpp"
 
 namespace flotilla {
 

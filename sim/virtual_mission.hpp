@@ -47,6 +47,8 @@ class VirtualMission {
   [[nodiscard]] const World& world() const { return world_; }
   [[nodiscard]] MemoryStore& store() const { return *store_; }
   [[nodiscard]] const std::vector<SimulatedBoat>& boats() const { return boats_; }
+  [[nodiscard]] int deepest_mailbox() const { return host_.deepest_mailbox(); }
+  [[nodiscard]] int deepest_transport_queue() const { return network_.deepest_queue(); }
 
  private:
   Result<> launch_fleet(const Options& options);

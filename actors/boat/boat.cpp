@@ -123,7 +123,9 @@ bool Boat::handle_news(const pb::Order& order, double now_s) {
   offers_zones_ = order.zones_version() < chart_.zones().version();
   // An epoch's orders never take back an acknowledgement. A store that was restored may.
   const std::size_t backlog = journal_.backlog();
-  if (journal_.rewind(order.stored_index()) && journal_.backlog() > backlog) uplink_.hasten(now_s);
+  const Result<> rewound = journal_.rewind(order.stored_index());
+  read_failure_ = rewound ? "" : rewound.error().message;
+  if (journal_.backlog() > backlog) uplink_.hasten(now_s);
 
   if (order.zones().version() <= chart_.zones().version()) return journal_.backlog() > backlog;
   navigator_.set_workspace(chart_.original());  // The old chart is about to go.
@@ -211,7 +213,7 @@ std::string Boat::sail(const VehicleState& vehicle, Point fix, double now_s, Eff
       .travelled_m = vehicle.travelled_m,
       .team_timeout_s = (timing().sensor_timeout_s + timing().lease_s) * clock_.scale};
   const Moment moment{now_s, situation, vehicle.true_position.value_or(fix)};
-  is_dock_blocked_ = vehicle.ashore && !is_work_over() && lookout_.is_dock_blocked();
+  launch_trouble_ = vehicle.ashore && !is_work_over() ? why_not_launch(fix) : "";
   const BoatEvent duty = next_duty(moment);
   if (duty == BoatEvent::kCalledHome && phase_of(state_) == pb::Report::HOME && !is_moored(fix))
     apply(BoatEvent::kLeftMooring);
@@ -267,7 +269,7 @@ BoatEvent Boat::next_duty(const Moment& moment) {
   const bool cut_off =
       moment.now_s > std::min(*lease_ends_s_, disk_worked_s_) + timing().home_after_s;
   if (work_is_over || cut_off || sensors_.working() == 0 || navigator_.stalled() ||
-      is_dock_blocked_)
+      !launch_trouble_.empty())
     return BoatEvent::kCalledHome;
   const bool leased = moment.now_s < *lease_ends_s_ && !order_.paused();
   return leased && !runner_.done() ? BoatEvent::kWorkLeased : BoatEvent::kNoWork;
@@ -295,7 +297,8 @@ void Boat::act(const Moment& moment, Effects& effects) {
 
 bool Boat::leave_closed_water(const Situation& situation) {
   const Workspace& open_water = chart_.workspace();
-  if (!exit_ && phase_of(state_) != pb::Report::HOME && chart_.is_closed(situation.position))
+  if (!exit_ && phase_of(state_) != pb::Report::HOME && !navigator_.is_ashore() &&
+      chart_.is_closed(situation.position))
     exit_ = open_water.nearest_navigable(situation.position, open_water.part_of(home_));
   if (exit_) {
     navigator_.set_workspace(chart_.original());
@@ -372,12 +375,17 @@ void Boat::write_journal(double now_s, Effects& effects) {
     }
   }
   const Result<> flushed = journal_.flush();
-  disk_failure_ = flushed ? "" : flushed.error().message;
-  if (flushed) disk_worked_s_ = now_s;
+  disk_failure_ = flushed ? read_failure_ : flushed.error().message;
+  if (disk_failure_.empty()) disk_worked_s_ = now_s;
+}
+
+std::string Boat::why_not_launch(Point position) {
+  if (chart_.is_closed(position)) return "its dock is in a keep-out zone";
+  return lookout_.is_dock_blocked() ? "another boat is lying at its dock" : "";
 }
 
 std::string Boat::own_trouble(double now_s) const {
-  if (is_dock_blocked_) return "another boat is lying at its dock";
+  if (!launch_trouble_.empty()) return launch_trouble_;
   if (navigator_.is_trapped()) return "another boat blocks its way";
   if (navigator_.stalled()) return "it is making no way";
   if (!disk_failure_.empty()) return fmt::format("its journal failed: {:.200}", disk_failure_);

@@ -79,6 +79,8 @@ class Boat final : public Machine {
   [[nodiscard]] bool is_moored(Point position) const;
 
   void write_journal(double now_s, Effects& effects);
+  /// Why a boat that is ashore cannot launch, now or soon; empty if it can.
+  std::string why_not_launch(Point position);
   [[nodiscard]] std::string own_trouble(double now_s) const;
   [[nodiscard]] pb::Report make_report(const VehicleState& vehicle, std::string trouble) const;
   void send_heartbeat_if_due(pb::Report latest, double now_s, Effects& effects);
@@ -119,9 +121,10 @@ class Boat final : public Machine {
   std::optional<Point> exit_;       ///< Where it is leaving a keep-out zone.
   std::optional<Point> mooring_;    ///< Where it last landed, which is not home if that was taken.
   std::optional<double> landed_s_;  ///< The mission time at which its work ended there.
-  bool is_dock_blocked_ = false;
+  std::string launch_trouble_;
   std::string packed_spec_;
   std::optional<Point> refuge_;  ///< The navigable place that it makes for while it keeps station.
+  std::string read_failure_;
   std::string disk_failure_;
   double disk_worked_s_ = 0;
   bool end_announced_ = false;

@@ -71,7 +71,7 @@ class Slot final : public Mailbox {
     if (waiting >= kLimit && message.peer.link != Peer::kUnspecified) return;
     const std::scoped_lock lock(mutex_);
     if (!actor_) return;
-    ++waiting;
+    deepest = std::max<int>(deepest, ++waiting);
     message.queued_s = -clock.monotonic_s();
     caf::anon_send(actor_, std::move(message));
   }
@@ -85,6 +85,7 @@ class Slot final : public Mailbox {
   const Host::Dispatch dispatch;
   const Clock& clock;
   std::atomic<int> waiting = 0;
+  std::atomic<int> deepest = 0;
 
  private:
   std::mutex mutex_;
@@ -212,6 +213,13 @@ bool Host::run_until(const std::function<bool()>& done) {
     if (done()) return true;
   } while (scheduler.trigger_timeout());
   return false;
+}
+
+int Host::deepest_mailbox() const {
+  const std::scoped_lock lock(system_->mutex);
+  int deepest = 0;
+  for (const auto& slot : system_->slots) deepest = std::max<int>(deepest, slot->deepest);
+  return deepest;
 }
 
 void Host::stop() {

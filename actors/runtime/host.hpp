@@ -41,6 +41,8 @@ class Host {
 
   /// Returns false if virtual time runs out of events first.
   bool run_until(const std::function<bool()>& done);
+  /// The most messages that have waited in one mailbox.
+  [[nodiscard]] int deepest_mailbox() const;
   /// Ends every actor, and waits for them.
   void stop();
 

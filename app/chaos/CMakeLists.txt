@@ -1,2 +1,2 @@
-flotilla_library(chaos PUBLIC flotilla_web)
+flotilla_library(chaos PUBLIC flotilla_compare flotilla_web)
 flotilla_link_whole(flotilla flotilla_chaos)

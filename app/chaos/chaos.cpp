@@ -6,10 +6,13 @@
 #include <utility>
 
 #include "app/analysis/final_models.hpp"
+#include "app/chaos/live_trial.hpp"
 #include "app/chaos/report_text.hpp"
+#include "app/chaos/shards.hpp"
 #include "app/config/earlier_samples.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "app/shell/settings.hpp"
+#include "app/verdict/expectations.hpp"
 #include "app/web/report.hpp"
 #include "core/parallel.hpp"
 #include "drivers/storage/files.hpp"
@@ -28,13 +31,6 @@ constexpr std::size_t kMaxScoredSeeds = 100;
 constexpr std::size_t kScorePoints = 1000;
 /// Shrinking reruns a mission once for each of its faults.
 constexpr std::size_t kMaxShrunkFailures = 3;
-
-struct SeedOutcome {
-  std::vector<pb::Fault::Kind> injected;
-  std::uint64_t fired = 0;  ///< Bit k: a fault of kind k had its effect.
-  std::optional<Violation> violation;
-  std::optional<MapQuality> map_quality;
-};
 
 /// The mission's scenario on any seed.
 class Campaign {
@@ -58,7 +54,10 @@ class Campaign {
     SeedOutcome outcome{.fired = trial.faults_felt, .violation = trial.violation};
     for (const pb::Fault& fault : scenario.mission.faults())
       outcome.injected.push_back(fault.kind());
-    if (!is_scored || trial.violation) return outcome;
+    if (trial.violation) return outcome;
+    outcome.expectations = expectations(scenario, trial.record);
+    outcome.violation = first_miss(outcome.expectations, trial.record.state().time_s());
+    if (!is_scored) return outcome;
     Scenario faultless = as_scheduled(seed);
     faultless.mission.clear_faults();
     if (const auto record = VirtualMission(faultless).run(options_))
@@ -68,8 +67,14 @@ class Campaign {
 
   /// Finds the faults that the failure needs. With a folder, saves that mission and its timeline.
   Result<> shrink(Failure& failure, const std::optional<fs::path>& folder) const {
+    const Judge judge = [&](const Scenario& scenario, const pb::Record& record) {
+      Verdict checks = expectations(scenario, record);
+      std::erase_if(checks,
+                    [&](const Check& check) { return check.name != failure.violation.rule; });
+      return first_miss(checks, record.state().time_s());
+    };
     const Scenario shrunk =
-        flotilla::shrink(with_drawn_faults(failure.seed), failure.violation.guarantee, options_);
+        flotilla::shrink(with_drawn_faults(failure.seed), failure.violation, options_, judge);
     pb::Mission schedule;
     *schedule.mutable_faults() = shrunk.mission.faults();
     *schedule.mutable_changes() = shrunk.mission.changes();
@@ -81,8 +86,8 @@ class Campaign {
     const fs::path timeline = fs::path(file).replace_extension(".html");
     const Trial trial = run_trial(shrunk, options_);
     const std::string headline =
-        fmt::format("Guarantee {} broke at {:.0f} s: {}", trial.violation->guarantee,
-                    trial.violation->time_s, trial.violation->what);
+        "This mission " +
+        describe(trial.violation ? *trial.violation : judge(shrunk, trial.record).value());
     FLOTILLA_TRY(write_failure_report(shrunk, trial.record, headline, timeline));
     failure.saved = {timeline, fmt::format("flotilla chaos {} --only-scheduled --seeds {}",
                                            shell_quoted(file), failure.seed)};
@@ -94,6 +99,13 @@ class Campaign {
     Scenario scenario = as_scheduled(seed);
     if (draws_faults_) add_drawn(scenario);
     return scenario;
+  }
+
+  [[nodiscard]] Verdict expectations(const Scenario& scenario, const pb::Record& record) const {
+    std::vector<Score> scores;
+    if (expects_scores(scenario.mission))
+      scores = scores_at(score_points_, scenario, record).value_or(scores);
+    return check_expectations(scenario, record, scores);
   }
 
   [[nodiscard]] double r2(const Scenario& scenario, const pb::Record& record) const {
@@ -110,62 +122,66 @@ class Campaign {
   std::vector<Point> score_points_;
 };
 
-std::vector<FaultCount> count_faults(std::span<const SeedOutcome> outcomes) {
-  std::vector<FaultCount> counts;
-  for (const FaultKind& kind : fault_kinds()) {
-    FaultCount& count = counts.emplace_back(FaultCount{kind.kind});
-    for (const SeedOutcome& outcome : outcomes) {
-      count.injected += std::ranges::count(outcome.injected, kind.kind);
-      count.seeds_where_it_fired += outcome.fired >> kind.kind & 1;
-    }
-  }
-  return counts;
-}
-
-std::optional<MapQuality> mean_map_quality(std::span<const SeedOutcome> outcomes) {
-  MapQuality sum;
-  for (const SeedOutcome& outcome : outcomes) {
-    if (!outcome.map_quality) continue;
-    ++sum.seeds;
-    sum.r2_without_faults += outcome.map_quality->r2_without_faults;
-    sum.r2_with_faults += outcome.map_quality->r2_with_faults;
-  }
-  if (sum.seeds == 0) return {};
-  const auto count = static_cast<double>(sum.seeds);
-  return MapQuality{sum.seeds, sum.r2_without_faults / count, sum.r2_with_faults / count};
-}
-
 }  // namespace
 
 Result<Report> run(const Request& request, const Reporter& reporter) {
   const std::vector<std::uint64_t>& seeds = request.seeds;
+  const compare::Shard shard = request.shard;
   if (seeds.empty()) return invalid("give at least one seed");
+  if (shard.count > 1 && !request.folder)
+    return invalid("--shard needs --out, for the merge to read");
   const Scenario base = FLOTILLA_TRY(load_scenario(request.mission, request.mission_file));
   const Campaign campaign(base, FLOTILLA_TRY(read_earlier_tables(base, reporter.note)),
                           request.draw_faults);
   FLOTILLA_TRY(VirtualMission::check(campaign.as_scheduled(0)));
-  const auto folder_lock = request.folder ? FLOTILLA_TRY(lock_folder(*request.folder)) : nullptr;
+  std::shared_ptr<void> folder_lock;
+  if (request.folder && shard.count == 1) folder_lock = FLOTILLA_TRY(lock_folder(*request.folder));
+  if (request.folder) fs::create_directories(*request.folder);
 
-  std::vector<SeedOutcome> outcomes(seeds.size());
+  std::vector<std::size_t> own;
+  for (std::size_t i = shard.number - 1; i < seeds.size(); i += shard.count) own.push_back(i);
+  std::vector<Result<SeedOutcome>> outcomes(own.size());
   std::mutex progress_mutex;
   std::size_t done = 0;
-  reporter.progress(done, seeds.size());
-  parallel_for(seeds.size(), request.threads, [&](std::size_t i) {
-    outcomes[i] = campaign.run(seeds[i], i < kMaxScoredSeeds);
+  reporter.progress(done, own.size());
+  // Live missions go one at a time, since they keep to the wall clock.
+  parallel_for(own.size(), request.live ? 1 : request.threads, [&](std::size_t i) {
+    const std::uint64_t seed = seeds[own[i]];
+    if (request.live && i > 0 && !outcomes[i - 1]) {
+      outcomes[i] = outcomes[i - 1];
+      return;
+    }
+    outcomes[i] = request.live ? run_live(request, campaign.as_scheduled(seed))
+                               : campaign.run(seed, own[i] < kMaxScoredSeeds);
     const std::scoped_lock lock(progress_mutex);
-    reporter.progress(++done, seeds.size());
+    reporter.progress(++done, own.size());
   });
 
-  Report report{seeds.size(), count_faults(outcomes), mean_map_quality(outcomes)};
-  for (std::size_t i = 0; i < seeds.size(); ++i) {
-    if (!outcomes[i].violation) continue;
-    report.failures.push_back({seeds[i], *outcomes[i].violation,
-                               fmt::format("{} --seeds {}", request.replay_command, seeds[i])});
-    if (report.failures.size() <= kMaxShrunkFailures)
-      FLOTILLA_TRY(campaign.shrink(report.failures.back(), request.folder));
-  }
-  if (request.folder) FLOTILLA_TRY(replace_file(*request.folder / "chaos.json", to_json(report)));
+  Report report;
+  for (std::size_t i = 0; i < own.size(); ++i)
+    add_to(report,
+           report_of(seeds[own[i]], FLOTILLA_TRY(std::move(outcomes[i])), request.replay_command));
+  for (std::size_t i = 0; !request.live && i < std::min(report.failures.size(), kMaxShrunkFailures);
+       ++i)
+    FLOTILLA_TRY(campaign.shrink(report.failures[i], request.folder));
+  if (shard.count > 1) FLOTILLA_TRY(save_shard(report, request));
+  if (request.folder && shard.count == 1)
+    FLOTILLA_TRY(replace_file(*request.folder / "chaos.json", to_json(report)));
   return report;
+}
+
+Verdict verdict_of(const Report& report) {
+  Verdict verdict;
+  for (const std::uint64_t seed : report.seeds_run) {
+    const auto failure = std::ranges::find(report.failures, seed, &Failure::seed);
+    const bool passed = failure == report.failures.end();
+    verdict.push_back({fmt::format("seed {}", seed), passed,
+                       passed ? "it broke no guarantee"
+                              : fmt::format("it {}. Replay: {}", describe(failure->violation),
+                                            failure->replay_command)});
+  }
+  verdict.insert(verdict.end(), report.expectations.begin(), report.expectations.end());
+  return verdict;
 }
 
 }  // namespace flotilla::chaos

@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "app/compare/design.hpp"
 #include "app/reporter.hpp"
+#include "app/verdict/verdict.hpp"
 #include "core/result.hpp"
 #include "messages/mission.pb.h"
 #include "sim/chaos/checker.hpp"
@@ -24,6 +26,15 @@ struct Request {
   unsigned threads = 0;  ///< Zero for all cores.
   /// The command line that asks for the same, less its seeds. Each failure's replay starts with it.
   std::string replay_command = "flotilla chaos";
+  compare::Shard shard = {};  ///< With several, each saves its part in `folder`, for `merge`.
+
+  /// To run each seed on the wall clock, over real sockets.
+  struct Live {
+    double time_scale = 50;
+    std::string boat_program =
+        {};  ///< A command that runs each boat; else they are Flotilla's own.
+  };
+  std::optional<Live> live = {};
 };
 
 struct FaultCount {
@@ -58,10 +69,18 @@ struct Report {
   std::vector<FaultCount> faults = {};  ///< One for every kind.
   std::optional<MapQuality> map_quality = {};
   std::vector<Failure> failures = {};
+  std::vector<std::uint64_t> seeds_run = {};
+  Verdict expectations = {};  ///< Each with the worst value of any seed.
 };
 
 /// Runs the mission once on each seed, with faults, under every checker. A broken guarantee is no
 /// error: it is in the report.
 Result<Report> run(const Request& request, const Reporter& reporter = {});
+
+/// One report from those that the shards left in the folder. Fails if one is missing.
+Result<Report> merge(const std::filesystem::path& folder);
+
+/// A check for each seed, and the expectations.
+Verdict verdict_of(const Report& report);
 
 }  // namespace flotilla::chaos

@@ -18,6 +18,7 @@ Json failure_json(const Failure& failure) {
                {"time_s", failure.violation.time_s},
                {"what", failure.violation.what},
                {"replay", failure.replay_command}};
+  if (!failure.violation.rule.empty()) json["rule"] = failure.violation.rule;
   if (failure.shrunk_faults) json["shrunk_faults"] = *failure.shrunk_faults;
   if (failure.saved) {
     json["report"] = failure.saved->timeline.string();
@@ -27,10 +28,8 @@ Json failure_json(const Failure& failure) {
 }
 
 std::string failure_text(const Failure& failure) {
-  const Violation& violation = failure.violation;
-  std::string text =
-      fmt::format("\nSeed {} broke guarantee {} at {:.1f} s: {}\n  Replay: {}\n", failure.seed,
-                  violation.guarantee, violation.time_s, violation.what, failure.replay_command);
+  std::string text = fmt::format("\nSeed {} {}\n  Replay: {}\n", failure.seed,
+                                 describe(failure.violation), failure.replay_command);
   if (failure.saved) {
     text += fmt::format("  Shrunk: {}\n  Timeline: {}\n", failure.saved->replay_command,
                         failure.saved->timeline.string());
@@ -40,6 +39,11 @@ std::string failure_text(const Failure& failure) {
 }
 
 }  // namespace
+
+std::string describe(const Violation& violation) {
+  if (violation.guarantee == 0) return fmt::format("missed {}: {}", violation.rule, violation.what);
+  return fmt::format("broke guarantee {} {}", violation.guarantee, flotilla::to_text(violation));
+}
 
 std::string to_json(const Report& report) {
   Json json = {{"seeds", report.seeds}, {"failures", Json::array()}};
@@ -53,6 +57,12 @@ std::string to_json(const Report& report) {
                            {"r2_without_faults", quality->r2_without_faults},
                            {"r2_with_faults", quality->r2_with_faults}};
   }
+  for (const Check& check : report.expectations) {
+    json["expectations"].push_back({{"name", check.name},
+                                    {"passed", check.passed},
+                                    {"measured", check.measured},
+                                    {"finding", check.finding}});
+  }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -65,6 +75,8 @@ std::string to_text(const Report& report) {
     text += fmt::format("\nMean R² over {} seeds: {:.4f} without faults, {:.4f} with them.\n",
                         quality->seeds, quality->r2_without_faults, quality->r2_with_faults);
   }
+  if (!report.expectations.empty())
+    text += "\nAt worst, over the seeds:\n" + flotilla::to_text(report.expectations);
   for (const Failure& failure : report.failures) text += failure_text(failure);
   if (report.failures.empty()) text += fmt::format("{} seeds broke no guarantee.\n", report.seeds);
   return text;

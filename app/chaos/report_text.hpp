@@ -6,6 +6,9 @@
 
 namespace flotilla::chaos {
 
+/// Such as "broke guarantee 2 at 80.0 s, boat-1 works with no lease".
+std::string describe(const Violation& violation);
+
 /// The content of chaos.json.
 std::string to_json(const Report& report);
 

@@ -11,35 +11,39 @@ namespace flotilla::compare {
 namespace {
 
 /// Flags that take a list of values, and the keys of their axes.
-constexpr std::pair<const char*, const char*> kAxisFlags[] = {
-    {"--boats", "fleet.boats"}, {"--faults", kFaultsKey}, {"--churn", kChurnKey}};
+constexpr std::pair<const char*, const char*> kAxisFlags[] = {{"--boats", "fleet.boats"},
+                                                              {"--faults", kFaultsKey},
+                                                              {"--churn", kChurnKey},
+                                                              {"--lose", kLoseKey}};
 
 /// The flags that say what an experiment is, as opposed to how it is run.
 std::vector<Flag> experiment_flags() {
   std::vector<Flag> flags = mission_flags();
   *std::ranges::find(flags, "--boats", &Flag::name) = {"--boats", "N,N", "Fleet sizes"};
-  return flags + std::vector<Flag>{
-                     {"--planners", "A,B",
-                      "The first is the baseline. Options follow a name: thesis:lambda=0.3"},
-                     {"--seeds", "A..B", "Both included (default: 1..20)"},
-                     {.name = "--vary",
-                      .value = "KEY=A,B",
-                      .help = "Try each value of any mission key",
-                      .repeats = true},
-                     {.name = "--cycle",
-                      .value = "KEY=A,B",
-                      .help = "Take the values in turn, one a seed",
-                      .repeats = true},
-                     {"--faults", "A,B",
-                      "Any of none, mission (its own faults) and random (those of chaos too)"},
-                     {"--churn", "A,B",
-                      "Shares of the fleet that are lost at random times, as many joining"},
-                     {"--match-stops", "",
-                      "Allow no planner more stops than the baseline took on that seed"},
-                     {"--shared-model", "NAME",
-                      "Also score every planner's samples with this (default: default)"},
-                     {"--score-points", "N",
-                      "Score at about this many places on the water (default: 5000)"}};
+  return flags +
+         std::vector<Flag>{
+             {"--planners", "A,B",
+              "The first is the baseline. Options follow a name: thesis:lambda=0.3"},
+             {"--seeds", "A..B", "Both included (default: 1..20)"},
+             {.name = "--vary",
+              .value = "KEY=A,B",
+              .help = "Try each value of any mission key",
+              .repeats = true},
+             {.name = "--cycle",
+              .value = "KEY=A,B",
+              .help = "Take the values in turn, one a seed",
+              .repeats = true},
+             {"--faults", "A,B",
+              "Any of none, mission (its own faults) and random (those of chaos too)"},
+             {"--churn", "A,B",
+              "Shares of the fleet that are lost at random times, as many joining"},
+             {"--lose", "A,B", "Shares of the fleet that are lost at random times, for good"},
+             {"--match-stops", "",
+              "Allow no planner more stops than the baseline took on that seed"},
+             {"--shared-model", "NAME",
+              "Also score every planner's samples with this (default: default)"},
+             {"--score-points", "N",
+              "Score at about this many places on the water (default: 5000)"}};
 }
 
 Result<> read_axes(const Arguments& arguments, Request& request) {

@@ -7,8 +7,8 @@
 namespace flotilla::compare {
 namespace {
 
-/// Loses `share` of the boats on average, and adds as many, within the time that a battery lasts.
-void add_churn(double share, pb::Mission& mission) {
+/// Loses `share` of the boats on average, within the time that a battery lasts.
+void lose_boats(double share, bool replace_them, pb::Mission& mission) {
   Rng rng = Rng(mission.seed()).fork("churn");
   const double span_s = mission.fleet().range_m() / mission.fleet().speed_mps();
   const auto add = [&](pb::Fault::Kind kind, const std::string& target) {
@@ -23,7 +23,7 @@ void add_churn(double share, pb::Mission& mission) {
   for (int loss = 1; loss <= losses; ++loss) {
     const auto lost = boats.begin() + rng.below(boats.size());
     add(pb::Fault::CRASH, lost->name());
-    add(pb::Fault::JOIN, fmt::format("relief-{}", loss));
+    if (replace_them) add(pb::Fault::JOIN, fmt::format("relief-{}", loss));
     boats.erase(lost);
   }
 }
@@ -32,9 +32,9 @@ void add_churn(double share, pb::Mission& mission) {
 
 Result<> apply_fault_setting(const Setting& setting, Scenario& scenario) {
   const auto& [key, value] = setting;
-  if (key == kChurnKey) {
+  if (key == kChurnKey || key == kLoseKey) {
     const Result<double> share = parse_bounded({.min = 0, .max = 1}, value);
-    add_churn(FLOTILLA_TRY(in_context("--churn", share)), scenario.mission);
+    lose_boats(FLOTILLA_TRY(in_context("--" + key, share)), key == kChurnKey, scenario.mission);
   } else if (key == kFaultsKey) {
     FLOTILLA_TRY(
         in_context("--faults", check_value({.choices = {"none", "mission", "random"}}, value)));

@@ -15,13 +15,18 @@ constexpr double kMinError = 1e-9;
 constexpr std::array kColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                               "#e69f00", "#56b4e9", "#000000"};
 
+struct Curve {
+  std::string name;
+  std::vector<std::pair<double, Estimate>> errors;
+};
+
 struct Scales {
-  double max_km = 1e-3;
+  double max_x = 1e-3;
   double low_decade = HUGE_VAL;
   double high_decade = -HUGE_VAL;
 
-  [[nodiscard]] double x(double km) const {
-    return std::lerp(kFrame.min.x, kFrame.max.x, km / max_km);
+  [[nodiscard]] double x(double value) const {
+    return std::lerp(kFrame.min.x, kFrame.max.x, value / max_x);
   }
   [[nodiscard]] double y(double error) const {
     const double share =
@@ -30,12 +35,12 @@ struct Scales {
   }
 };
 
-Scales scales_for(const CaseSummary& summary) {
+Scales scales_for(std::span<const Curve> curves) {
   Scales scales;
-  for (const PlannerSummary& planner : summary.planners) {
-    for (const auto& [distance_m, error] : planner.curve) {
+  for (const Curve& curve : curves) {
+    for (const auto& [x, error] : curve.errors) {
       const double decade = std::floor(std::log10(std::max(error.value, kMinError)));
-      scales = {std::max(scales.max_km, distance_m / 1000), std::min(scales.low_decade, decade),
+      scales = {std::max(scales.max_x, x), std::min(scales.low_decade, decade),
                 std::max(scales.high_decade, decade + 1)};
     }
   }
@@ -47,7 +52,7 @@ std::string text_at(Point place, std::string_view anchor, std::string_view text)
                      anchor, escaped(text));
 }
 
-std::string axes(const Scales& scales) {
+std::string axes(const Scales& scales, std::string_view x_label) {
   std::string lines;
   std::string labels;
   for (auto decade = static_cast<int>(scales.low_decade); decade <= scales.high_decade; ++decade) {
@@ -55,30 +60,29 @@ std::string axes(const Scales& scales) {
     lines += fmt::format("M{} {:.1f}H{}", kFrame.min.x, scales.y(error), kFrame.max.x);
     labels += text_at({kFrame.min.x - 6, scales.y(error) + 4}, "end", fmt::format("{:g}", error));
   }
-  double step_km = std::pow(10, std::floor(std::log10(scales.max_km / 2)));
-  if (scales.max_km / step_km > 10) step_km *= 2.5;
-  for (int tick = 0; tick * step_km <= 1.001 * scales.max_km; ++tick) {
-    const double x = scales.x(tick * step_km);
+  double step = std::pow(10, std::floor(std::log10(scales.max_x / 2)));
+  if (scales.max_x / step > 10) step *= 2.5;
+  for (int tick = 0; tick * step <= 1.001 * scales.max_x; ++tick) {
+    const double x = scales.x(tick * step);
     lines += fmt::format("M{:.1f} {}V{}", x, kFrame.min.y, kFrame.max.y);
-    labels += text_at({x, kFrame.max.y + 18}, "middle", fmt::format("{:g}", tick * step_km));
+    labels += text_at({x, kFrame.max.y + 18}, "middle", fmt::format("{:g}", tick * step));
   }
-  labels += text_at({(kFrame.min.x + kFrame.max.x) / 2, kFrame.max.y + 38}, "middle",
-                    "Distance sailed by each boat (km)");
+  labels += text_at({(kFrame.min.x + kFrame.max.x) / 2, kFrame.max.y + 38}, "middle", x_label);
   return fmt::format(R"(<path d="{}" stroke="#ddd"/>{})", lines, labels);
 }
 
-std::string series(const PlannerSummary& planner, std::size_t index, const Scales& scales) {
+std::string series(const Curve& curve, std::size_t index, const Scales& scales) {
   constexpr int kMaxNameLength = 34;
-  const auto point = [&](double distance_m, double error) {
-    return fmt::format("{:.1f},{:.1f} ", scales.x(distance_m / 1000), scales.y(error));
+  const auto point = [&](double x, double error) {
+    return fmt::format("{:.1f},{:.1f} ", scales.x(x), scales.y(error));
   };
   std::string line;
   std::string band;
-  for (const auto& [distance_m, error] : planner.curve) {
-    line += point(distance_m, error.value);
+  for (const auto& [x, error] : curve.errors) {
+    line += point(x, error.value);
     if (std::isnan(error.low)) continue;
-    band.insert(0, point(distance_m, error.high));
-    band += point(distance_m, error.low);
+    band.insert(0, point(x, error.high));
+    band += point(x, error.low);
   }
   const Point key{kFrame.max.x + 16, kFrame.min.y + 8 + 18 * static_cast<double>(index)};
   return fmt::format(
@@ -86,32 +90,61 @@ std::string series(const PlannerSummary& planner, std::size_t index, const Scale
       R"(stroke-dasharray="{3}"><polyline points="{1}"/><path d="M{4} {5}h20"/></g>{6})",
       band, line, kColours[index % kColours.size()], index < kColours.size() ? "none" : "5 3",
       key.x, key.y,
-      text_at(key + Point{26, 4}, "start", fmt::format("{:.{}}", planner.planner, kMaxNameLength)));
+      text_at(key + Point{26, 4}, "start", fmt::format("{:.{}}", curve.name, kMaxNameLength)));
+}
+
+std::string plot(const std::string& title, std::string_view x_label,
+                 std::span<const Curve> curves) {
+  const Scales scales = scales_for(curves);
+  std::string body = axes(scales, x_label) + text_at({kFrame.min.x, 20}, "start", title);
+  for (std::size_t i = 0; i < curves.size(); ++i) body += series(curves[i], i, scales);
+  return fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 840 {}" role="img" font-family="sans-serif" )"
+      R"(font-size="13"><rect width="100%" height="100%" fill="#fff"/>{}</svg>)"
+      "\n",
+      std::max<std::size_t>(390, 50 + 18 * curves.size()), body);
 }
 
 }  // namespace
 
 std::string error_plot(const CaseSummary& summary) {
-  const Scales scales = scales_for(summary);
-  std::string body = axes(scales);
-  body += text_at({kFrame.min.x, 20}, "start",
-                  "Error (1 − R²)" + (summary.label.empty() ? "" : ", " + summary.label));
-  for (std::size_t i = 0; i < summary.planners.size(); ++i)
-    body += series(summary.planners[i], i, scales);
-  return fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 840 {}" role="img" font-family="sans-serif" )"
-      R"(font-size="13"><rect width="100%" height="100%" fill="#fff"/>{}</svg>)"
-      "\n",
-      std::max<std::size_t>(390, 50 + 18 * summary.planners.size()), body);
+  std::vector<Curve> curves;
+  for (const PlannerSummary& planner : summary.planners) {
+    curves.push_back({planner.planner, {}});
+    for (const auto& [distance_m, error] : planner.curve)
+      curves.back().errors.emplace_back(distance_m / 1000, error);
+  }
+  return plot("Error (1 − R²)" + (summary.label.empty() ? "" : ", " + summary.label),
+              "Distance sailed by each boat (km)", curves);
 }
 
-std::string escaped(std::string_view text) {
-  std::string safe;
-  for (const char letter : text) {
-    const bool special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
-    safe += special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
+std::optional<std::string> fleet_size_plot(const Design& design,
+                                           std::span<const CaseSummary> summaries) {
+  constexpr const char* kKey = "fleet.boats";
+  const auto axis = std::ranges::find(design.axes, kKey, &Axis::key);
+  if (axis == design.axes.end() || axis->values.size() < 2) return {};
+  std::vector<Curve> curves;
+  std::vector<Case> cases = design.cases();
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const auto size = std::ranges::find(cases[i], kKey, &Setting::key);
+    const double boats = parse_number(size->value).value();
+    cases[i].erase(size);
+    for (const PlannerSummary& planner : summaries[i].planners) {
+      const auto r2 = planner.means.find("r2");
+      if (r2 == planner.means.end() || std::isnan(r2->second.value)) continue;
+      const std::string name = planner.planner + (cases[i].empty() ? "" : " " + label_of(cases[i]));
+      auto curve = std::ranges::find(curves, name, &Curve::name);
+      if (curve == curves.end()) curve = curves.insert(curve, {name, {}});
+      Estimate error = r2->second;
+      error.value = 1 - r2->second.value;
+      error.low = 1 - r2->second.high;
+      error.high = 1 - r2->second.low;
+      curve->errors.emplace_back(boats, error);
+    }
   }
-  return safe;
+  for (Curve& curve : curves)
+    std::ranges::sort(curve.errors, {}, [](const auto& at) { return at.first; });
+  return plot("Error (1 − R²) by fleet size", "Boats at the start", curves);
 }
 
 }  // namespace flotilla::compare

@@ -1,15 +1,22 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 
 #include "app/compare/summary.hpp"
+#include "app/outputs/markup_text.hpp"
 
 namespace flotilla::compare {
 
-/// An SVG picture of each planner's error, on a log scale and with its interval, against distance.
+// SVG pictures of error, on a log scale and with its interval.
+
+/// Each planner's, against distance.
 std::string error_plot(const CaseSummary& summary);
 
-/// `text` as it must be written in HTML or SVG.
-std::string escaped(std::string_view text);
+/// Against the number of boats, for each planner and each case of the other axes. None unless the
+/// design has several fleet sizes.
+std::optional<std::string> fleet_size_plot(const Design& design,
+                                           std::span<const CaseSummary> summaries);
 
 }  // namespace flotilla::compare

@@ -194,6 +194,10 @@ Result<std::string> write_reports(const std::filesystem::path& folder, const Des
   const std::vector<std::string> names = measure_names(trials);
   std::string text;
   std::string html;
+  if (const auto plot = fleet_size_plot(design, summaries)) {
+    html = *plot;
+    FLOTILLA_TRY(replace_file(folder / "plots" / "fleet-size.svg", *plot));
+  }
   for (const CaseSummary& summary : summaries) {
     const Table means = means_table(summary, names);
     const Table paired = paired_table(summary);

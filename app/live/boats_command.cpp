@@ -107,7 +107,8 @@ Result<> run_boats(const Arguments& arguments) {
 const CommandRegistry::Add kBoats(
     {.name = "boats",
      .summary = "Run simulated boats that join a live mission",
-     .flags = {{"--connect", "URL", "The coordinator's --listen address", true},
+     .flags = {{"--connect", "URL", "The coordinator's --listen address; with a standby, URL,URL",
+                true},
                {"--count", "N", "How many boats (default 1)"},
                {"--state", "DIR", "For their journals; the same folder resumes the same boats",
                 true},

@@ -7,7 +7,6 @@
 #include "actors/coordinator/planning_setup.hpp"
 #include "app/config/lake_conditions.hpp"
 #include "drivers/storage/files.hpp"
-#include "drivers/storage/mission_database.hpp"
 #include "messages/fleet_settings.hpp"
 #include "messages/planner_command.hpp"
 
@@ -29,24 +28,23 @@ std::string differences(const pb::Mission& asked, const pb::Mission& stored) {
 
 }  // namespace
 
-Result<Scenario> stored_scenario(const std::filesystem::path& folder, pb::Mission asked) {
+Result<Scenario> stored_scenario(const pb::MissionSpec& spec, const std::string& place,
+                                 pb::Mission asked) {
   for (auto& parameter : *asked.mutable_parameters())
     parameter.set_name(safe_file_name(parameter.name()));
   FLOTILLA_TRY(expand_groups(asked));
   for (pb::Change& change : *asked.mutable_changes()) FLOTILLA_TRY(read_zone_file(change));
   std::ranges::stable_sort(*asked.mutable_changes(), {}, &pb::Change::at_s);
   const std::optional<std::string> command = take_planner_command(asked);
-  Scenario scenario = FLOTILLA_TRY(
-      FLOTILLA_TRY(MissionDatabase::open(folder))->mission_spec().and_then(from_mission_spec));
+  Scenario scenario = FLOTILLA_TRY(from_mission_spec(spec));
   if (const std::string found = differences(asked, scenario.mission); !found.empty()) {
     return invalid(
         "{} holds a mission with other settings. Leave these out to resume it, or choose another "
         "--out (asked -> stored):\n{}",
-        folder.string(), found);
+        place, found);
   }
   if (command) set_planner_command(*command, scenario.mission);
-  FLOTILLA_TRY(
-      in_context("to resume " + folder.string(), PlanningSession::open(planning_setup(scenario))));
+  FLOTILLA_TRY(in_context("to resume " + place, PlanningSession::open(planning_setup(scenario))));
   return scenario;
 }
 

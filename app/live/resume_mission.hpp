@@ -1,13 +1,14 @@
 #pragma once
 
-#include <filesystem>
+#include <string>
 
 #include "messages/scenario.hpp"
 
 namespace flotilla {
 
-/// The mission that is stored in the folder, provided that nothing in `asked` contradicts it.
-/// A planner's command comes from `asked` alone.
-Result<Scenario> stored_scenario(const std::filesystem::path& folder, pb::Mission asked);
+/// The mission that was stored in `place`. Fails if it differs in any setting that is `asked` for.
+/// Only `asked` can give it a planner's command.
+Result<Scenario> stored_scenario(const pb::MissionSpec& spec, const std::string& place,
+                                 pb::Mission asked);
 
 }  // namespace flotilla

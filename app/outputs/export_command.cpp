@@ -1,10 +1,13 @@
 #include <unistd.h>
 
-#include "actors/boat/journal.hpp"
 #include "app/command.hpp"
+#include "app/config/mission_folder.hpp"
+#include "app/live/standby.hpp"
+#include "app/outputs/from_journals.hpp"
 #include "app/outputs/mission_outputs.hpp"
 #include "app/outputs/routes.hpp"
 #include "drivers/gis/write_route.hpp"
+#include "app/shell/spec_cache.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
 
@@ -13,23 +16,13 @@ namespace {
 
 /// Stores what a boat still held when the mission ended. Entries that are there already are
 /// skipped.
-Result<> add_journal(const std::string& file, const std::filesystem::path& folder) {
+Result<> store_journal(const std::string& file, const std::filesystem::path& folder) {
   const auto lock = FLOTILLA_TRY(lock_folder(folder));
   const auto database = FLOTILLA_TRY(MissionDatabase::open_for_writing(folder));
   const std::string mission = FLOTILLA_TRY(database->mission_spec()).mission_id();
-  const JournalContents journal =
-      FLOTILLA_TRY(in_context(file, parse_journal(FLOTILLA_TRY(read_file(file)))));
-  if (!journal.header || journal.header->mission() != mission) {
-    return invalid("{} is not a journal of mission {}", file, mission);
-  }
   pb::Record changes;
   changes.set_epoch(FLOTILLA_TRY(database->read()).epoch());
-  for (const pb::Entry& entry : journal.entries) {
-    pb::StoredEntry& stored = *changes.add_entries();
-    stored.set_boat(journal.header->boat());
-    stored.set_journal(journal.header->journal());
-    *stored.mutable_entry() = entry;
-  }
+  FLOTILLA_TRY(add_journal(file, mission, changes));
   return database->commit(changes);
 }
 
@@ -41,14 +34,38 @@ Result<pb::Record> read_record(MissionDatabase& database, bool skip_damaged) {
   return record;
 }
 
+/// The folder with the mission.db to export. From PostgreSQL or from journals, that is made first.
+Result<std::filesystem::path> database_folder(const Arguments& arguments) {
+  const std::filesystem::path given = arguments.text("DIR");
+  std::vector<std::string> journals = arguments.list("--journal");
+  if (arguments.has("--store")) {
+    const auto lock = FLOTILLA_TRY(lock_folder(given));
+    FLOTILLA_TRY(
+        copy_to_folder(*FLOTILLA_TRY(PostgresStore::open(arguments.text("--store"))), given));
+  }
+  if (std::filesystem::exists(MissionDatabase::file_in(given))) {
+    for (const std::string& file : journals) FLOTILLA_TRY(store_journal(file, given));
+    return given;
+  }
+  // DIR is a journal or a boats' folder, or else the place for what --journal holds.
+  const bool is_boats =
+      std::filesystem::is_regular_file(given) || SpecCache(given).read().value_or(std::nullopt);
+  if (is_boats || journals.empty()) journals.push_back(given);
+  const JournalledMission mission = FLOTILLA_TRY(read_journals(journals));
+  if (is_boats && !arguments.has("--out"))
+    return invalid("{} is a boat's; name a folder for the outputs with --out", given.string());
+  const std::filesystem::path folder = arguments.text("--out", given);
+  const auto lock = FLOTILLA_TRY(claim_mission_folder(folder, false));
+  FLOTILLA_TRY(MissionDatabase::create(folder, mission.spec, mission.record));
+  return folder;
+}
+
 Result<> export_mission(const Arguments& arguments) {
-  const std::filesystem::path folder = arguments.text("DIR");
   std::optional<double> time_s;
   if (arguments.has("--time-s")) time_s = FLOTILLA_TRY(arguments.number("--time-s", 0, -1e9, 1e9));
   const std::size_t route_items = FLOTILLA_TRY(
       arguments.integer("--route-items", kSmallBoardItems, kLeastBoardItems, UINT16_MAX));
-  for (const std::string& file : arguments.list("--journal"))
-    FLOTILLA_TRY(add_journal(file, folder));
+  const std::filesystem::path folder = FLOTILLA_TRY(database_folder(arguments));
   const auto database = FLOTILLA_TRY(MissionDatabase::open(folder));
   const Scenario scenario = FLOTILLA_TRY(database->mission_spec().and_then(from_mission_spec));
   const pb::Record record = FLOTILLA_TRY(read_record(*database, arguments.has("--skip-damaged")));
@@ -70,7 +87,9 @@ Result<> export_mission(const Arguments& arguments) {
 const CommandRegistry::Add kExport(
     {.name = "export",
      .summary = "Write or refresh a mission's outputs from its mission.db, even while it runs",
-     .flags = {{"DIR", "DIR", "The mission's folder", true},
+     .flags = {{"DIR", "DIR",
+                "The mission's folder; or with no database, a boat's folder or journal", true},
+               {"--store", "URL", "First copy the mission from postgresql://... into DIR"},
                {"--out", "DIR", "Write the outputs here, as from a read-only folder"},
                {"--skip-damaged", "", "Leave out and list the rows that fail their checksums"},
                {"--time-s", "S", "Map the lake as it was at this mission time"},

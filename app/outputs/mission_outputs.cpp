@@ -164,7 +164,8 @@ Result<> write_map(const fs::path& folder, const std::string& name, std::span<co
 }
 
 Result<std::string> write_outputs(const fs::path& folder, const Scenario& scenario,
-                                  const pb::Record& record, std::optional<double> time_s) {
+                                  const pb::Record& record, std::optional<double> time_s,
+                                  std::vector<Score>* scores) {
   MissionResults results{scenario, record, 0, screen_samples(record, scenario), tracks_of(record)};
   for (const Sample& sample : results.screened.samples)
     results.time_s = std::max(results.time_s, sample.time_s);
@@ -188,6 +189,9 @@ Result<std::string> write_outputs(const fs::path& folder, const Scenario& scenar
                            results.maps[i].bands, scenario.water().spec().origin);
   });
   for (Result<>& outcome : written) FLOTILLA_TRY(std::move(outcome));
+  for (const ParameterMap& map : results.maps) {
+    if (scores != nullptr && map.score) scores->push_back(*map.score);
+  }
   const UnreachedWater unreached = unreached_water(results.tracks, scenario);
   FLOTILLA_TRY(replace_file(folder / "summary.json", summary_json(results, unreached)));
 

@@ -43,9 +43,11 @@ struct Output {
 using OutputRegistry = Registry<Output>;
 
 /// Writes or refreshes every output beside mission.db, and returns a summary for the terminal.
-/// Maps are for `time_s`, or else for the latest sample's time.
+/// Maps are for `time_s`, or else for the latest sample's time. `scores` gets theirs, if there is a
+/// truth.
 Result<std::string> write_outputs(const std::filesystem::path& folder, const Scenario& scenario,
-                                  const pb::Record& record, std::optional<double> time_s = {});
+                                  const pb::Record& record, std::optional<double> time_s = {},
+                                  std::vector<Score>* scores = nullptr);
 
 /// Writes maps/NAME.tif so that a reader never sees half of it.
 Result<> write_map(const std::filesystem::path& folder, const std::string& name,

@@ -49,7 +49,7 @@ Result<> LiveProcess::connect(const std::string& url, const std::string& key_fil
     if (has_mission_) return log_warning(reason);
     rejection_ = reason;
   };
-  router_.add_uplink(FLOTILLA_TRY(connect_to(url, key, on_rejected)));
+  router_.add_uplink(FLOTILLA_TRY(connect_to_any(url, key, on_rejected)));
   return {};
 }
 

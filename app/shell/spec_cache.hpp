@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/result.hpp"
-#include "messages/fleet.pb.h"
+#include "messages/journal_format.hpp"
 
 namespace flotilla {
 
@@ -12,7 +12,7 @@ namespace flotilla {
 class SpecCache {
  public:
   explicit SpecCache(const std::filesystem::path& state_folder)
-      : file_(state_folder / "briefing.pb") {}
+      : file_(state_folder / kBriefingFile) {}
 
   /// None if there is no such file.
   [[nodiscard]] Result<std::optional<pb::MissionSpec>> read() const;

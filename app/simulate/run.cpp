@@ -4,6 +4,7 @@
 #include "app/config/mission_folder.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "app/outputs/mission_outputs.hpp"
+#include "app/verdict/expectations.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
 #include "sim/virtual_mission.hpp"
@@ -51,7 +52,10 @@ Result<Outcome> run(const Request& request) {
   if (!request.folder) return outcome;
   remove_maps_of_old_mission(*request.folder);
   FLOTILLA_TRY(MissionDatabase::create(*request.folder, to_mission_spec(scenario), outcome.record));
-  outcome.summary = FLOTILLA_TRY(write_outputs(*request.folder, scenario, outcome.record));
+  std::vector<Score> scores;
+  outcome.summary =
+      FLOTILLA_TRY(write_outputs(*request.folder, scenario, outcome.record, {}, &scores));
+  outcome.verdict = check_expectations(scenario, outcome.record, scores);
   return outcome;
 }
 

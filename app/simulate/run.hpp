@@ -6,6 +6,7 @@
 #include <string>
 
 #include "app/reporter.hpp"
+#include "app/verdict/verdict.hpp"
 #include "messages/record.pb.h"
 #include "messages/scenario.hpp"
 
@@ -26,6 +27,7 @@ struct Outcome {
   Scenario scenario;  ///< The mission, with its defaults filled in.
   pb::Record record;
   std::string summary = {};  ///< Of the outputs that were written, as plain text.
+  Verdict verdict = {};      ///< On the mission's `[expect]`, if it was given a folder.
 };
 
 /// Simulates a whole mission in virtual time. Nothing is written unless the mission can run.

@@ -3,6 +3,7 @@
 #include "app/config/mission_flags.hpp"
 #include "app/shell/progress.hpp"
 #include "app/simulate/run.hpp"
+#include "app/verdict/junit_flag.hpp"
 
 namespace flotilla {
 namespace {
@@ -22,8 +23,8 @@ Result<> run(const Arguments& arguments) {
   const Result<simulate::Outcome> outcome = simulate::run(request);
   if (request.on_progress) fmt::print(stderr, "\r\033[K");
   if (!outcome) return tl::unexpected(outcome.error());
-  fmt::print("{}", outcome->summary);
-  return {};
+  fmt::print("{}{}", outcome->summary, to_text(outcome->verdict));
+  return conclude(outcome->verdict, "flotilla run", arguments.text("--junit"));
 }
 
 const CommandRegistry::Add kRun(
@@ -31,7 +32,8 @@ const CommandRegistry::Add kRun(
      .summary = "Simulate a whole mission in virtual time",
      .flags = mission_flags() +
               std::vector<Flag>{{"--out", "DIR", "Where the mission and its outputs go", true},
-                                {"--overwrite", "", "Replace a mission that is already there"}},
+                                {"--overwrite", "", "Replace a mission that is already there"},
+                                junit_flag()},
      .examples = "  flotilla run --out out/first\n"
                  "  flotilla run --map lake.geojson --boats 3 --seed 7 --out out/lake\n"
                  "  flotilla run examples/survey.toml --set fleet.speed_mps=2 --out out/survey",

@@ -51,6 +51,8 @@ ChildProcess::~ChildProcess() {
   waitpid(pid_, nullptr, 0);
 }
 
+void ChildProcess::signal(int number) const { kill(-pid_, number); }
+
 std::optional<std::string> ChildProcess::ending() const {
   // It is left unreaped, so that its number cannot pass to another process before we kill the
   // group.

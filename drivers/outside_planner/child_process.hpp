@@ -23,6 +23,8 @@ class ChildProcess {
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
 
+  /// To its whole group.
+  void signal(int number) const;
   /// How it ended, in words, if it has.
   [[nodiscard]] std::optional<std::string> ending() const;
 

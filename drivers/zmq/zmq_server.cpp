@@ -39,7 +39,8 @@ std::string explain(const IngressRelay::FailedHandshake& failure, bool has_keys)
     return zmtp::error_command(zmtp::kStatusWrongServerKey);
   }
   spdlog::warn("refused a peer at {}: both ends must use keys, or neither", failure.peer_address);
-  return {};
+  // ZeroMQ may hang up before it has named its own mechanism, and then the peer cannot tell why.
+  return zmtp::greeting(has_keys ? "CURVE" : "NULL").substr(failure.bytes_sent);
 }
 
 // ZMQ_HEARTBEAT_IVL stays off: on a ROUTER with a full queue it aborts the process. The ROUTER

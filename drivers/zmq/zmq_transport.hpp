@@ -26,4 +26,9 @@ Result<std::shared_ptr<Transport>> connect_to(
     const std::string& url, const std::optional<KeyFile>& key,
     std::function<void(const std::string&)> on_rejected = {});
 
+/// The same, for one URL or for several with commas between: a coordinator and its standbys.
+Result<std::shared_ptr<Transport>> connect_to_any(
+    const std::string& urls, const std::optional<KeyFile>& key,
+    const std::function<void(const std::string&)>& on_rejected);
+
 }  // namespace flotilla

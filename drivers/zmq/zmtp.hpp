@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 
 #include "core/result.hpp"
 
@@ -21,6 +22,13 @@ constexpr std::size_t frame_bytes(std::size_t payload_bytes, bool encrypted) {
   constexpr std::size_t kCurveBytes = 33;  // The command's name, a nonce, a MAC and the flags.
   const std::size_t body_bytes = payload_bytes + (encrypted ? kCurveBytes : 0);
   return body_bytes + (body_bytes > 255 ? 9 : 2);
+}
+
+/// That of version 3.1, for the mechanism NULL or CURVE.
+inline std::string greeting(std::string_view mechanism) {
+  std::string bytes = std::string("\xFF\0\0\0\0\0\0\0\0\x7F\3\1", 12).append(mechanism);
+  bytes.resize(kGreetingBytes);
+  return bytes;
 }
 
 inline std::string error_command(int status) { return fmt::format("\4\12\5ERROR\3{}", status); }

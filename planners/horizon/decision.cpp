@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "planners/horizon/budget.hpp"
@@ -53,8 +54,9 @@ class Decision {
       fleet_.retire(id_);
       return Retire{};
     }
+    // An order that leaves the radio's reach is a long one, so it waits for the fleet to join.
     if (is_newcomer(boat_) && member_.stops >= kStopsToSpareOne &&
-        view_.is_in_a_gap(boat_.position)) {
+        (request_.goal.radio_reach || view_.is_in_a_gap(boat_.position))) {
       member_.current = {{boat_.position, request_.time_s}};
       member_.spend(1);
       fleet_.index_visits(id_);
@@ -130,11 +132,24 @@ class Decision {
     return std::min(std::round(std::max({wanted, 1.0, 1 / fleet_.stops_per_waypoint()})), count);
   }
 
+  /// At least `legs`, and on until the boat is where it can ask for more.
+  template <class Waypoints, class Position>
+  [[nodiscard]] double legs_into_reach(double legs, const Waypoints& waypoints,
+                                       Position position) const {
+    const std::optional<Disc>& reach = request_.goal.radio_reach;
+    auto count = static_cast<std::size_t>(legs);
+    while (reach && count < waypoints.size() &&
+           !reach->contains(std::invoke(position, waypoints[count - 1])))
+      ++count;
+    return static_cast<double>(count);
+  }
+
   FollowRoute order_as_forecast() {
     if (member_.route && !member_.route->empty()) {
       std::vector<Visit>& route = *member_.route;
-      const auto end =
-          route.begin() + std::lround(legs_to_order(static_cast<double>(route.size())));
+      const auto end = route.begin() +
+                       std::lround(legs_into_reach(legs_to_order(static_cast<double>(route.size())),
+                                                   route, &Visit::position));
       member_.current.assign(route.begin(), end);
       route.erase(route.begin(), end);
     } else {
@@ -153,7 +168,7 @@ class Decision {
 
   FollowRoute order(const Route& route) {
     const auto count = static_cast<double>(route.waypoints().size());
-    const double legs = legs_to_order(count);
+    const double legs = legs_into_reach(legs_to_order(count), route.waypoints(), std::identity());
     const double planned_stops =
         std::round(member_.stops) * route.allowance().length_m / planned_range_m(boat_);
     const double stops = std::max(1.0, std::round(planned_stops * legs / count));

@@ -6,15 +6,10 @@
 
 #include "messages/faults.hpp"
 #include "messages/wire.hpp"
+#include "sim/chaos/violation.hpp"
 #include "sim/virtual_mission.hpp"
 
 namespace flotilla {
-
-struct Violation {
-  int guarantee = 0;  ///< As numbered in docs/guarantees.md.
-  double time_s = 0;
-  std::string what;
-};
 
 /// Judges one virtual mission from outside: by the messages that its actors take in and send out,
 /// by true time, and by the simulator's hulls and disks. It never reads an actor's own state.

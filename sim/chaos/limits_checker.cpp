@@ -33,6 +33,19 @@ class LimitsChecker final : public Checker {
     }
   }
 
+  /// The hard limits are far off in a small mission, so queues are held to the fleet's own size:
+  /// what a link held back for minutes may come at once, but nothing may grow without end.
+  void ended(const pb::Record& /*record*/) override {
+    constexpr int kMessagesABoat = 2000;
+    const int limit =
+        std::min(Mailbox::kLimit, kMessagesABoat * static_cast<int>(mission().boats().size()));
+    if (mission().deepest_mailbox() > limit)
+      fail(6, fmt::format("{} messages piled up in a mailbox", mission().deepest_mailbox()));
+    if (mission().deepest_transport_queue() > limit)
+      fail(6,
+           fmt::format("{} packets piled up in the network", mission().deepest_transport_queue()));
+  }
+
  private:
   void occupy(const std::string& worker, std::uint64_t epoch) {
     if (!busy_.emplace(worker, epoch).second && !store_goes_back())

@@ -25,7 +25,7 @@ class SafetyChecker final : public Checker {
     });
   }
 
-  void ended(const pb::Record& /*record*/) override {
+  void ended(const pb::Record& record) override {
     for (const SimulatedBoat& boat : mission().boats()) {
       SimulatedHull& hull = *boat.hull;
       hull.catch_up();
@@ -38,7 +38,9 @@ class SafetyChecker final : public Checker {
         continue;
 
       const pb::Report& last = reports_[boat.name];
-      if (may_be_obstructed(boat)) continue;
+      const bool is_shut_out = record.state().zones().version() > 0 &&
+                               last.trouble().starts_with("there is no way home");
+      if (is_shut_out || may_be_obstructed(boat)) continue;
       const bool has_fix =
           !bounds_.lasts_for_good(boat.name, {Fault::GPS_LOSS, Fault::MOTOR_STALL});
       if (in_bounds && has_fix && hull.wasted_share() <= settings().fleet().reserve()) {

@@ -2,6 +2,7 @@
 
 #include "actors/boat/journal.hpp"
 #include "sim/chaos/checker.hpp"
+#include "sim/chaos/record_checks.hpp"
 
 namespace flotilla {
 namespace {
@@ -19,30 +20,14 @@ class SampleChecker final : public Checker {
   }
 
   void ended(const pb::Record& record) override {
-    std::map<std::string, std::vector<const pb::Entry*>> stored;
-    for (const pb::StoredEntry& entry : record.entries()) {
-      auto& entries = stored[entry.boat() + "/" + entry.journal()];
-      entries.push_back(&entry.entry());
-      if (entry.entry().index() != entries.size()) {
-        return fail(1, fmt::format("the store has a gap or a double at entry {} of {}",
-                                   entry.entry().index(), entry.boat()));
-      }
-    }
+    const StoredJournals stored(record);
+    if (const auto& disorder = stored.disorder()) return fail(1, disorder->what);
     for (const SimulatedBoat& boat : mission().boats()) {
-      const JournalContents journal = on_disk(boat);
-      const auto& entries =
-          stored[boat.name + "/" + (journal.header ? journal.header->journal() : "")];
       const bool reconnected = !has_fault(boat.name, [](const Fault& fault) {
         return fault_kind(fault.kind()).lasts && !fault.has_for_s();
       });
-      for (const pb::Entry& entry : journal.entries) {
-        const bool arrived = entry.index() <= entries.size();
-        if (arrived ? entries[entry.index() - 1]->SerializeAsString() != entry.SerializeAsString()
-                    : reconnected && entry.has_sample()) {
-          return fail(1, fmt::format("entry {} of {}'s journal is {}", entry.index(), boat.name,
-                                     arrived ? "stored wrongly" : "not stored"));
-        }
-      }
+      if (const auto found = stored.compare(on_disk(boat), reconnected))
+        return fail(1, found->what);
     }
   }
 

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "sim/chaos/protocol_checker.hpp"
+
 namespace flotilla {
 namespace {
 
@@ -83,6 +85,8 @@ Trial run_trial(const Scenario& scenario, const VirtualMission::Options& planted
         trial.violation = Violation{5, mission.world().time_s(), std::move(what)};
     });
   };
+  const auto protocol = std::make_shared<ProtocolChecker>(scenario.mission);
+  options.observer = protocol;
   options.run_on = [&] { return std::ranges::any_of(checkers, &Checker::undecided); };
   options.give_up = [&] { return trial.violation.has_value(); };
 
@@ -91,19 +95,24 @@ Trial run_trial(const Scenario& scenario, const VirtualMission::Options& planted
   if (!outcome && !trial.violation)
     trial.violation = Violation{5, mission.world().time_s(), outcome.error().message};
   for (const auto& checker : checkers) checker->ended(trial.record);
+  if (const auto breaches = protocol->violations(trial.record);
+      !breaches.empty() && !trial.violation)
+    trial.violation = breaches.front();
   trial.faults_felt = faults_felt(mission, trial.record);
   return trial;
 }
 
-Scenario shrink(Scenario scenario, int guarantee, const VirtualMission::Options& planted) {
+Scenario shrink(Scenario scenario, const Violation& violation,
+                const VirtualMission::Options& planted, const Judge& judge) {
   const auto shrink_list = [&](const auto& list_of) {
     bool shrank = false;
     for (int i = list_of(scenario.mission)->size() - 1; i >= 0; --i) {
       Scenario smaller = scenario;
       list_of(smaller.mission)->DeleteSubrange(i, 1);
       if (!VirtualMission::check(smaller)) continue;
-      const auto violation = run_trial(smaller, planted).violation;
-      if (!violation || violation->guarantee != guarantee) continue;
+      Trial trial = run_trial(smaller, planted);
+      if (!trial.violation && judge) trial.violation = judge(smaller, trial.record);
+      if (!trial.violation || !trial.violation->is_like(violation)) continue;
       scenario = std::move(smaller);
       shrank = true;
     }

@@ -173,8 +173,12 @@ Result<std::vector<pb::Fault>> FaultController::strike_boats(const pb::Fault& fa
                   [&](const std::string& name) { return roster.find(name)->report().real(); });
   const std::vector<pb::Fault> faults = fault_for_each(fault, names, parts.scenario.mission.seed());
   if (faults.empty()) return invalid("it would strike no boat");
-  for (const pb::Fault& each : faults)
-    FLOTILLA_TRY(check_applies(each.kind(), *roster.find(each.target())));
+  for (const pb::Fault& each : faults) {
+    const Member& member = *roster.find(each.target());
+    FLOTILLA_TRY(check_applies(each.kind(), member.record, programs_));
+    if (!member.peer && each.kind() != pb::Fault::DROP)
+      return invalid("'{}' has not been heard since the coordinator started", member.name());
+  }
   const Site site = fault_kind(fault.kind()).site;
   for (const pb::Fault& each : faults) {
     if (site == Site::kProcess || site == Site::kInside)
@@ -183,7 +187,8 @@ Result<std::vector<pb::Fault>> FaultController::strike_boats(const pb::Fault& fa
   return faults;
 }
 
-Result<> FaultController::check_applies(pb::Fault::Kind kind, const Member& member) const {
+Result<> check_applies(pb::Fault::Kind kind, const pb::Member& member,
+                       const std::set<std::string>& programs) {
   const Site site = fault_kind(kind).site;
   const pb::Report& report = member.report();
   if (site == Site::kFleet) return {};
@@ -191,15 +196,13 @@ Result<> FaultController::check_applies(pb::Fault::Kind kind, const Member& memb
     return invalid("'{}' is a real boat; faults are only for simulated ones", member.name());
   if (!report.simulated())
     return invalid("'{}' has not said that it is simulated, so it is never struck", member.name());
-  if (site == Site::kLink || (site == Site::kProcess && programs_.contains(member.name())))
+  if (site == Site::kLink || (site == Site::kProcess && programs.contains(member.name())))
     return {};
   if (!report.native()) {
     return invalid("{} cannot be applied to '{}', which is not one of Flotilla's own boats{}",
                    fault_name(kind), member.name(),
                    site == Site::kProcess ? "; let `serve --boat-program` start it" : "");
   }
-  if (!member.peer)
-    return invalid("'{}' has not been heard, so it cannot be reached", member.name());
   return {};
 }
 

@@ -12,6 +12,10 @@ namespace flotilla {
 /// The address of whatever runs users' own boat programs beside the coordinator.
 inline constexpr const char* kBoatPrograms = "coordinator/programs";
 
+/// Fails, with the reason, unless that kind of fault has any effect on that boat.
+Result<> check_applies(pb::Fault::Kind kind, const pb::Member& member,
+                       const std::set<std::string>& programs);
+
 /// The coordinator's end of the simulator. It passes an operator's faults on to wherever they act,
 /// heals them, carries out scheduled drops, and logs the start and the end of every fault.
 class FaultController final : public CoordinatorExtension {
@@ -43,7 +47,6 @@ class FaultController final : public CoordinatorExtension {
   /// Returns the faults as they are to be logged.
   Result<std::vector<pb::Fault>> strike_boats(const pb::Fault& fault, const CoordinatorParts& parts,
                                               Effects& effects) const;
-  [[nodiscard]] Result<> check_applies(pb::Fault::Kind kind, const Member& member) const;
   /// Sends the envelope to wherever that boat's own faults act.
   void send_to(const Member& member, pb::Envelope message, Effects& effects) const;
   Result<CommandOutcome> heal(const std::string& targets, const CoordinatorParts& parts,

@@ -2,10 +2,10 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 
 #include "actors/runtime/machine.hpp"
 #include "core/rng.hpp"
-#include <optional>
 
 namespace flotilla {
 

@@ -5,6 +5,7 @@ import json
 import numpy as np
 from harness import rows, summary
 from osgeo import gdal, ogr, osr
+from scipy.spatial import KDTree
 from shapely import wkb
 from shapely.geometry import LineString, Point
 from shapely.ops import unary_union
@@ -52,3 +53,33 @@ def check_mission_on(map_file, folder):
     centre = Point(west + (column.mean() + 0.5) * cell, north - (row.mean() + 0.5) * cell)
     assert water.area * 0.99 <= valid.sum() * cell**2 <= water.buffer(cell).area
     assert centre.distance(water.centroid) < 0.02 * water.area**0.5
+
+
+def map_errors(folder, name, truth_file, band):
+    """The mean squared error of the written map, and that of taking the nearest sample."""
+    mapped = gdal.Open(str(folder / f"maps/{name}.tif"))
+    west, cell, _, north, _, height = mapped.GetGeoTransform()
+    bounds = west, north + height * mapped.RasterYSize, west + cell * mapped.RasterXSize, north
+    truth = gdal.Warp(
+        "",
+        str(truth_file),
+        format="MEM",
+        dstSRS=mapped.GetProjection(),
+        outputBounds=bounds,
+        width=mapped.RasterXSize,
+        height=mapped.RasterYSize,
+        outputType=gdal.GDT_Float64,
+        dstNodata=np.nan,
+    )
+    layer = truth.GetRasterBand(band)
+    true = layer.ReadAsArray() * (layer.GetScale() or 1) + (layer.GetOffset() or 0)
+    mean = mapped.GetRasterBand(1).ReadAsArray()
+    row, column = np.nonzero(np.isfinite(true) & np.isfinite(mean))
+    project = osr.CoordinateTransformation(
+        reference("EPSG:4326"), reference(mapped.GetProjection())
+    )
+    samples = [sample for sample in rows(folder / "samples.csv") if sample[name]]
+    places = [project.TransformPoint(float(s["lon"]), float(s["lat"]))[:2] for s in samples]
+    cells = np.column_stack([west + (column + 0.5) * cell, north + (row + 0.5) * height])
+    nearest = np.array([float(sample[name]) for sample in samples])[KDTree(places).query(cells)[1]]
+    return [np.mean((guess - true[row, column]) ** 2) for guess in (mean[row, column], nearest)]

@@ -85,10 +85,10 @@ class Processes:
         self.folder = folder
         self.logs = {}
 
-    def start(self, *arguments, prefix=()):
+    def start(self, *arguments, prefix=(), program="flotilla"):
         log = self.folder / f"process-{len(self.logs)}.log"
         with open(log, "w") as output:
-            command = [*prefix, BIN / "flotilla", *map(str, arguments)]
+            command = [*prefix, BIN / program, *map(str, arguments)]
             process = subprocess.Popen(command, stdout=output, stderr=subprocess.STDOUT)
         self.logs[process] = log
         return process

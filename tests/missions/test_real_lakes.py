@@ -1,5 +1,5 @@
 import pytest
-from geography import check_mission_on
+from geography import check_mission_on, map_errors
 from harness import DATA, flotilla, rows, summary
 
 pytestmark = pytest.mark.skipif(
@@ -17,11 +17,9 @@ def test_a_lake_needs_only_its_map(lake, tmp_path):
 @pytest.mark.parametrize("field", sorted(DATA.glob("fields/*.tif")), ids=lambda file: file.name)
 def test_a_raster_serves_as_lake_and_truth(field, tmp_path):
     flotilla("run", "--truth", field, "--out", tmp_path)
-    for name, parameter in summary(tmp_path)["parameters"].items():
-        assert (tmp_path / f"maps/{name}.tif").exists() and name in rows(tmp_path / "samples.csv")[
-            0
-        ]
-        assert parameter["readings_used"] > 10
+    for band, name in enumerate(summary(tmp_path)["parameters"], 1):
+        ours, nearest_sample = map_errors(tmp_path, name, field, band)
+        assert ours < nearest_sample, name
 
 
 def test_an_image_gives_local_metres(tmp_path):

@@ -1,2 +1,2 @@
-flotilla_test(runtime flotilla_analysis flotilla_config flotilla_sqlite)
+flotilla_test(runtime flotilla_analysis flotilla_config flotilla_postgres flotilla_sqlite)
 flotilla_link_whole(runtime_test flotilla_planners)

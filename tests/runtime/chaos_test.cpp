@@ -153,7 +153,7 @@ TEST(Chaos, ShrinkingKeepsOnlyTheFaultThatMatters) {
       small_mission({"faults=[{kind='duplicate', at_s=0, for_s=500}, {kind='partition', "
                      "target='boat-1', at_s=50, for_s=100},"
                      "{kind='crash', target='boat-2', at_s=20, for_s=10}]"});
-  const Scenario shrunk = shrink(scenario, 2, boat_that_ignores_its_lease());
+  const Scenario shrunk = shrink(scenario, {.guarantee = 2}, boat_that_ignores_its_lease());
   ASSERT_EQ(shrunk.mission.faults_size(), 1);
   EXPECT_EQ(shrunk.mission.faults(0).kind(), pb::Fault::PARTITION);
 }

@@ -1,6 +1,7 @@
 // Each interface's real and simulated implementations face the same test.
 #include <mutex>
 
+#include "drivers/postgres/postgres_store.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
@@ -35,10 +36,7 @@ pb::Record changes(std::uint64_t epoch, const std::string& boat,
   return record;
 }
 
-TEST_P(Contract, Store) {
-  ASSERT_TRUE(MissionDatabase::create(dir.path(), {}, {}));
-  std::shared_ptr<Store> store = std::make_shared<MemoryStore>();
-  if (real()) store = MissionDatabase::open_for_writing(dir.path()).value();
+void check_store(const std::shared_ptr<Store>& store) {
   EXPECT_EQ(store->resume()->epoch(), 1);
 
   pb::Record first = changes(1, "b'); DROP TABLE boats; --", {1});
@@ -58,6 +56,31 @@ TEST_P(Contract, Store) {
   EXPECT_EQ(record.events(0).reason(), "why");
   EXPECT_FALSE(store->commit(changes(1, "late", {1})));
   EXPECT_EQ(store->read()->entries_size(), 3);
+}
+
+TEST_P(Contract, Store) {
+  ASSERT_TRUE(MissionDatabase::create(dir.path(), {}, {}));
+  std::shared_ptr<Store> store = std::make_shared<MemoryStore>();
+  if (real()) store = MissionDatabase::open_for_writing(dir.path()).value();
+  check_store(store);
+}
+
+/// tests/missions/test_recovery.py starts a server, and runs this against it.
+TEST(DISABLED_Postgres, KeepsTheContractAndFencesOffAnOldLeader) {
+  const char* url = std::getenv("FLOTILLA_POSTGRES");
+  ASSERT_NE(url, nullptr);
+  const auto first = PostgresStore::open(url).value();
+  const auto second = PostgresStore::open(url).value();
+  ASSERT_TRUE(first->create({}, {}));
+  const std::int64_t stale_beat = second->lead()->beat;
+  ASSERT_TRUE(first->take_lead(1, stale_beat).value());
+  check_store(first);
+
+  EXPECT_FALSE(second->take_lead(2, stale_beat).value());
+  EXPECT_FALSE(second->resume());
+  ASSERT_TRUE(second->take_lead(2, second->lead()->beat).value());
+  EXPECT_EQ(first->commit(changes(2, "late", {1})).error().kind, Error::Kind::kInvalid);
+  EXPECT_EQ(second->resume()->entries_size(), 3);
 }
 
 TEST_P(Contract, LogFile) {

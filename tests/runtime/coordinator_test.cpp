@@ -213,6 +213,32 @@ TEST_F(DispatcherTest, APlanThatRemembersNothingStillServesTheOtherBoats) {
   EXPECT_TRUE(roster.find("b")->has_work());
 }
 
+TEST_F(CoordinatorTest, GivesNoLeaseOnceAStandbyMayHaveTakenOver) {
+  struct SharedStore final : Store {
+    Result<pb::Record> resume() override { return pb::Record{}; }
+    Result<> commit(const pb::Record& /*changes*/) override { return {}; }
+    Result<pb::Record> read() override { return pb::Record{}; }
+    [[nodiscard]] std::optional<double> tenure_s() const override { return 4; }
+  };
+  const auto coordinator =
+      Coordinator::resume(
+          {.scenario = scenario, .store = std::make_shared<SharedStore>(), .clock = &clock})
+          .value();
+  const auto answers_at = [&](double now_s) {
+    Effects sent;
+    Message beat = heartbeat("a", now_s);
+    coordinator->receive(beat, now_s, sent);
+    return std::ranges::any_of(sent.messages,
+                               [](const Message& each) { return each.envelope.has_order(); });
+  };
+  coordinator->wake(10, effects);
+  EXPECT_FALSE(answers_at(10)) << "its first commit is not back";
+  Message committed{{}, {}, std::make_shared<CommitDone>()};
+  coordinator->receive(committed, 12, effects);
+  EXPECT_TRUE(answers_at(13.9));
+  EXPECT_FALSE(answers_at(14)) << "the tenure runs from when the commit began";
+}
+
 TEST_F(CoordinatorTest, NoEventIsDroppedWhileTheDiskIsBehind) {
   const auto store = std::make_shared<MemoryStore>();
   int announced = 0;

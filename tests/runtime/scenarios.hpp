@@ -12,9 +12,8 @@
 
 namespace flotilla::test {
 
-/// A short mission on the built-in lake, with further `key=value` settings.
-inline Scenario small_mission(const std::vector<std::string>& settings = {}) {
-  static const Geography geography = load_geography({}).value();
+/// A short mission, with further `key=value` settings.
+inline Scenario mission_on(const Geography& geography, const std::vector<std::string>& settings) {
   std::vector<std::string> all = {"planner=thesis-coupled", "truth.count=1", "fleet.boats=3",
                                   "fleet.range_m=1500"};
   all.insert(all.end(), settings.begin(), settings.end());
@@ -25,6 +24,12 @@ inline Scenario small_mission(const std::vector<std::string>& settings = {}) {
     EXPECT_TRUE(set) << set.error().message;
   }
   return prepare_scenario(mission, geography).value();
+}
+
+/// The same on the built-in lake.
+inline Scenario small_mission(const std::vector<std::string>& settings = {}) {
+  static const Geography geography = load_geography({}).value();
+  return mission_on(geography, settings);
 }
 
 /// Changes the messages that go into and come out of a machine.

@@ -109,8 +109,8 @@ Result<> check_is_text_table(const Source& source) {
 }
 
 Result<const Format*> format_of(const Source& source, const TableFormat& options) {
-  for (const Format* format :
-       {&kNetCdf, &kDataFlashBinary, &kTelemetryLog, &kWorkbook, &kGpx, &kGisPoints, &kHtml}) {
+  for (const Format* format : {&kJournal, &kNetCdf, &kDataFlashBinary, &kTelemetryLog, &kWorkbook,
+                               &kGpx, &kGisPoints, &kHtml}) {
     if (format->recognises(source)) return format;
   }
   // These are lines with separators too, so the user may have them read as a plain table.

@@ -23,6 +23,7 @@ extern const Format kDelimitedText;
 extern const Format kGisPoints;
 extern const Format kGpx;
 extern const Format kHtml;
+extern const Format kJournal;
 extern const Format kNetCdf;
 extern const Format kNmea;
 extern const Format kSeaBird;

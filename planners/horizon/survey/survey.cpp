@@ -63,6 +63,7 @@ void Survey::revise(const PlanRequest& request, double planned) {
   weights_ = std::move(roughness.by_cell);
   density_.resize(cells_->size());
   for (std::size_t cell = 0; cell < density_.size(); ++cell) {
+    weights_[cell] *= priority_at(request.goal.priority_areas, cells_->centre(cell));
     density_[cell] = std::pow(weights_[cell], kDensityPower) *
                      (1 + kShoreDensity * std::exp(-cells_->clearance_m(cell) / spacing_m_));
   }

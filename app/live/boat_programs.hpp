@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "actors/runtime/host.hpp"
+#include "sim/world/world.hpp"
+
+namespace flotilla {
+
+/// Simulated boats that are a user's own program, one process each.
+struct BoatPrograms {
+  std::string command;           ///< For the shell. It must come from the command line.
+  std::string url;               ///< Of the coordinator.
+  std::filesystem::path folder;  ///< Each boat keeps its state in a folder of its own in here.
+  std::vector<pb::BoatSettings> boats;
+  /// Is told how the last one ended, once none is left.
+  std::function<void(const std::string&)> on_all_ended;
+};
+
+/// The actor that starts them, and that kills, stops and restarts them as their faults say.
+/// Fails if the mission schedules a fault for them that only Flotilla's own boats can act out.
+Result<ActorSpec> run_programs(const BoatPrograms& programs, World& world);
+
+}  // namespace flotilla
