@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace flotilla {
 
@@ -56,7 +57,6 @@ std::optional<double> sortie_start_s(const pb::Mission& mission, unsigned next, 
 }
 
 Result<> expand_groups(pb::Mission& mission) {
-  constexpr int kMaxBoats = 20'000;
   google::protobuf::RepeatedPtrField<pb::BoatSettings> boats;
   for (const pb::BoatSettings& listed : mission.boats()) {
     if (!listed.has_count()) *boats.Add() = listed;
@@ -65,7 +65,8 @@ Result<> expand_groups(pb::Mission& mission) {
       member.clear_count();
       member.set_name(fmt::format("{}-{}", listed.name(), number));
     }
-    if (boats.size() > kMaxBoats) return invalid("boats: there are more than {}", kMaxBoats);
+    if (std::cmp_greater(boats.size(), kMaxBoats))
+      return invalid("boats: there are more than {}", kMaxBoats);
   }
   mission.mutable_boats()->Swap(&boats);
   return {};

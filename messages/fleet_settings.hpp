@@ -11,6 +11,8 @@
 
 namespace flotilla {
 
+inline constexpr std::size_t kMaxBoats = 20'000;
+
 SeparationRule separation_rule(const pb::Mission& mission);
 
 /// Where the radio reaches, if not everywhere.

@@ -112,7 +112,8 @@ bool Boat::handle_order(const pb::Order& order, double now_s) {
       order.mission_time_s() < clock_.at(order.heartbeat_sent_s())) {
     clock_ = {now_s, order.mission_time_s(), order.time_scale()};
   }
-  lookout_.hear(order, clock_.at(order.heartbeat_sent_s()), timing().heartbeat_s * clock_.scale);
+  lookout_.handle_order(order, clock_.at(order.heartbeat_sent_s()),
+                        timing().heartbeat_s * clock_.scale);
   if (new_task) runner_.begin(order.revision(), order.task());
   return changed || has_news;
 }

@@ -5,7 +5,7 @@
 namespace flotilla {
 namespace {
 
-using Kind = Manoeuvre::Kind;
+using Kind = Avoidance::Kind;
 
 // Distances, in units of SeparationRule::keep_m.
 constexpr double kLookAhead = 5;
@@ -47,7 +47,7 @@ void CollisionAvoider::reset() {
   has_no_detour_ = swaps_role_ = is_trapped_ = false;
 }
 
-Manoeuvre CollisionAvoider::decide(const Encounter& encounter) {
+Avoidance CollisionAvoider::decide(const Encounter& encounter) {
   const Path way = way_ahead(encounter);
   const Neighbour* blocker =
       first_blocker(encounter.position, way, encounter.neighbours, rule_.keep_m);
@@ -58,7 +58,7 @@ Manoeuvre CollisionAvoider::decide(const Encounter& encounter) {
     reset();
     return {Kind::kCarryOn, turn_m};
   }
-  if (const auto manoeuvre = follow_detour(encounter)) return *manoeuvre;
+  if (const auto avoidance = follow_detour(encounter)) return *avoidance;
   if (is_near_enough(encounter)) return {Kind::kNearEnough};
   if (const double run_m = std::min(turn_m, run_to_queue_m(encounter)); run_m >= shortest_m)
     return {Kind::kCarryOn, run_m};
@@ -144,7 +144,7 @@ bool CollisionAvoider::stands_on(const Encounter& encounter, const Neighbour& ot
           workspace.route_length_m(other.position, home_)) != swaps_role_;
 }
 
-std::optional<Manoeuvre> CollisionAvoider::follow_detour(const Encounter& encounter) {
+std::optional<Avoidance> CollisionAvoider::follow_detour(const Encounter& encounter) {
   const double shortest_m = kShortestRun * rule_.keep_m;
   while (!detour_.empty() && distance_m(encounter.position, detour_.front()) < shortest_m)
     detour_.pop_front();
@@ -155,12 +155,12 @@ std::optional<Manoeuvre> CollisionAvoider::follow_detour(const Encounter& encoun
     detour_.pop_front();
   if (!detour_.empty() && free_run_m(encounter.position, course_to(encounter.position, detour_[0]),
                                      encounter.neighbours, rule_.keep_m) >= shortest_m)
-    return Manoeuvre{.kind = Kind::kDivert, .goal = detour_.front()};
+    return Avoidance{.kind = Kind::kDivert, .goal = detour_.front()};
   detour_.clear();
   return {};
 }
 
-Manoeuvre CollisionAvoider::when_held_up(const Encounter& encounter, const Neighbour* blocker,
+Avoidance CollisionAvoider::when_held_up(const Encounter& encounter, const Neighbour* blocker,
                                          Point target) {
   const double now_s = encounter.time_s;
   const Neighbour& nearest = encounter.neighbours.front();
@@ -176,7 +176,7 @@ Manoeuvre CollisionAvoider::when_held_up(const Encounter& encounter, const Neigh
         detour(encounter.workspace, encounter.position, target, encounter.neighbours, rule_.keep_m);
     has_no_detour_ = !path;
     if (path) detour_.assign(path->begin(), path->end());
-    if (const auto manoeuvre = follow_detour(encounter)) return *manoeuvre;
+    if (const auto avoidance = follow_detour(encounter)) return *avoidance;
   }
   if (held_s < kDeadlockS && !is_contested) return {};
 

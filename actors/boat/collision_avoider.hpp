@@ -19,7 +19,7 @@ struct Encounter {
   double still_s = 0;
 };
 
-struct Manoeuvre {
+struct Avoidance {
   enum class Kind {
     kCarryOn,  ///< To the next corner, but no further than `run_m`.
     kDivert,   ///< To `goal`.
@@ -42,7 +42,7 @@ class CollisionAvoider {
   CollisionAvoider(SeparationRule rule, Point home, Rng rng)
       : rule_(rule), home_(home), rng_(rng) {}
 
-  Manoeuvre decide(const Encounter& encounter);
+  Avoidance decide(const Encounter& encounter);
   /// The boat has stopped trying to get anywhere, or is alone again.
   void reset();
   /// It has been held up for so long that its way must count as closed.
@@ -62,9 +62,9 @@ class CollisionAvoider {
   [[nodiscard]] double patience_s(const Encounter& encounter, const Neighbour& blocker) const;
   [[nodiscard]] bool stands_on(const Encounter& encounter, const Neighbour& other) const;
 
-  std::optional<Manoeuvre> follow_detour(const Encounter& encounter);
+  std::optional<Avoidance> follow_detour(const Encounter& encounter);
   /// `blocker` is null if it only waits its turn.
-  Manoeuvre when_held_up(const Encounter& encounter, const Neighbour* blocker, Point target);
+  Avoidance when_held_up(const Encounter& encounter, const Neighbour* blocker, Point target);
 
   SeparationRule rule_;
   Point home_;

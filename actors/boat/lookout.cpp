@@ -22,7 +22,7 @@ Lookout::Lookout(const pb::Mission& mission, std::shared_ptr<Transponder> transp
       lease_s_(mission.link().lease_s()),
       watchdog_s_(Timing(mission.link(), 1).watchdog_s()) {}
 
-void Lookout::hear(const pb::Order& order, double asked_s, double heartbeat_s) {
+void Lookout::handle_order(const pb::Order& order, double asked_s, double heartbeat_s) {
   relayed_ = order.neighbours();
   relayed_s_ = asked_s;
   may_launch_until_s_ = order.stay_ashore() ? -HUGE_VAL : asked_s + 2 * heartbeat_s;

@@ -20,7 +20,7 @@ class Lookout {
   [[nodiscard]] std::uint64_t channel() const { return transponder_ ? transponder_->channel() : 0; }
 
   /// Takes the neighbours in an order that answers a heartbeat of that mission time.
-  void hear(const pb::Order& order, double asked_s, double heartbeat_s);
+  void handle_order(const pb::Order& order, double asked_s, double heartbeat_s);
   /// Call at the start of each step.
   void begin_step(Point position, double time_s);
   /// Tells others where the boat is, and how far it may go unheard. None means ashore.

@@ -62,31 +62,31 @@ SteerProgress Navigator::steer(Point position, Point destination, double mission
 }
 
 SteerProgress Navigator::follow_leg(Point position, double mission_s) {
-  using Kind = Manoeuvre::Kind;
+  using Kind = Avoidance::Kind;
   const std::span<const Neighbour> neighbours = lookout_.neighbours();
-  Manoeuvre manoeuvre{Kind::kCarryOn};
+  Avoidance avoidance{Kind::kCarryOn};
   if (neighbours.empty()) {
     avoider_.reset();
   } else {
-    manoeuvre = avoider_.decide(
+    avoidance = avoider_.decide(
         {*workspace_, position, corners_, neighbours, mission_s, lookout_.still_s()});
   }
-  if (manoeuvre.kind == Kind::kCarryOn) {
-    head_for(position, corners_.front(), manoeuvre.run_m);
+  if (avoidance.kind == Kind::kCarryOn) {
+    head_for(position, corners_.front(), avoidance.run_m);
     if (std::exchange(diversion_, std::nullopt)) nearest_m_.reset();
     watch_progress(distance_m(position, corners_.front()), mission_s);
     return SteerProgress::kUnderWay;
   }
-  if (manoeuvre.kind == Kind::kDivert) {
-    head_for(position, manoeuvre.goal, HUGE_VAL);
-    if (std::exchange(diversion_, manoeuvre.goal) != manoeuvre.goal) nearest_m_.reset();
-    watch_progress(distance_m(position, manoeuvre.goal), mission_s);
+  if (avoidance.kind == Kind::kDivert) {
+    head_for(position, avoidance.goal, HUGE_VAL);
+    if (std::exchange(diversion_, avoidance.goal) != avoidance.goal) nearest_m_.reset();
+    watch_progress(distance_m(position, avoidance.goal), mission_s);
     return SteerProgress::kUnderWay;
   }
   nearest_m_.reset();
   stalled_ = avoider_.is_trapped();
   stop_vehicle();
-  is_held_up_ = manoeuvre.kind == Kind::kWait;
+  is_held_up_ = avoidance.kind == Kind::kWait;
   if (is_held_up_) return SteerProgress::kUnderWay;
   corners_.clear();
   stalled_ = false;

@@ -7,6 +7,9 @@ namespace flotilla {
 namespace {
 
 constexpr double kLeastSwapShare = 0.1;  // A smaller rise is a voltage recovering at rest.
+constexpr double kRoundTripSteeringShare = 0.005;
+constexpr double kOneWaySteeringShare = 0.001;
+constexpr double kLeastAllowanceM = 1;
 const Drift kCalm;
 
 }  // namespace
@@ -20,7 +23,8 @@ RangeGuard::RangeGuard(const Workspace& workspace, const pb::FleetSettings& flee
       must_return_(fleet.must_return()),
       full_range_m_(full_range_m),
       reserve_m_(must_return_ ? fleet.reserve() * full_range_m : 0),
-      allowance_m_((must_return_ ? 0.005 : 0.001) * full_range_m + 1) {}
+      allowance_m_((must_return_ ? kRoundTripSteeringShare : kOneWaySteeringShare) * full_range_m +
+                   kLeastAllowanceM) {}
 
 void RangeGuard::set_workspace(const Workspace& workspace) {
   workspace_ = &workspace;

@@ -11,18 +11,18 @@
 namespace flotilla {
 
 Uplink::Uplink(const Scenario& scenario)
-    : reach_(radio_reach(scenario)), is_thrifty_(scenario.mission.radio().has_rate_bps()) {
+    : reach_(radio_reach(scenario)), is_rate_limited_(scenario.mission.radio().has_rate_bps()) {
   constexpr double kEntryBits = 8 * 60;
   constexpr double kLongestBurstS = 3;
   constexpr double kFewestEntries = 4;
-  if (!is_thrifty_) return;
+  if (!is_rate_limited_) return;
   max_entries_ = static_cast<int>(
       std::clamp<double>(scenario.mission.radio().rate_bps() * kLongestBurstS / kEntryBits,
                          kFewestEntries, max_entries_));
 }
 
 void Uplink::note_sample(double now_s) {
-  if (!is_thrifty_) hasten(now_s);
+  if (!is_rate_limited_) hasten(now_s);
 }
 
 bool Uplink::is_due(const pb::Report& latest, double now_s) const {
@@ -37,7 +37,7 @@ bool Uplink::is_due(const pb::Report& latest, double now_s) const {
   if (now_s >= due_s_) return true;
   if (!reaches(from_message(reported_.position()))) return reaches(from_message(latest.position()));
   if (urgent(latest) != urgent(reported_)) return true;
-  if (is_thrifty_) return latest.task_done() && progress(latest) != progress(reported_);
+  if (is_rate_limited_) return latest.task_done() && progress(latest) != progress(reported_);
   return progress(latest) != progress(reported_) || latest.phase() != reported_.phase();
 }
 
@@ -49,7 +49,7 @@ void Uplink::send(pb::Envelope heartbeat, const Journal& journal, double period_
   const bool was_answered = std::exchange(is_answered_, false);
   const bool is_probe = !was_answered && !reaches(from_message(reported_.position()));
   journal.describe(beat, is_probe ? 0 : max_entries_);
-  if (is_thrifty_ && was_answered) abbreviate(beat);
+  if (is_rate_limited_ && was_answered) abbreviate(beat);
   effects.send(std::move(heartbeat));
 }
 

@@ -9,7 +9,7 @@
 
 namespace flotilla {
 
-/// When a boat sends a heartbeat, and how much goes in it. On a slow radio it is thrifty: it sends
+/// When a boat sends a heartbeat, and how much goes in it. On a slow radio it sends
 /// early only with news that the coordinator must act on, and leaves out what is known.
 class Uplink {
  public:
@@ -30,7 +30,7 @@ class Uplink {
 
  private:
   std::optional<Disc> reach_;
-  bool is_thrifty_;
+  bool is_rate_limited_;
   int max_entries_ = Journal::kEntriesPerHeartbeat;
   pb::Report reported_;
   double due_s_ = 0;

@@ -13,7 +13,7 @@ Result<> check_key(const Message& heartbeat, const Member* known, const MissionR
   const Sender& sender = heartbeat.peer.sender;
   if (sender.role == Sender::Role::kOperator) return invalid("an operator's key cannot run boats");
   if (sender.role != Sender::Role::kBoat) return {};
-  if (name != sender.key && !name.starts_with(sender.key + "-"))
+  if (!speaks_for(sender, name))
     return invalid("the key '{0}' speaks only for boats named '{0}' or '{0}-...'", sender.key);
   if (known == nullptr || known->record.key() == sender.key) return {};
   // A mission that began without keys knows its boats by their journals.
@@ -34,6 +34,11 @@ Result<> check_room(const pb::Heartbeat& heartbeat, const Roster& roster,
 }
 
 }  // namespace
+
+bool speaks_for(const Sender& sender, const std::string& boat) {
+  if (sender.role != Sender::Role::kBoat) return sender.role == Sender::Role::kTrusted;
+  return boat == sender.key || boat.starts_with(sender.key + "-");
+}
 
 Result<> authorize(const Message& heartbeat, const Scenario& scenario, const Roster& roster,
                    const MissionRecord& record, const std::string& no_real_boats) {

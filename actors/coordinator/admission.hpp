@@ -3,10 +3,12 @@
 #include <string>
 
 #include "actors/coordinator/roster.hpp"
+#include "messages/fleet_settings.hpp"
 
 namespace flotilla {
 
-inline constexpr std::size_t kMaxBoats = 20'000;
+/// Whether its key, if it has one, may speak for a boat of that name.
+bool speaks_for(const Sender& sender, const std::string& boat);
 
 /// Fails, with the reason for the boat's crew, unless the heartbeat's sender may speak for that
 /// boat in this mission. A real boat is refused if `no_real_boats` gives a reason.

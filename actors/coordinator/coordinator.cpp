@@ -18,6 +18,11 @@ MissionClock resumed_clock(const pb::MissionState& state, const CoordinatorSetup
           *setup.time_scale};
 }
 
+/// A shared store refuses a coordinator that has been replaced, and trying again cannot help.
+bool is_replaced(const Error& error, const Store& store) {
+  return error.kind == Error::Kind::kInvalid && store.tenure_s();
+}
+
 /// Its assigned state where that overrides the boat's own, and otherwise the phase that it reports.
 pb::BoatState::Kind shown_state(const Member& member, pb::Stage stage) {
   const pb::BoatState::Kind assigned = member.assigned_state();
@@ -34,8 +39,10 @@ pb::BoatState::Kind shown_state(const Member& member, pb::Stage stage) {
 }  // namespace
 
 Result<std::unique_ptr<Machine>> Coordinator::resume(CoordinatorSetup setup) {
-  const pb::Record stored = FLOTILLA_TRY(setup.store->resume());
-  return std::make_unique<Coordinator>(std::move(setup), stored);
+  const Result<pb::Record> stored = setup.store->resume();
+  if (stored) return std::make_unique<Coordinator>(std::move(setup), *stored);
+  if (is_replaced(stored.error(), *setup.store)) setup.on_end(failed("{}", stored.error().message));
+  return tl::unexpected(stored.error());
 }
 
 Coordinator::Coordinator(CoordinatorSetup setup, const pb::Record& stored)
@@ -59,6 +66,11 @@ Coordinator::Coordinator(CoordinatorSetup setup, const pb::Record& stored)
 
 void Coordinator::wake(double now_s, Effects& effects) {
   const double period_s = roster_.timing().step_s;
+  // Boats are not heard without the lead, so their silence then says nothing of them.
+  if (!record_.leads(now_s)) {
+    effects.wake_at(now_s + period_s);
+    return feed_workers(now_s, effects);
+  }
   const double next_loss_s = roster_.expire_leases(now_s);
   effects.wake_at(std::clamp(next_loss_s, now_s + period_s / 20, now_s + period_s));
   retasker_.apply_scheduled(now_s);
@@ -123,7 +135,7 @@ Result<> Coordinator::handle_heartbeat(Message& heartbeat, double now_s, Effects
   const pb::Heartbeat& beat = heartbeat.envelope.heartbeat();
   roster_.count_bytes(*member, bytes, 0);
   orders_.note_heartbeat(*member, beat, now_s);
-  if (beat.has_zones()) retasker_.adopt(beat.zones(), now_s);
+  if (beat.has_zones()) retasker_.adopt(*member, beat.zones(), now_s);
   bool awaits_commit = false;
   for (const pb::Entry& entry : beat.entries()) {
     const pb::StoredEntry* taken = record_.append_if_next(member->name(), beat.journal(), entry);
@@ -173,9 +185,7 @@ void Coordinator::handle_plan(PlanDone& done, double now_s) {
 }
 
 void Coordinator::handle_commit(const CommitDone& done, double now_s, Effects& effects) {
-  // The store refuses an epoch that is over as invalid, and trying again cannot help.
-  if (!done.outcome && done.outcome.error().kind == Error::Kind::kInvalid &&
-      setup_.store->tenure_s())
+  if (!done.outcome && is_replaced(done.outcome.error(), *setup_.store))
     return setup_.on_end(failed("{}", done.outcome.error().message));
   if (const auto stored = record_.end_commit(done.outcome, now_s)) {
     std::set<std::string> with_news;  // A task to be given, or entries to be acknowledged.

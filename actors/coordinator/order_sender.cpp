@@ -4,24 +4,36 @@
 #include "messages/zones.hpp"
 
 namespace flotilla {
+namespace {
+
+/// No store is further behind than this, so a boat that claims more is wrong.
+constexpr std::uint64_t kMaxLostEpochs = 1'000'000;
+
+}  // namespace
 
 OrderSender::OrderSender(const Scenario& scenario, MissionRecord& record, Roster& roster,
                          double now_s)
-    : scenario_(scenario), record_(record), roster_(roster), traffic_(scenario.mission) {
+    : scenario_(scenario),
+      record_(record),
+      roster_(roster),
+      traffic_(scenario.mission),
+      started_s_(now_s) {
   for (const auto& [name, member] : roster_.members())
     traffic_.update(member, record_.clock().at(now_s));
 }
 
 void OrderSender::note_heartbeat(const Member& member, const pb::Heartbeat& heartbeat,
                                  double now_s) {
-  // The boats kept time while the store was away. A lease more than covers any drift or delay.
-  const double ahead_s = heartbeat.mission_time_s() - record_.clock().at(now_s);
-  if (heartbeat.epoch() > 0 && ahead_s > roster_.timing().lease_s * record_.clock().scale &&
-      !heard_.contains(&member))
+  // A fast world went on at its own pace while the store was away, and only the boats kept time.
+  const MissionClock& clock = record_.clock();
+  const double lease_s = roster_.timing().lease_s;
+  const double ahead_s = heartbeat.mission_time_s() - clock.at(now_s);
+  if (clock.scale > 1 && now_s < started_s_ + lease_s && ahead_s > lease_s * clock.scale)
     record_.advance_clock(ahead_s);
-  heard_.insert(&member);
   traffic_.update(member, record_.clock().at(now_s));
-  if (std::pair(heartbeat.epoch(), heartbeat.serial()) <= std::pair(epoch(), serial_)) return;
+  if (std::pair(heartbeat.epoch(), heartbeat.serial()) <= std::pair(epoch(), serial_) ||
+      heartbeat.epoch() > record_.epoch() + kMaxLostEpochs)
+    return;
   record_.change_state().set_epoch_offset(heartbeat.epoch() + 1 - record_.epoch());
   record_.log(pb::Event::STARTED, now_s,
               fmt::format("'{}' has had later orders than the store knows of, so this is epoch {}",

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <unordered_set>
 
 #include "actors/coordinator/latency_log.hpp"
 #include "actors/coordinator/roster.hpp"
@@ -35,9 +34,9 @@ class OrderSender {
   MissionRecord& record_;
   Roster& roster_;
   TrafficRelay traffic_;
+  double started_s_;
   std::uint64_t serial_ = 0;
   LatencyLog decision_latency_;
-  std::unordered_set<const Member*> heard_;  ///< In this epoch.
   double radio_free_s_ = 0;
   /// Each member's latest large order: its revision, and when it should have arrived.
   std::map<const Member*, std::pair<std::uint64_t, double>> on_the_air_;

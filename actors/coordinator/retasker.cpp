@@ -24,7 +24,11 @@ bool remove_zone(const std::string& name, pb::Zones& zones) {
 }  // namespace
 
 Retasker::Retasker(const Scenario& scenario, MissionRecord& record, Roster& roster)
-    : scenario_(scenario), record_(record), roster_(roster) {
+    : scenario_(scenario),
+      record_(record),
+      roster_(roster),
+      started_s_(record.clock().anchor_s),
+      is_resumed_(record.state().time_s() > 0) {
   const pb::MissionState& state = record_.state();
   // The zones built when they were stored, so they build now.
   if (state.has_zones() || state.has_planner())
@@ -64,7 +68,11 @@ Result<std::string> Retasker::apply(const pb::Change& change, double now_s, cons
 
 void Retasker::apply_scheduled(double now_s) {
   constexpr double kWaitForBoatS = 120;
+  constexpr double kHeartbeatsToCatchUp = 3;
   const double time_s = record_.clock().at(now_s);
+  // After a restart the boats may know of zones that the store does not, and those come first.
+  if (is_resumed_ && now_s < started_s_ + kHeartbeatsToCatchUp * roster_.timing().heartbeat_s)
+    return;
   for (int next = static_cast<int>(record_.state().changes_done());
        next < scenario_.mission.changes_size(); ++next) {
     const pb::Change& change = scenario_.mission.changes(next);
@@ -121,7 +129,7 @@ Result<std::string> Retasker::mark(const pb::Change& change, double now_s, const
   pb::Zones zones = record_.state().zones();
   remove_zone(change.name(), zones);
   *zones.add_zones() = FLOTILLA_TRY(zone_of(change, scenario_.water()));
-  FLOTILLA_TRY(set_zones(std::move(zones)));
+  FLOTILLA_TRY(set_zones(std::move(zones), now_s));
   const bool keeps_out = change.kind() == pb::Change::KEEP_OUT;
   record_.log(pb::Event::ZONE, now_s,
               fmt::format("{} '{}' added {}", keeps_out ? "keep-out zone" : "priority area",
@@ -136,12 +144,12 @@ Result<std::string> Retasker::lift(const std::string& name, double now_s, const 
     for (const pb::Zones::Zone& zone : zones.zones()) names.push_back(zone.name());
     return unknown_name("zone", name, names);
   }
-  FLOTILLA_TRY(set_zones(std::move(zones)));
+  FLOTILLA_TRY(set_zones(std::move(zones), now_s));
   record_.log(pb::Event::ZONE, now_s, fmt::format("'{}' lifted {}", name, by));
   return "";
 }
 
-Result<> Retasker::set_zones(pb::Zones zones) {
+Result<> Retasker::set_zones(pb::Zones zones, double now_s) {
   FLOTILLA_TRY(validate(zones));
   int vertices = 0;
   for (const pb::Zones::Zone& zone : zones.zones()) vertices += zone.ring_size();
@@ -150,7 +158,9 @@ Result<> Retasker::set_zones(pb::Zones zones) {
   std::shared_ptr<const SurveyArea> built = current_ ? current_->area : scenario_.geography.area;
   if (keep_out_only(zones).SerializeAsString() !=
       keep_out_only(record_.state().zones()).SerializeAsString()) {
-    zones.set_version(zones.version() + 1);
+    // By the time, so that a store which has gone back gives no version a second meaning.
+    zones.set_version(
+        std::max(zones.version(), static_cast<std::uint64_t>(record_.clock().at(now_s))) + 1);
     built = FLOTILLA_TRY(area_with(scenario_, zones));
     FLOTILLA_TRY(check_ways_home(*built));
   }
@@ -175,17 +185,22 @@ Result<> Retasker::check_ways_home(const SurveyArea& closed) const {
   return {};
 }
 
-void Retasker::adopt(const pb::Zones& keep_out, double now_s) {
-  if (keep_out.version() <= record_.state().zones().version()) return;
-  pb::Zones zones = keep_out_only(keep_out);
-  for (const pb::Zones::Zone& zone : record_.state().zones().zones()) {
-    if (zone.has_weight()) *zones.add_zones() = zone;
+void Retasker::adopt(const Member& member, const pb::Zones& keep_out, double now_s) {
+  constexpr std::uint64_t kMaxVersionJump = 1'000'000'000'000;
+  pb::Zones zones = record_.state().zones();
+  if (keep_out.version() <= zones.version() || keep_out.version() > kMaxVersionJump) return;
+  const int known = zones.zones_size();
+  for (const pb::Zones::Zone& zone : keep_out.zones()) {
+    if (!zone.has_weight() &&
+        std::ranges::count(zones.zones(), zone.name(), &pb::Zones::Zone::name) == 0)
+      *zones.add_zones() = zone;
   }
-  auto built = area_with(scenario_, zones);
-  if (!built || !validate(zones)) return;
-  *record_.change_state().mutable_zones() = std::move(zones);
-  publish(std::move(*built));
-  record_.log(pb::Event::ZONE, now_s, "the keep-out zones were recovered from a boat");
+  // Whatever comes of it, this boat is then sent the coordinator's zones.
+  zones.set_version(keep_out.version() + 1);
+  record_.change_state().mutable_zones()->set_version(zones.version());
+  if (zones.zones_size() == known || !set_zones(std::move(zones), now_s)) return;
+  record_.log(pb::Event::ZONE, now_s,
+              fmt::format("keep-out zones were recovered from '{}'", member.name()));
 }
 
 Result<std::string> Retasker::change_planner(const pb::Choice& planner, double now_s,

@@ -18,8 +18,8 @@ class Retasker {
   Result<std::string> apply(const pb::Change& change, double now_s, const std::string& by);
   /// Those that the mission schedules up to now. One that cannot apply is logged.
   void apply_scheduled(double now_s);
-  /// Takes a boat's keep-out zones if they are newer, as they are after the store was lost.
-  void adopt(const pb::Zones& keep_out, double now_s);
+  /// Adds those of a boat's keep-out zones that the store has lost. A boat can lift none.
+  void adopt(const Member& member, const pb::Zones& keep_out, double now_s);
 
   /// Null while the mission is as it began.
   [[nodiscard]] const std::shared_ptr<const Retasking>& current() const { return current_; }
@@ -35,7 +35,7 @@ class Retasker {
   Result<std::string> lift(const std::string& name, double now_s, const std::string& by);
   Result<std::string> change_planner(const pb::Choice& planner, double now_s,
                                      const std::string& by);
-  Result<> set_zones(pb::Zones zones);
+  Result<> set_zones(pb::Zones zones, double now_s);
   /// Fails if the area would keep a boat from its home.
   [[nodiscard]] Result<> check_ways_home(const SurveyArea& area) const;
   [[nodiscard]] const SurveyArea& area() const {
@@ -46,6 +46,8 @@ class Retasker {
   const Scenario& scenario_;
   MissionRecord& record_;
   Roster& roster_;
+  double started_s_;
+  bool is_resumed_;
   std::shared_ptr<const Retasking> current_;
 };
 

@@ -120,7 +120,10 @@ void Roster::count_bytes(const Member& member, std::size_t from_boat, std::size_
 }
 
 void Roster::update_revision(Member& member, std::uint64_t reported) {
-  if (reported > member.record.revision()) {  // The store is an old copy, or a new one.
+  constexpr std::uint64_t kMaxLostRevisions = 1'000'000'000;
+  if (reported > member.record.revision() &&
+      reported - member.record.revision() <
+          kMaxLostRevisions) {  // The store is an old copy, or a new one.
     edit(member).set_revision(reported);
     revoke_task(member);
   } else if (reported == member.record.revision() &&
@@ -334,7 +337,8 @@ bool Roster::all_inactive(double now_s) const {
     if (!member.present()) {
       const double return_s = longest_return_s(member.record, scenario_) / record_.clock().scale;
       return now_s > member.idle_since_s + scenario_.mission.link().grace_s() + return_s ||
-             (member.record.directive() == pb::Member::DROPPED && return_s == 0);
+             (member.record.directive() == pb::Member::DROPPED &&
+              (return_s == 0 || record_.is_ending()));
     }
     if (!member.peer || member.report().recharging()) return false;
     const pb::Report::Phase phase = member.report().phase();

@@ -26,16 +26,17 @@ struct Program {
 
 class ProgramRunner final : public Machine {
  public:
-  ProgramRunner(const BoatPrograms& setup, std::map<std::string, Program> programs, World& world)
-      : command_(setup.command),
-        programs_(std::move(programs)),
-        world_(world),
-        on_all_ended_(setup.on_all_ended) {}
+  ProgramRunner(BoatPrograms setup, std::map<std::string, Program> programs, World& world)
+      : setup_(std::move(setup)), programs_(std::move(programs)), world_(world) {}
 
   void wake(double now_s, Effects& effects) override {
     constexpr double kPeriodS = 0.05;
-    for (auto& [name, program] : programs_) tend(name, program);
+    for (auto& [name, program] : programs_) supervise(name, program);
     effects.wake_at(now_s + kPeriodS);
+    constexpr double kJoinWithinS = 60;
+    started_s_ = started_s_.value_or(now_s);
+    if (!setup_.has_joined && now_s > *started_s_ + kJoinWithinS)
+      setup_.on_failure("no boat's program has joined; see docs/boat-protocol.md");
   }
 
   void receive(Message& message, double /*now_s*/, Effects& /*effects*/) override {
@@ -46,7 +47,7 @@ class ProgramRunner final : public Machine {
   }
 
  private:
-  void tend(const std::string& name, Program& program) const {
+  void supervise(const std::string& name, Program& program) const {
     const FaultInjector& injector = *program.injector;
     const double time_s = world_.time_s();
     if (const int crashes = injector.count_begun(Fault::CRASH, time_s);
@@ -57,7 +58,7 @@ class ProgramRunner final : public Machine {
     if (time_s < injector.joins_s() || injector.active(Fault::CRASH, time_s) || program.has_ended)
       return;
     if (!program.process) {
-      auto started = ChildProcess::start(command_, program.variables);
+      auto started = ChildProcess::start(setup_.command, program.variables);
       program.has_ended = !started;
       if (!started) return log_warning(fmt::format("{}: {}", name, started.error().message));
       program.process = std::move(*started);
@@ -68,15 +69,17 @@ class ProgramRunner final : public Machine {
     if (const auto ending = program.process->ending()) {
       log_info(fmt::format("The program of {} {}", name, *ending));
       program.has_ended = true;
-      if (std::ranges::all_of(programs_, [](const auto& each) { return each.second.has_ended; }))
-        on_all_ended_(*ending);
+      const auto has_ended = [](const auto& each) { return each.second.has_ended; };
+      if (std::ranges::all_of(programs_, has_ended) &&
+          !(setup_.has_joined && program.process->has_succeeded()))
+        setup_.on_failure("every boat's program has ended; the last " + *ending);
     }
   }
 
-  std::string command_;
+  BoatPrograms setup_;
   std::map<std::string, Program> programs_;
   World& world_;
-  std::function<void(const std::string&)> on_all_ended_;
+  std::optional<double> started_s_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -15,8 +16,10 @@ struct BoatPrograms {
   std::string url;               ///< Of the coordinator.
   std::filesystem::path folder;  ///< Each boat keeps its state in a folder of its own in here.
   std::vector<pb::BoatSettings> boats;
-  /// Is told how the last one ended, once none is left.
-  std::function<void(const std::string&)> on_all_ended;
+  const std::atomic<bool>& has_joined;  ///< Any of them.
+  /// The mission cannot go on: none has joined within a minute, or none is left and the last
+  /// failed.
+  std::function<void(const std::string&)> on_failure;
 };
 
 /// The actor that starts them, and that kills, stops and restarts them as their faults say.

@@ -20,13 +20,13 @@ namespace {
 /// From the first heartbeat: longer than the period of a boat that is idle at home.
 constexpr double kListenS = 8;
 constexpr double kAskAgainS = 3 * kPartS;
-constexpr double kGiveUpOnBoatS = 60;
+constexpr double kGiveUpOnBoatS = 30;
 /// So many processes are asked for the mission, to see that they agree.
-constexpr std::size_t kMaxWitnesses = 3;
+constexpr std::size_t kMaxSources = 3;
 constexpr std::size_t kMaxMissions = 16;
 
 /// A process with boats of one mission.
-struct Witness {
+struct SpecSource {
   std::string boat;
   Peer peer;
   double heard_s = 0;
@@ -38,7 +38,8 @@ struct Witness {
 
 struct Candidate {
   std::set<std::string> boats;
-  std::vector<Witness> witnesses;
+  std::set<std::string> asked;  ///< One that gave nothing is not asked again.
+  std::vector<SpecSource> sources;
 };
 
 /// Leaving aside the simulated truth, which a real boat is never given.
@@ -64,11 +65,11 @@ class Recoverer final : public Machine {
     if (!outcome_) return;
     effects.wake_at(now_s + kPeriodS);
     for (auto& [id, candidate] : candidates_) {
-      std::erase_if(candidate.witnesses, [&](const Witness& witness) {
-        return !witness.spec && now_s > witness.heard_s + kGiveUpOnBoatS;
+      std::erase_if(candidate.sources, [&](const SpecSource& source) {
+        return !source.spec && now_s > source.heard_s + kGiveUpOnBoatS;
       });
-      for (Witness& witness : candidate.witnesses) {
-        if (!witness.spec && now_s > witness.asked_s + kAskAgainS) ask(witness, now_s, effects);
+      for (SpecSource& source : candidate.sources) {
+        if (!source.spec && now_s > source.asked_s + kAskAgainS) ask(source, now_s, effects);
       }
     }
     if (!first_heard_s_ || now_s < *first_heard_s_ + kListenS) return;
@@ -81,17 +82,18 @@ class Recoverer final : public Machine {
     if (!outcome_ || sender.role == Sender::Role::kOperator) return;
     if (message.envelope.has_heartbeat()) return note_heartbeat(message, now_s);
     for (auto& [id, candidate] : candidates_) {
-      for (Witness& witness : candidate.witnesses) {
-        if (witness.peer.sender.connection != sender.connection ||
-            witness.boat != message.envelope.from() || !message.envelope.has_spec_part() ||
-            witness.spec)
+      for (SpecSource& source : candidate.sources) {
+        if (source.peer.sender.connection != sender.connection ||
+            source.boat != message.envelope.from() || !message.envelope.has_spec_part() ||
+            source.spec)
           continue;
-        auto whole = gather(message.envelope.spec_part(), witness.gathered).value_or(std::nullopt);
+        source.heard_s = now_s;
+        auto whole = gather(message.envelope.spec_part(), source.gathered).value_or(std::nullopt);
         if (whole && whole->mission_id() == id) {
-          witness.spec = std::move(whole);
-          witness.spec_s = now_s;
+          source.spec = std::move(whole);
+          source.spec_s = now_s;
         } else if (!whole) {
-          ask(witness, now_s, effects);
+          ask(source, now_s, effects);
         }
       }
     }
@@ -108,25 +110,24 @@ class Recoverer final : public Machine {
     first_heard_s_ = first_heard_s_.value_or(now_s);
     Candidate& candidate = candidates_[beat.mission()];
     if (candidate.boats.size() < kMaxBoats) candidate.boats.insert(name);
-    const auto known = std::ranges::find_if(candidate.witnesses, [&](const Witness& witness) {
-      return witness.boat == name ||
-             witness.peer.sender.connection == message.peer.sender.connection;
+    const auto known = std::ranges::find_if(candidate.sources, [&](const SpecSource& source) {
+      return source.boat == name || source.peer.sender.connection == message.peer.sender.connection;
     });
     // Only Flotilla's own boats are sure to give their copy of the mission.
     const bool has_copy = beat.report().native() || beat.report().real();
-    if (known != candidate.witnesses.end()) {
+    if (known != candidate.sources.end()) {
       known->peer = message.peer;
-      known->heard_s = now_s;
-    } else if (has_copy && candidate.witnesses.size() < kMaxWitnesses) {
-      candidate.witnesses.push_back({name, message.peer, now_s});
+    } else if (has_copy && candidate.sources.size() < kMaxSources &&
+               candidate.asked.insert(name).second) {
+      candidate.sources.push_back({name, message.peer, now_s});
     }
   }
 
-  static void ask(Witness& witness, double now_s, Effects& effects) {
-    pb::Envelope request = envelope(kCoordinator, witness.boat);
-    request.mutable_spec_request()->set_offset(witness.gathered.data().size());
-    effects.send(std::move(request), witness.peer);
-    witness.asked_s = now_s;
+  static void ask(SpecSource& source, double now_s, Effects& effects) {
+    pb::Envelope request = envelope(kCoordinator, source.boat);
+    request.mutable_spec_request()->set_offset(source.gathered.data().size());
+    effects.send(std::move(request), source.peer);
+    source.asked_s = now_s;
   }
 
   [[nodiscard]] std::optional<Result<RecoveredMission>> decide(double now_s) const {
@@ -138,13 +139,13 @@ class Recoverer final : public Machine {
       return invalid("the boats are of {} missions: {}. Pick one with --mission", choices.size(),
                      fmt::join(choices, ", "));
     }
-    const std::vector<Witness>& witnesses = candidates_.begin()->second.witnesses;
-    if (witnesses.empty() ||
-        !std::ranges::all_of(witnesses, [](const Witness& each) { return each.spec.has_value(); }))
+    const std::vector<SpecSource>& sources = candidates_.begin()->second.sources;
+    if (sources.empty() ||
+        !std::ranges::all_of(sources, [](const SpecSource& each) { return each.spec.has_value(); }))
       return {};
-    const Witness& fullest = *std::ranges::max_element(
-        witnesses, {}, [](const Witness& witness) { return witness.spec->ByteSizeLong(); });
-    for (const Witness& other : witnesses) {
+    const SpecSource& fullest = *std::ranges::max_element(
+        sources, {}, [](const SpecSource& source) { return source.spec->ByteSizeLong(); });
+    for (const SpecSource& other : sources) {
       if (!agree(*fullest.spec, *other.spec)) {
         return invalid(
             "'{}' and '{}' hold different settings for mission {}; switch one of them off",
@@ -154,24 +155,21 @@ class Recoverer final : public Machine {
     return recovered_from(fullest, now_s);
   }
 
-  [[nodiscard]] RecoveredMission recovered_from(const Witness& witness, double now_s) const {
-    RecoveredMission recovered{*witness.spec, {}, witness.spec->time_scale()};
+  [[nodiscard]] RecoveredMission recovered_from(const SpecSource& source, double now_s) const {
+    RecoveredMission recovered{*source.spec, {}, source.spec->time_scale()};
     const double time_s =
-        witness.spec->mission_time_s() + (now_s - witness.spec_s) * recovered.time_scale;
+        source.spec->mission_time_s() + (now_s - source.spec_s) * recovered.time_scale;
     recovered.spec.clear_mission_time_s();
     recovered.spec.clear_time_scale();
     pb::MissionState& state = *recovered.record.mutable_state();
     state.set_time_s(time_s);
     state.set_utc_s(clock_.utc_s());
-    // What was scheduled before now has happened. The boats bring back the keep-out zones.
+    // Scheduled changes are all applied again, since no boat may have heard of the latest.
     state.set_schedule_done_s(time_s);
-    state.set_changes_done(
-        std::ranges::count_if(recovered.spec.mission().changes(),
-                              [&](const pb::Change& change) { return change.at_s() <= time_s; }));
     pb::Event& event = *recovered.record.add_events();
     event.set_time_s(time_s);
     event.set_kind(pb::Event::STARTED);
-    event.set_reason(fmt::format("the mission was recovered from '{}'", witness.boat));
+    event.set_reason(fmt::format("the mission was recovered from '{}'", source.boat));
     return recovered;
   }
 

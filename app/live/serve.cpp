@@ -1,5 +1,7 @@
 #include "app/live/serve.hpp"
 
+#include <atomic>
+
 #include "actors/coordinator/planning_setup.hpp"
 #include "app/config/earlier_samples.hpp"
 #include "app/config/mission_folder.hpp"
@@ -77,7 +79,8 @@ class Server {
     if (is_new_) FLOTILLA_TRY(make_scenario());
 
     if (stored) lock_ = FLOTILLA_TRY(lock_folder(folder_));
-    FLOTILLA_TRY(open_doors());
+    if (is_shared) FLOTILLA_TRY(check_may_replace(folder_, *postgres_));
+    FLOTILLA_TRY(open_listeners());
     if (!stored) FLOTILLA_TRY(create_database());
     return postgres_ && !is_shared ? share_database() : Result<>{};
   }
@@ -102,7 +105,7 @@ class Server {
     return {};
   }
 
-  Result<> open_doors() {
+  Result<> open_listeners() {
     std::optional<KeyFolder> keys;
     if (request_.keys) keys.emplace(*request_.keys);
     if (request_.keys && !request_.boat_program.empty())
@@ -151,6 +154,7 @@ class Server {
   }
 
   /// A mission that might be real gets the bare coordinator, which no fault can touch.
+  /// Only boats that say they are simulated go through the simulated link.
   Result<> start_actors(double time_s) {
     const pb::Mission& mission = scenario_->mission;
     CoordinatorSetup setup{
@@ -159,7 +163,12 @@ class Server {
         .clock = &process_.host().clock(),
         .time_scale = std::make_shared<double>(time_scale_),
         .until_home = request_.until_home,
-        .on_event = request_.on_event,
+        .on_event =
+            [this](const pb::Event& event) {
+              if (event.kind() == pb::Event::JOINED || event.kind() == pb::Event::REJOINED)
+                has_joined_ = true;
+              if (request_.on_event) request_.on_event(event);
+            },
         .on_warning = log_warning,
         .on_end = [this](Result<> outcome) { process_.end(std::move(outcome)); }};
     PlanningSetup planning = planning_setup(*scenario_);
@@ -192,14 +201,11 @@ class Server {
   Result<> start_programs(std::vector<pb::BoatSettings> boats, World& world) {
     if (boats.empty()) return invalid("--boat-program needs --boats N");
     for (const pb::BoatSettings& boat : boats) programs_.insert(boat.name());
-    const auto on_all_ended = [this](const std::string& ending) {
-      if (!ending.ends_with("status 0"))
-        process_.end(failed("every boat's program has ended; the last {}", ending));
-    };
-    process_.router().spawn(
-        FLOTILLA_TRY(run_programs({request_.boat_program, request_.listen_url,
-                                   fs::absolute(folder_ / "boats"), std::move(boats), on_all_ended},
-                                  world)));
+    const auto on_failure = [this](const std::string& cause) { process_.end(failed("{}", cause)); };
+    process_.router().spawn(FLOTILLA_TRY(
+        run_programs({request_.boat_program, request_.listen_url, fs::absolute(folder_ / "boats"),
+                      std::move(boats), has_joined_, on_failure},
+                     world)));
     return {};
   }
 
@@ -221,10 +227,13 @@ class Server {
     std::vector<Score> scores;
     outcome.summary = FLOTILLA_TRY(write_outputs(folder_, *scenario_, record, {}, &scores));
     std::vector<fs::path> folders = request_.journal_folders;
-    folders.push_back(folder_ / "boats");
+    if (fs::exists(folder_ / "boats")) folders.push_back(folder_ / "boats");
     const LiveEvidence evidence{*scenario_, record, *protocol_, folders, programs_};
     if (has_led) outcome.violations = find_violations(evidence);
     if (record.state().stage() != pb::FINISHED) {
+      for (const Violation& violation : outcome.violations)
+        outcome.summary +=
+            fmt::format("Guarantee {} broke {}.\n", violation.guarantee, to_text(violation));
       outcome.summary += "The mission is not finished. The same command resumes it.\n";
       return outcome;
     }
@@ -252,6 +261,7 @@ class Server {
   bool is_new_ = false;
   std::shared_ptr<ProtocolChecker> protocol_;
   std::set<std::string> programs_;
+  std::atomic<bool> has_joined_ = false;
   LiveProcess process_;
   std::shared_ptr<Transport> listener_;  ///< Until the router has it.
   Extensions extensions_;

@@ -55,8 +55,14 @@ Result<Request> read_request(const Arguments& arguments) {
 Result<> run_command(const Arguments& arguments) {
   const Outcome outcome = FLOTILLA_TRY(read_request(arguments).and_then(serve));
   fmt::print("{}{}", outcome.summary, to_text(outcome.verdict));
-  if (!outcome.ending || outcome.verdict.empty()) return outcome.ending;
-  return conclude(outcome.verdict, "flotilla serve", arguments.text("--junit"));
+  const std::string junit = arguments.text("--junit");
+  if (!outcome.verdict.empty()) return conclude(outcome.verdict, "flotilla serve", junit);
+  // An earlier run's file must not pass for this one's.
+  const Check unjudged{
+      "finished", false,
+      outcome.ending ? "this run did not finish the mission" : outcome.ending.error().message};
+  const Result<> concluded = conclude({unjudged}, "flotilla serve", junit);
+  return !outcome.ending || junit.empty() ? outcome.ending : concluded;
 }
 
 const CommandRegistry::Add kServe(

@@ -62,15 +62,26 @@ bool await_lead(PostgresStore& store, LiveProcess& process) {
   return false;
 }
 
+Result<> check_may_replace(const std::filesystem::path& folder, PostgresStore& store) {
+  if (!std::filesystem::exists(MissionDatabase::file_in(folder))) return {};
+  const auto own = FLOTILLA_TRY(MissionDatabase::open(folder));
+  const std::string own_id = FLOTILLA_TRY(own->mission_spec()).mission_id();
+  const std::string shared_id =
+      FLOTILLA_TRY(store.mission_spec()).value_or(pb::MissionSpec{}).mission_id();
+  if (own_id != shared_id) {
+    return invalid("{} holds mission {}, and {} holds mission {}; choose another folder",
+                   folder.string(), own_id, store.label(), shared_id);
+  }
+  const int own_entries = FLOTILLA_TRY(own->read()).entries_size();
+  if (own_entries <= FLOTILLA_TRY(store.count_entries())) return {};
+  return invalid("{} holds entries that {} lacks; choose another folder", folder.string(),
+                 store.label());
+}
+
 Result<> copy_to_folder(PostgresStore& store, const std::filesystem::path& folder) {
   const std::optional<pb::MissionSpec> spec = FLOTILLA_TRY(store.mission_spec());
   if (!spec) return invalid("{} holds no mission", store.label());
-  const auto own =
-      MissionDatabase::open(folder).and_then([](const auto& old) { return old->mission_spec(); });
-  if (own && own->mission_id() != spec->mission_id()) {
-    return invalid("{} holds mission {}, and {} holds mission {}; choose another folder",
-                   folder.string(), own->mission_id(), store.label(), spec->mission_id());
-  }
+  FLOTILLA_TRY(check_may_replace(folder, store));
   return MissionDatabase::create(folder, *spec, FLOTILLA_TRY(store.read()));
 }
 

@@ -15,7 +15,9 @@ namespace flotilla {
 /// Returns true once this process leads, and false if the mission finished or it was interrupted.
 bool await_lead(PostgresStore& store, LiveProcess& process);
 
-/// Replaces the folder's mission.db with what the store holds, unless it is another mission's.
+/// Fails if the folder has a mission.db that holds anything which the store lacks.
+Result<> check_may_replace(const std::filesystem::path& folder, PostgresStore& store);
+/// Replaces the folder's mission.db with what the store holds, if it may.
 Result<> copy_to_folder(PostgresStore& store, const std::filesystem::path& folder);
 
 /// Commits to `primary`, and then to `copy`, whose failures are only logged.

@@ -26,9 +26,16 @@ void check_journals(const LiveEvidence& evidence, const Records& members,
   if (stored.disorder()) found.push_back(*stored.disorder());
   for (const std::filesystem::path& folder : evidence.journal_folders) {
     std::error_code absent;
+    const double time_s = evidence.record.state().time_s();
+    if (!std::filesystem::is_directory(folder))
+      found.push_back(
+          {1, time_s, fmt::format("there is no folder of journals at {}", folder.string())});
     for (const auto& file : std::filesystem::recursive_directory_iterator(folder, absent)) {
       if (file.path().extension() != ".journal") continue;
       const Result<JournalContents> journal = read_file(file).and_then(parse_journal);
+      if (!journal && evidence.programs.empty())
+        found.push_back(
+            {1, time_s, fmt::format("{}: {}", file.path().string(), journal.error().message)});
       if (!journal || !journal->header || journal->header->mission() != evidence.scenario.id)
         continue;
       const auto member = members.find(journal->header->boat());

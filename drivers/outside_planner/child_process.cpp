@@ -10,6 +10,16 @@
 #include <utility>
 
 namespace flotilla {
+namespace {
+
+/// It is left unreaped, so that its number cannot pass to another process before we kill the group.
+siginfo_t peek_at(pid_t child) {
+  siginfo_t info{};
+  waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT);
+  return info;
+}
+
+}  // namespace
 
 Result<std::unique_ptr<ChildProcess>> ChildProcess::start(std::string command,
                                                           std::vector<std::string> variables) {
@@ -53,11 +63,13 @@ ChildProcess::~ChildProcess() {
 
 void ChildProcess::signal(int number) const { kill(-pid_, number); }
 
+bool ChildProcess::has_succeeded() const {
+  const siginfo_t info = peek_at(pid_);
+  return info.si_pid != 0 && info.si_code == CLD_EXITED && info.si_status == 0;
+}
+
 std::optional<std::string> ChildProcess::ending() const {
-  // It is left unreaped, so that its number cannot pass to another process before we kill the
-  // group.
-  siginfo_t info{};
-  waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT);
+  const siginfo_t info = peek_at(pid_);
   if (info.si_pid == 0) return std::nullopt;
   if (info.si_code == CLD_EXITED) return fmt::format("exited with status {}", info.si_status);
   return fmt::format("was killed by signal {}", info.si_status);

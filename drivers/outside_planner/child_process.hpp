@@ -27,6 +27,7 @@ class ChildProcess {
   void signal(int number) const;
   /// How it ended, in words, if it has.
   [[nodiscard]] std::optional<std::string> ending() const;
+  [[nodiscard]] bool has_succeeded() const;
 
  private:
   pid_t pid_;

@@ -124,6 +124,11 @@ Result<> PostgresStore::create(const pb::MissionSpec& spec, const pb::Record& re
   return connection_.run("COMMIT");
 }
 
+Result<std::int64_t> PostgresStore::count_entries() {
+  const std::scoped_lock lock(mutex_);
+  return FLOTILLA_TRY(integer("SELECT count(*) FROM flotilla_entries", {})).value_or(0);
+}
+
 Result<PostgresStore::Lead> PostgresStore::lead() {
   const std::scoped_lock lock(mutex_);
   Lead lead;

@@ -36,6 +36,8 @@ class PostgresStore final : public Store {
   /// Does nothing if another has created one first.
   Result<> create(const pb::MissionSpec& spec, const pb::Record& record);
 
+  Result<std::int64_t> count_entries();
+
   Result<Lead> lead();
   /// Takes the lead as `holder`, unless there has been a beat since that one.
   Result<bool> take_lead(std::int64_t holder, std::int64_t beat);

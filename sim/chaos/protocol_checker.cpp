@@ -47,7 +47,9 @@ void ProtocolChecker::from_boat(const Message& message, double time_s) {
         found != boats_.end() &&
         std::ranges::count(found->second.earlier_incarnations, beat.incarnation()) > 0;
     if (is_brief(beat) || is_past) return;
-    const bool is_first = newcomers_.try_emplace({name, beat.incarnation()}, beat).second;
+    const Newcomer newcomer{beat.incarnation(), beat.journal(), beat.sent_s(),
+                            beat.report().revision() == 0, beat.report().simulated()};
+    const bool is_first = newcomers_.try_emplace({name, beat.incarnation()}, newcomer).second;
     // One that has lost count may be refused, and so never get an order.
     if (is_first && found != boats_.end() && beat.journal() == found->second.journal &&
         !beat.report().native() && !beat.report().real())
@@ -58,19 +60,19 @@ void ProtocolChecker::from_boat(const Message& message, double time_s) {
   if (beat.sent_s() < boat.sent_s) return;
   boat.sent_s = beat.sent_s();
   check_lease(name, boat, beat, time_s);
-  check_journal(name, boat.streams[boat.journal], beat, time_s);
+  if (boat.seen_from_start) check_journal(name, boat.streams[boat.journal], beat, time_s);
 }
 
-void ProtocolChecker::begin_incarnation(const std::string& name, Boat& boat,
-                                        const pb::Heartbeat& first, double time_s) {
+void ProtocolChecker::begin_incarnation(const std::string& name, Boat& boat, const Newcomer& first,
+                                        double time_s) {
   if (const Stream& old = boat.streams[boat.journal];
-      first.journal() != boat.journal && old.last_sample_index > old.acknowledged.value_or(0) &&
-      first.report().simulated())
+      first.journal != boat.journal && old.last_sample_index > old.acknowledged.value_or(0) &&
+      first.simulated)
     abandoned_.push_back({name, boat.journal, old.last_sample_index, time_s});
-  boat.earlier_incarnations.push_back(std::exchange(boat.incarnation, first.incarnation()));
-  boat.journal = first.journal();
-  boat.sent_s = first.sent_s();
-  boat.seen_from_start = first.report().revision() == 0;
+  boat.earlier_incarnations.push_back(std::exchange(boat.incarnation, first.incarnation));
+  boat.journal = first.journal;
+  boat.sent_s = first.sent_s;
+  boat.seen_from_start = first.is_fresh;
   boat.lease_ends_s.clear();
 }
 

@@ -39,9 +39,18 @@ class ProtocolChecker final : public LinkObserver {
     std::vector<std::uint64_t> earlier_incarnations;
     std::string journal;
     double sent_s = 0;
-    bool seen_from_start = false;                  ///< So that all of its leases are known.
+    bool seen_from_start = false;  ///< So that all its leases and acknowledgements are known.
     std::map<std::uint64_t, double> lease_ends_s;  ///< By revision, on its own clock.
     std::map<std::string, Stream> streams;
+  };
+
+  /// From a program's first heartbeat.
+  struct Newcomer {
+    std::uint64_t incarnation = 0;
+    std::string journal;
+    double sent_s = 0;
+    bool is_fresh = false;  ///< It has had no order from anyone.
+    bool simulated = false;
   };
 
   /// A journal that was replaced while it held samples which were not yet stored.
@@ -52,8 +61,7 @@ class ProtocolChecker final : public LinkObserver {
     double time_s = 0;
   };
 
-  void begin_incarnation(const std::string& name, Boat& boat, const pb::Heartbeat& first,
-                         double time_s);
+  void begin_incarnation(const std::string& name, Boat& boat, const Newcomer& first, double time_s);
   void check_lease(const std::string& name, Boat& boat, const pb::Heartbeat& beat, double time_s);
   void check_journal(const std::string& name, Stream& stream, const pb::Heartbeat& beat,
                      double time_s);
@@ -62,8 +70,8 @@ class ProtocolChecker final : public LinkObserver {
 
   bool has_radio_range_;
   mutable std::mutex mutex_;
-  /// The first heartbeats of programs that have had no order yet, by name and incarnation.
-  std::map<std::pair<std::string, std::uint64_t>, pb::Heartbeat> newcomers_;
+  /// Programs that have had no order yet, by name and incarnation.
+  std::map<std::pair<std::string, std::uint64_t>, Newcomer> newcomers_;
   std::map<std::string, Boat> boats_;
   std::vector<Abandoned> abandoned_;
   std::vector<Violation> violations_;

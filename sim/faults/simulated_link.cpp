@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "actors/coordinator/admission.hpp"
 #include "actors/runtime/supervisor.hpp"
 #include "messages/brief_heartbeat.hpp"
 #include "messages/convert.hpp"
@@ -16,7 +17,8 @@ using pb::Fault;
 
 /// A radio drops what would wait longer than this for its turn.
 constexpr double kLongestQueueS = 60;
-constexpr std::size_t kMaxBoats = 40'000;
+/// It also hears from boats that are then refused.
+constexpr std::size_t kMaxNames = 2 * kMaxBoats;
 
 class SimulatedLink final : public Machine {
  public:
@@ -57,9 +59,10 @@ class SimulatedLink final : public Machine {
 
   Boat* note_heartbeat(const Message& message, double now_s) {
     const pb::Heartbeat& heartbeat = message.envelope.heartbeat();
-    if (setup_.observer) setup_.observer->from_boat(message, clock().at(now_s));
     const std::string& name = message.envelope.from();
-    if (boats_.size() >= kMaxBoats && !boats_.contains(name)) return nullptr;
+    if (!speaks_for(message.peer.sender, name)) return nullptr;
+    if (setup_.observer) setup_.observer->from_boat(message, clock().at(now_s));
+    if (boats_.size() >= kMaxNames && !boats_.contains(name)) return nullptr;
     Boat& boat = boats_[name];
     if (!is_brief(heartbeat))
       boat.simulated = heartbeat.report().simulated() && !heartbeat.report().real();

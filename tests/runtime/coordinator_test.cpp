@@ -4,6 +4,7 @@
 #include "actors/coordinator/admission.hpp"
 #include "messages/convert.hpp"
 #include "messages/wire.hpp"
+#include "messages/zones.hpp"
 #include "tests/runtime/scenarios.hpp"
 
 namespace flotilla::test {
@@ -221,8 +222,10 @@ TEST_F(CoordinatorTest, GivesNoLeaseOnceAStandbyMayHaveTakenOver) {
     [[nodiscard]] std::optional<double> tenure_s() const override { return 4; }
   };
   const auto coordinator =
-      Coordinator::resume(
-          {.scenario = scenario, .store = std::make_shared<SharedStore>(), .clock = &clock})
+      Coordinator::resume({.scenario = scenario,
+                           .store = std::make_shared<SharedStore>(),
+                           .clock = &clock,
+                           .on_event = [&](const pb::Event& event) { events.push_back(event); }})
           .value();
   const auto answers_at = [&](double now_s) {
     Effects sent;
@@ -237,6 +240,34 @@ TEST_F(CoordinatorTest, GivesNoLeaseOnceAStandbyMayHaveTakenOver) {
   coordinator->receive(committed, 12, effects);
   EXPECT_TRUE(answers_at(13.9));
   EXPECT_FALSE(answers_at(14)) << "the tenure runs from when the commit began";
+  coordinator->wake(1000, effects);
+  EXPECT_EQ(std::ranges::count(events, pb::Event::LOST, &pb::Event::kind), 0)
+      << "it was not listening";
+}
+
+TEST_F(CoordinatorTest, ABoatCanLiftNoZoneAndWrapNoCounter) {
+  pb::Change zone;
+  zone.set_kind(pb::Change::KEEP_OUT);
+  zone.set_name("nets");
+  zone.set_radius_m(20);
+  *zone.mutable_place() = place_of(scenario->water().nodes()[900], scenario->water());
+  ASSERT_TRUE(retasker.apply(zone, 0, ""));
+  pb::Zones none;
+  none.set_version(500);
+  retasker.adopt(join("a"), none, 0);
+  EXPECT_EQ(record.state().zones().zones_size(), 1);
+  EXPECT_GT(record.state().zones().version(), 500);
+
+  Message forged = heartbeat("a", 1);
+  pb::Heartbeat& beat = *forged.envelope.mutable_heartbeat();
+  beat.set_epoch(1e15);
+  beat.set_mission_time_s(1e9);
+  beat.mutable_report()->set_revision(UINT64_MAX);
+  OrderSender orders(*scenario, record, roster, 0);
+  orders.note_heartbeat(*roster.handle_heartbeat(forged, 1).value(), beat, 1);
+  EXPECT_EQ(orders.epoch(), 0);
+  EXPECT_EQ(record.clock().at(1), 1);
+  EXPECT_EQ(roster.find("a")->record.revision(), 1);
 }
 
 TEST_F(CoordinatorTest, NoEventIsDroppedWhileTheDiskIsBehind) {

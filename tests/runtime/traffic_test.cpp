@@ -1,4 +1,5 @@
 // Separation, wind and current, radios, sorties and changes of plan, in virtual time.
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "core/mission/closest_approach.hpp"
@@ -229,7 +230,7 @@ TEST(Retasking, ABoatLeavesANewZoneAtOnceAndKeepsOutThroughRestartsOutOfContact)
     ASSERT_GT(distance_m(position_at(track, zone.at_s() + second), from_message(there.position())),
               60);
   EXPECT_EQ(parse_journal(mission.boats()[0].journal->read().value())->zones.zones_size(), 1);
-  EXPECT_EQ(record.members(0).report().zones_version(), 1);
+  EXPECT_EQ(record.members(0).report().zones_version(), record.state().zones().version());
 }
 
 TEST(Retasking, ABoatIsSentHeldAndResumedAndThePlannerChanges) {
