@@ -19,7 +19,7 @@ using Fleets = std::map<FleetKey, Fleet>;
 
 /// One plan draws up or optimises about so many routes at most, so that no boat waits long when
 /// thousands ask at once.
-constexpr int kMaxRoutesPerPlan = 400;
+constexpr int kMaxRoutesPerPlan = 100;
 
 std::vector<std::size_t> parameters_in(std::uint64_t sensors, std::size_t count) {
   std::vector<std::size_t> parameters;

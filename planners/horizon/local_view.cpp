@@ -84,11 +84,8 @@ std::vector<Visit> LocalView::known_near(std::span<const Point> places, double r
     if (!intentional_ || boat.asking) continue;
     for (const Point stop : stops_of(boat.task)) known.push_back({stop, request_.time_s});
   }
-  std::erase_if(known, [&](const Visit& visit) {
-    return std::ranges::none_of(places, [&](Point place) {
-      return dot(place - visit.position, place - visit.position) < radius_m * radius_m;
-    });
-  });
+  std::erase_if(known,
+                [&](const Visit& visit) { return !is_near_any(visit.position, places, radius_m); });
   thin_to_limit(known, kThinning * survey_.spacing_m());
   return known;
 }

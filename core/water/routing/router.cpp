@@ -1,5 +1,7 @@
 #include "core/water/routing/router.hpp"
 
+#include <array>
+
 #include "core/water/geometry/notches.hpp"
 
 namespace flotilla::water {
@@ -8,6 +10,9 @@ namespace {
 constexpr std::size_t kWantedCorners = 1000;
 /// All the trees together then take at most 100 MB.
 constexpr std::size_t kMaxCornersWithTrees = 2500;
+/// With no trees, the search tries routes of these lengths first, over that of the straight line.
+constexpr std::array kDetoursTried{1.03, 1.5};
+constexpr double kRoundingM = 1e-3;
 
 double length_to_step_m(const Path& steps, std::size_t step) {
   return path_length_m(std::span(steps).first(step + 1));
@@ -106,10 +111,12 @@ std::optional<Router::Approach> Router::approach(Point end) const {
   return result;
 }
 
-std::vector<Router::Link> Router::links(const Approach& approach, int part) const {
+std::vector<Router::Link> Router::links(const Approach& approach, int part,
+                                        const std::vector<bool>& left_out) const {
   std::vector<Link> result;
   const auto [first, last] = std::ranges::equal_range(corners_, part, {}, &Corner::part);
   for (auto corner = first; corner != last; ++corner) {
+    if (left_out[corner - corners_.begin()]) continue;
     for (std::size_t step = approach.first_navigable; step < approach.steps.size(); ++step) {
       const Point from = approach.steps[step];
       if (!corner->is_tangent_from(from) || !is_visible(from, *corner)) continue;
@@ -143,10 +150,30 @@ Path Router::straight_across(const Approach& start, const Approach& goal) const 
   return {};
 }
 
+/// Among many islands a route is seldom much longer than the straight line, and few corners lie in
+/// the ellipse that this leaves. A longer route that is found there bounds the second search.
 Path Router::round_corners(const Approach& start, const Approach& goal) const {
-  const std::vector<Link> leaving = links(start, goal.part);
+  if (!trees_.empty()) return round_corners(start, goal, kInfinity);
+  const double straight_m = distance_m(start.steps.front(), goal.steps.front());
+  for (const double detour : kDetoursTried) {
+    Path path = round_corners(start, goal, detour * straight_m);
+    if (path.empty()) continue;
+    const double found_m = path_length_m(path);
+    return found_m <= detour * straight_m ? path : round_corners(start, goal, found_m + kRoundingM);
+  }
+  return round_corners(start, goal, kInfinity);
+}
+
+Path Router::round_corners(const Approach& start, const Approach& goal, double limit_m) const {
+  std::vector<bool> left_out(corners_.size());
+  for (std::size_t i = 0; i < corners_.size() && limit_m < kInfinity; ++i) {
+    left_out[i] = distance_m(start.steps.front(), corners_[i].position) +
+                      distance_m(corners_[i].position, goal.steps.front()) >
+                  limit_m;
+  }
+  const std::vector<Link> leaving = links(start, goal.part, left_out);
   if (leaving.empty()) return {};
-  const std::vector<Link> arriving = links(goal, goal.part);
+  const std::vector<Link> arriving = links(goal, goal.part, left_out);
 
   // Trees are grown from the goal's side, since many routes share a goal: home.
   struct {
@@ -163,7 +190,7 @@ Path Router::round_corners(const Approach& start, const Approach& goal) const {
   Labels own_tree(trees_.empty() ? corners_.size() : 0);
   if (trees_.empty()) {
     for (const Link& link : arriving) own_tree.offer(link.corner, link.length_m, link.corner);
-    graph_.dijkstra(own_tree);
+    graph_.dijkstra(own_tree, left_out);  // Their labels stay infinite.
     consider(own_tree, 0);
   } else {
     for (const Link& link : arriving) consider(tree_from(link.corner), link.length_m);

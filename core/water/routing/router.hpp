@@ -51,10 +51,14 @@ class Router {
   [[nodiscard]] Graph join_corners() const;
 
   [[nodiscard]] std::optional<Approach> approach(Point end) const;
-  [[nodiscard]] std::vector<Link> links(const Approach& approach, int part) const;
+  [[nodiscard]] std::vector<Link> links(const Approach& approach, int part,
+                                        const std::vector<bool>& left_out) const;
   [[nodiscard]] const Labels& tree_from(int corner) const;
   [[nodiscard]] Path straight_across(const Approach& start, const Approach& goal) const;
   [[nodiscard]] Path round_corners(const Approach& start, const Approach& goal) const;
+  /// Considers only the corners that a route of at most `limit_m` could pass.
+  [[nodiscard]] Path round_corners(const Approach& start, const Approach& goal,
+                                   double limit_m) const;
   [[nodiscard]] Path smoothed(const Path& path) const;
 
   const FreeSpace& free_space_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <utility>
 
 namespace flotilla::horizon {
@@ -31,11 +32,17 @@ Path Cells::lay_out(const WaterMap& water, Point inside, std::size_t count) {
 
 CellList Cells::touching(std::span<const Point> places, double radius_m) const {
   constexpr double kCellRadius = 0.75;  // In spacings.
+  const double reach_m = radius_m + kCellRadius * spacing_m_;
+  const Point middle = std::accumulate(places.begin(), places.end(), Point{}) *
+                       (1 / static_cast<double>(places.size()));
+  double spread_m = 0;
   CellList cells;
   for (const Point place : places) {
-    const std::vector<PointIndex::Found> near = within(place, radius_m + kCellRadius * spacing_m_);
-    if (near.empty()) cells.push_back(at(place));
-    for (const PointIndex::Found& cell : near) cells.push_back(cell.index);
+    spread_m = std::max(spread_m, distance_m(middle, place));
+    cells.push_back(at(place));
+  }
+  for (const PointIndex::Found& cell : within(middle, spread_m + reach_m)) {
+    if (is_near_any(centres_[cell.index], places, reach_m)) cells.push_back(cell.index);
   }
   sort_unique(cells);
   return cells;

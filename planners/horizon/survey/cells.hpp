@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -11,6 +12,11 @@ namespace flotilla::horizon {
 
 /// The indices of some cells.
 using CellList = std::vector<std::size_t>;
+
+inline bool is_near_any(Point place, std::span<const Point> others, double radius_m) {
+  return std::ranges::any_of(
+      others, [&](Point other) { return dot(other - place, other - place) < radius_m * radius_m; });
+}
 
 /// One part of the water as small cells of equal area. Regions, readings and roughness are all kept
 /// by cell.

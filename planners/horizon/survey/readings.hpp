@@ -18,15 +18,18 @@ std::uint64_t grid_square(Point place, double side_m);
 /// number is bounded however densely the boats log.
 class ReadingsByCell {
  public:
-  /// Keeps a reference to the cells.
-  ReadingsByCell(const Cells& cells, std::size_t parameter, double square_m)
-      : cells_(&cells), parameter_(parameter), square_m_(square_m), by_cell_(cells.size()) {}
+  /// Keeps a reference to the cells. With `borrows`, a reading of any other parameter counts too.
+  ReadingsByCell(const Cells& cells, std::size_t parameter, bool borrows, double square_m)
+      : cells_(&cells),
+        parameter_(parameter),
+        borrows_(borrows),
+        square_m_(square_m),
+        by_cell_(cells.size()) {}
 
   /// Takes in those of the request's samples that it has not seen.
   void update(const PlanRequest& request);
 
   [[nodiscard]] std::size_t parameter() const { return parameter_; }
-  [[nodiscard]] std::size_t size() const { return latest_.size(); }
   /// Indices into the samples.
   [[nodiscard]] std::span<const std::size_t> in(std::size_t cell) const { return by_cell_[cell]; }
 
@@ -38,6 +41,7 @@ class ReadingsByCell {
 
   const Cells* cells_;
   std::size_t parameter_;
+  bool borrows_;
   double square_m_;
   std::vector<std::vector<std::size_t>> by_cell_;
   std::unordered_map<std::uint64_t, Entry> latest_;  ///< By square. Never iterated.

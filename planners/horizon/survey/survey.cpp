@@ -15,6 +15,7 @@ constexpr double kMaxCells = 30'000;
 constexpr double kGrowthBetweenRevisions = 1.25;
 constexpr double kGrowthBetweenFits = 1.7;
 constexpr double kMinNewSamples = 10;
+constexpr double kMinShareForRevision = 0.05;
 /// In spacings: readings closer than this count as one.
 constexpr double kThinning = 0.45;
 /// Where error falls as one over the density of readings, the least total error has them as dense
@@ -31,6 +32,15 @@ bool has_grown(std::size_t before, std::size_t now, double growth) {
   return static_cast<double>(now) >= std::max(growth * then, then + kMinNewSamples);
 }
 
+/// Whether the model fills nearly all of its parameter's gaps from related parameters.
+bool borrows_nearly_all(const Model& model, std::size_t samples) {
+  constexpr double kMinBorrowedShare = 0.8;
+  const ModelSummary summary = model.summary();
+  return summary.borrowed > 0 &&
+         static_cast<double>(summary.borrowed) >=
+             kMinBorrowedShare * static_cast<double>(samples - summary.readings);
+}
+
 double sum(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
 }
@@ -45,16 +55,21 @@ void Survey::lay_cells(const WaterMap& water, Point inside, double readings) {
 }
 
 bool Survey::is_outdated(const PlanRequest& request) const {
-  return has_grown(revised_at_, request.samples.size(), kGrowthBetweenRevisions);
+  // The first few of many readings say little of most of the water.
+  const double planned = cells_->area_m2() / (spacing_m_ * spacing_m_);
+  return static_cast<double>(request.samples.size()) >= kMinShareForRevision * planned &&
+         has_grown(revised_at_, request.samples.size(), kGrowthBetweenRevisions);
 }
 
 void Survey::revise(const PlanRequest& request, double planned) {
   revised_at_ = request.samples.size();
   if (!prior_ || has_grown(fitted_at_, revised_at_, kGrowthBetweenFits)) {
-    prior_ = prior_of(request.models.model(parameter_));
+    const Model& model = request.models.model(parameter_);
+    prior_ = prior_of(model);
+    borrows_ = borrows_nearly_all(model, request.samples.size());
     fitted_at_ = revised_at_;
   }
-  readings_.emplace(*cells_, parameter_, kThinning * spacing_m_);
+  readings_.emplace(*cells_, parameter_, borrows_, kThinning * spacing_m_);
   readings_->update(request);
   spacing_m_ = std::sqrt(cells_->area_m2() / std::max(sum(fresh_counts(request)) + planned, 1.0));
 
