@@ -100,14 +100,32 @@ std::vector<Track> tracks_of(std::span<const Sample> samples, std::size_t parame
   return tracks;
 }
 
+bool keeps_spiking(const Track& track, std::span<const ReadingFlag> flags) {
+  const auto is_spike = [&](const auto& at) { return flags[at.sample] == ReadingFlag::kSpike; };
+  return std::ranges::count_if(track, is_spike) >= kMinSpikesOfFaultySensor;
+}
+
+/// For each track, whether its sensor keeps spiking or has needed more than its lag corrected.
+std::vector<bool> known_faulty(std::span<const Track> tracks, std::span<const std::string> sources,
+                               std::span<const ReadingFlag> flags,
+                               const SensorCalibration& calibration) {
+  std::vector<bool> faulty(tracks.size());
+  for (std::size_t t = 0; t < tracks.size(); ++t) {
+    faulty[t] = keeps_spiking(tracks[t], flags) ||
+                std::ranges::any_of(calibration.errors, [&](const SensorError& error) {
+                  return error.source == sources[t] && error.kind != SensorError::Kind::kLag;
+                });
+  }
+  return faulty;
+}
+
 std::vector<std::size_t> lone_surprises(std::span<const Track> tracks,
                                         std::span<const ReadingFlag> flags) {
   std::vector<std::size_t> lone;
   for (const Track& track : tracks) {
-    const auto is_spike = [&](const auto& at) { return flags[at.sample] == ReadingFlag::kSpike; };
-    if (std::ranges::count_if(track, is_spike) >= kMinSpikesOfFaultySensor) continue;
+    if (keeps_spiking(track, flags)) continue;
     for (const screening::Reading& reading : track) {
-      if (is_spike(reading)) lone.push_back(reading.sample);
+      if (flags[reading.sample] == ReadingFlag::kSpike) lone.push_back(reading.sample);
     }
   }
   return lone;
@@ -155,8 +173,9 @@ Screening screen_readings(std::span<const Sample> samples, std::size_t parameter
     sieve = Sieve(tracks, result.flags, result.calibration.systematic_sd);
     sieve.flag_spikes();
   }
-  const screening::FaultyEpisodes episodes =
-      screening::find_episodes(sieve.tracks(), sieve.scales());
+  const screening::FaultyEpisodes episodes = screening::find_episodes(
+      sieve.tracks(), sieve.scales(),
+      known_faulty(tracks, sources, sieve.flags(), result.calibration), options.field_changes);
   if (options.has_times) sieve.flag(episodes.drifted, ReadingFlag::kDrift);
   if (sieve.flag(episodes.spikes, ReadingFlag::kSpike)) sieve.flag_recurrences();
   sieve.flag(episodes.stuck, ReadingFlag::kStuck);

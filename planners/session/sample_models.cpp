@@ -78,7 +78,11 @@ std::size_t SampleModels::count_from(const std::string& source) const {
 const Model& SampleModels::model(std::size_t parameter) const {
   const Parameter& state = parameters_.at(parameter);
   if (!state.model || state.fitted != raw_.size()) {
-    state.model = fitter_.fit(columns_, parameter, state.model.get());
+    // Plans borrow no readings: a relation that later proved false would have left water
+    // unmeasured.
+    state.model = fitter_.kind->fit(
+        {columns_.inputs.view(), columns_.values[parameter], fitter_.traits[parameter]},
+        state.model.get());
     state.fitted = raw_.size();
   }
   return *state.model;

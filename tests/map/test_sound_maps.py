@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from harness import DATA, flotilla, rows, summary
+from harness import DATA, ROOT, flotilla, rows, summary
 from osgeo import gdal, osr
 
 gdal.UseExceptions()
@@ -295,3 +295,39 @@ def test_a_missions_map_keeps_its_bounds_and_shore_value(tmp_path):
     assert made.mean.min() == 0
     made, _ = mission(tmp_path / "out", "parameters=[{name='v',shore_value=9}]", flags=flags)
     assert made.mean[made.x == made.x.min()].min() > 7
+
+
+def test_a_missions_score_is_that_of_its_map_against_the_file(tmp_path):
+    speckle = np.random.default_rng(3).normal(0, 2, (25, 25))
+
+    def speckled(x, y):
+        return smooth(x, y) + speckle
+
+    truth = raster(tmp_path / "truth.tif", speckled, cell_m=40)
+    made, _ = mission(tmp_path / "out", ONE_PARAMETER, flags=["--truth", truth])
+    pixels = gdal.Open(str(truth)).ReadAsArray()
+    on_pixels = gdal.Warp(
+        "",
+        str(tmp_path / "out/maps/v.tif"),
+        format="MEM",
+        dstSRS="EPSG:32633",
+        outputBounds=[500_000, 0, 500_000 + SIDE_M, SIDE_M],
+        width=25,
+        height=25,
+    )
+    r2 = 1 - np.mean((on_pixels.ReadAsArray()[0] - pixels) ** 2) / pixels.var()
+    assert made.facts["r2"] == pytest.approx(r2, abs=0.03)
+
+
+def test_a_mission_leaves_a_pond_that_no_boat_sampled_empty(tmp_path):
+    area = outline(tmp_path, square(), square(1200, 200))
+    settings = ["map.crs='local'", "fleet.boats=1", "fleet.launch=[[500,500]]"]
+    made, _ = mission(tmp_path / "out", ONE_PARAMETER, *settings, flags=["--map", area])
+    assert made.x.max() < 1020 and "at x 1" in made.facts["left_empty"]
+    assert made.facts["r2"] > 0.5
+
+
+def test_a_patrol_shrugs_off_spikes(tmp_path):
+    fault = "faults=[{kind='sensor-spike',target='boat-1',at_s=600}]"
+    made, _ = mission(tmp_path, ONE_PARAMETER, fault, flags=[ROOT / "examples/patrol.toml"])
+    assert made.facts["r2"] > 0.9

@@ -29,7 +29,8 @@ struct Trial {
 struct Verdicts {
   /// The share of readings over one deviation wrong that got the flag, or lost 70% of their error.
   double caught = 0;
-  double lost = 0;  ///< The share of sound readings that got any flag, or were moved.
+  double lost = 0;        ///< The share of sound readings that got any flag, or were moved.
+  double misleading = 0;  ///< The share of all readings that are kept, over one deviation wrong.
 };
 
 std::vector<Point> positions_for(const Trial& trial, Rng& rng) {
@@ -69,6 +70,8 @@ Verdicts run(const Trial& trial, ReadingFlag expected = ReadingFlag::kSpike) {
     const std::vector<ReadingFlag>& flags = result.flags;
     for (std::size_t i = 0; i < flags.size(); ++i) {
       const double left = std::abs(result.values[i] - samples[i].values[0] + errors[i]);
+      ++totals.misleading;
+      counts.misleading += left > 1 ? 1 : 0;
       if (std::abs(errors[i]) > 1) {
         ++totals.caught;
         counts.caught += flags[i] == expected || left < 0.3 * std::abs(errors[i]) ? 1 : 0;
@@ -78,7 +81,8 @@ Verdicts run(const Trial& trial, ReadingFlag expected = ReadingFlag::kSpike) {
       }
     }
   }
-  const Verdicts shares{counts.caught / totals.caught, counts.lost / totals.lost};
+  const Verdicts shares{counts.caught / totals.caught, counts.lost / totals.lost,
+                        counts.misleading / totals.misleading};
   fmt::print("{}, {} readings: {:.1f}% caught, {:.2f}% lost\n", trial.scene.name, trial.readings,
              100 * shares.caught, 100 * shares.lost);
   return shares;
@@ -220,6 +224,13 @@ TEST(ScreeningCases, FlagsFiveSpikesInARowFromASensorAlreadyCaught) {
   EXPECT_TRUE(result.lone_surprises.empty());
 }
 
+TEST(ScreeningCases, LeavesNoErrorBehindWhereSmallSpikesPassForAnOffset) {
+  const Fault frequent = [](double value, double /*previous*/, double /*since_s*/, Rng& rng) {
+    return rng.chance(0.6) ? value + 2.5 : value;
+  };
+  EXPECT_LT(run({smooth(), 90, frequent}).misleading, 0.015);  // Of 0.14 before screening.
+}
+
 /// 1,200 readings 5 s apart on a track that crosses itself, with the true values in the second
 /// column.
 std::vector<Sample> logged(Rng& rng) {
@@ -245,6 +256,25 @@ TEST(ScreeningCases, FindsTheLagOfASlowSensor) {
   EXPECT_NEAR(result.calibration.errors[0].lag_s, 40, 6);
   for (std::size_t i = 20; i + 20 < samples.size(); ++i)
     ASSERT_NEAR(result.values[i], samples[i].values[1], 0.1) << i;
+}
+
+TEST(ScreeningCases, KeepsTheBriefHoldsOfADenseLog) {
+  Rng rng(7);
+  std::vector<Sample> samples = logged(rng);
+  for (std::size_t i = 1; i < samples.size(); ++i) {
+    if (i % 200 > 100 && i % 200 < 105) samples[i].values[0] = samples[i - 1].values[0];
+  }
+  EXPECT_EQ(screen_readings(samples, 0).flags, std::vector(samples.size(), ReadingFlag::kGood));
+}
+
+TEST(ScreeningCases, FindsALoneSensorsDriftOverAnEvenFieldAndOwnsThatItMayBeTheWater) {
+  Rng rng(8);
+  std::vector<Sample> samples = logged(rng);
+  for (Sample& sample : samples) sample.values[0] = 8 + sample.time_s / 3600 + 0.001 * rng.normal();
+  const SensorCalibration found = screen_readings(samples, 0).calibration;
+  ASSERT_EQ(found.errors.size(), 1);
+  EXPECT_NEAR(3600 * found.errors[0].rate_per_s, 1, 0.01);
+  EXPECT_GT(found.systematic_sd, 0.8);
 }
 
 TEST(ScreeningCases, SplitsTheDifferenceBetweenTwoSensorsAndSaysSo) {

@@ -35,12 +35,6 @@ std::vector<gp::Kernel> steady_kernels(double radius_m) {
           reference_kernel(Family::kRationalQuadratic, radius_m, 5e-5)};
 }
 
-std::vector<gp::Kernel> changing_kernels(double radius_m, double duration_s) {
-  return {reference_kernel(Family::kMatern32, 1.2 * radius_m, 1e-3, 2 * duration_s),
-          reference_kernel(Family::kRationalQuadratic, radius_m / 2, 1e-4, duration_s / 2),
-          reference_kernel(Family::kRationalQuadratic, radius_m, 1e-4, duration_s)};
-}
-
 /// Halves the fleet across its longer side until each group is small enough.
 void split_into_groups(std::span<const Track> tracks, std::span<std::size_t> members,
                        std::vector<std::vector<std::size_t>>& groups) {
@@ -182,11 +176,10 @@ class Group {
     for (const ReferenceField& field : fields) search(field);
 
     // No sensor is blamed for what a field that changes explains better.
-    const auto times_s = pooled.readings.inputs.row(2);
-    const double duration_s = times_s.maxCoeff() - times_s.minCoeff();
-    if (!changes || tracks_.size() == 1 || duration_s == 0) return best;
+    const double span_s = duration_s(pooled.readings);
+    if (!changes || tracks_.size() == 1 || span_s == 0) return best;
     if (best.biases.empty() && !options_.field_changes) return best;
-    for (const gp::Kernel& kernel : changing_kernels(scales_.radius_m, duration_s))
+    for (const gp::Kernel& kernel : changing_kernels(scales_.radius_m, span_s))
       search(ReferenceField(kernel, pooled.readings));
     return best;
   }

@@ -106,6 +106,23 @@ bool is_corroborated(const Episode& episode, const std::vector<Episode>& episode
   return false;
 }
 
+bool is_seen_by_another(const Episode& episode, std::vector<Episode> episodes,
+                        const RobustScales& scales) {
+  std::erase_if(episodes, [&](const Episode& other) { return &other.track() == &episode.track(); });
+  return is_corroborated(episode, episodes, scales);
+}
+
+/// Whether it is flat, and its sensor has left the field by the same height somewhere else.
+bool has_like_spike(const Episode& episode, const std::vector<Episode>& episodes) {
+  return episode.is_flat() && std::ranges::any_of(episodes, [&](const Episode& other) {
+           return &other.track() == &episode.track() && other.is_flat() &&
+                  std::abs(other.last().excess / episode.last().excess - 1) <
+                      kSameHeightTolerance &&
+                  distance_m(other.last().reading().position, episode.last().reading().position) >
+                      episode.leg_m() / 2;
+         });
+}
+
 /// Two readings make no ramp, unless another sensor ramped at the same time and rate.
 bool has_twin(const Episode& ramp, const std::vector<Episode>& episodes) {
   return std::ranges::any_of(episodes, [&](const Episode& other) {
@@ -143,13 +160,14 @@ bool is_suspect(std::span<const Track> tracks, const RobustScales& scales) {
 
 }  // namespace
 
-FaultyEpisodes find_episodes(std::span<const Track> tracks, const RobustScales& scales) {
+FaultyEpisodes find_episodes(std::span<const Track> tracks, const RobustScales& scales,
+                             const std::vector<bool>& distrusted, bool field_changes) {
   FaultyEpisodes faulty;
   if (scales.count < kLeastReadings || scales.count > kMostReadings || scales.spread == 0 ||
       scales.radius_m == 0 || !is_suspect(tracks, scales)) {
     return faulty;
   }
-  std::vector<Misfit> misfits = find_misfits(tracks, scales);
+  std::vector<Misfit> misfits = find_misfits(tracks, scales, field_changes);
   std::erase_if(misfits, [](const Misfit& misfit) {
     return std::abs(misfit.excess) < kMinMisfitZ * misfit.sd;
   });
@@ -163,14 +181,20 @@ FaultyEpisodes find_episodes(std::span<const Track> tracks, const RobustScales& 
   for (const Episode& episode : episodes) {
     const double height = std::abs(episode.last().excess);
     const double sd = episode.last().sd;
-    if (height < scales.spread || height < kMinDriftZ * sd) continue;
+    if (height < scales.spread) continue;
+    const bool is_predictable = sd < kMaxSpikeSdShare * scales.spread;
+    if (is_predictable && (distrusted[&episode.track() - tracks.data()] ||
+                           (height > kMinDriftZ * sd && has_like_spike(episode, episodes)))) {
+      if (is_seen_by_another(episode, episodes, scales)) continue;
+      for (const Misfit& misfit : episode.misfits) faulty.spikes.push_back(misfit.reading().sample);
+      continue;
+    }
+    if (height < kMinDriftZ * sd) continue;
     const bool ramp = episode.rises_then_falls();
     const bool twinned = ramp && has_twin(episode, episodes);
     if (!twinned && is_corroborated(episode, episodes, scales)) continue;
     const bool drift = twinned || (ramp && episode.misfits.size() > 2);
-    if (!drift &&
-        !(episode.is_flat() && height > kMinSpikeZ * sd && sd < kMaxSpikeSdShare * scales.spread))
-      continue;
+    if (!drift && !(episode.is_flat() && height > kMinSpikeZ * sd && is_predictable)) continue;
     for (const Misfit& misfit : episode.misfits) {
       (drift ? faulty.drifted : faulty.spikes).push_back(misfit.reading().sample);
     }

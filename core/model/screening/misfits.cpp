@@ -21,11 +21,17 @@ std::vector<gp::Kernel> kernels_for(double radius_m) {
 
 }  // namespace
 
-std::vector<Misfit> find_misfits(std::span<const Track> tracks, const RobustScales& scales) {
+std::vector<Misfit> find_misfits(std::span<const Track> tracks, const RobustScales& scales,
+                                 bool field_changes) {
   const auto [readings, starts] = PooledReadings(tracks, scales);
   std::vector<Misfit> misfits;
   double best = -HUGE_VAL;
-  for (const gp::Kernel& kernel : kernels_for(scales.radius_m)) {
+  std::vector<gp::Kernel> kernels = kernels_for(scales.radius_m);
+  if (const double span_s = duration_s(readings); field_changes && span_s > 0) {
+    for (gp::Kernel& kernel : changing_kernels(scales.radius_m, span_s))
+      kernels.push_back(std::move(kernel));
+  }
+  for (const gp::Kernel& kernel : kernels) {
     const ReferenceField whole(kernel, readings);
     ReferenceField rest = whole;
     std::vector<Index> withdrawn;

@@ -19,6 +19,7 @@ struct Misfit {
 
 /// Sets short runs of readings aside, one by one, for as long as that makes the rest a far more
 /// probable field. In order of track and place. The cost grows as the cube of the readings.
-std::vector<Misfit> find_misfits(std::span<const Track> tracks, const RobustScales& scales);
+std::vector<Misfit> find_misfits(std::span<const Track> tracks, const RobustScales& scales,
+                                 bool field_changes);
 
 }  // namespace flotilla::screening

@@ -16,13 +16,13 @@ namespace {
 constexpr double kHeightTolerance = 0.3;
 /// A sensor that spikes at every third reading does so this often in a row once in half a million.
 constexpr std::size_t kMaxRun = 12;
+constexpr std::ptrdiff_t kMinSpikingSensors = 3;
 
 bool is_like(double rise, double height) { return std::abs(rise / height - 1) < kHeightTolerance; }
 
-/// The height that at least two runs of the track's spikes share, and most of them.
-std::optional<double> usual_height(const Track& track, std::span<const ReadingFlag> flags,
-                                   double background) {
-  std::vector<double> rises;
+/// Adds the height of each run of the track's spikes.
+void add_rises(const Track& track, std::span<const ReadingFlag> flags, double background,
+               std::vector<double>& rises) {
   bool in_run = false;
   for (const Reading& reading : track) {
     const bool is_spike = flags[reading.sample] == ReadingFlag::kSpike;
@@ -30,11 +30,29 @@ std::optional<double> usual_height(const Track& track, std::span<const ReadingFl
     if (flags[reading.sample] == ReadingFlag::kGood) background = reading.value;
     in_run = is_spike;
   }
+}
+
+/// The height that most runs of the tracks' spikes share, if at least `min_runs` do.
+std::optional<double> usual_height(std::span<const Track> tracks,
+                                   std::span<const ReadingFlag> flags, double background,
+                                   std::ptrdiff_t min_runs) {
+  std::vector<double> rises;
+  for (const Track& track : tracks) add_rises(track, flags, background, rises);
   const double height = median(rises);
   const auto alike =
       std::ranges::count_if(rises, [&](double rise) { return is_like(rise, height); });
-  if (alike < 2 || 2 * alike <= std::ssize(rises)) return std::nullopt;
+  if (alike < min_runs || 2 * alike <= std::ssize(rises)) return std::nullopt;
   return height;
+}
+
+/// Spikes of one height on several sensors have one cause, which may strike any of them.
+std::optional<double> fleet_height(std::span<const Track> tracks,
+                                   std::span<const ReadingFlag> flags, double background) {
+  const auto spiking = std::ranges::count_if(tracks, [&](const Track& track) {
+    return usual_height({&track, 1}, flags, background, 1).has_value();
+  });
+  return spiking < kMinSpikingSensors ? std::nullopt
+                                      : usual_height(tracks, flags, background, kMinSpikingSensors);
 }
 
 }  // namespace
@@ -43,8 +61,10 @@ std::vector<std::size_t> find_recurring_spikes(std::span<const Track> tracks,
                                                std::span<const ReadingFlag> flags,
                                                const RobustScales& scales) {
   std::vector<std::size_t> spikes;
+  const std::optional<double> shared_height = fleet_height(tracks, flags, scales.median);
   for (const Track& track : tracks) {
-    const std::optional<double> height = usual_height(track, flags, scales.median);
+    std::optional<double> height = usual_height({&track, 1}, flags, scales.median, 2);
+    if (!height) height = shared_height;
     if (!height) continue;
     double background = scales.median;
     std::vector<std::size_t> run;

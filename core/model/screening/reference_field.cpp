@@ -41,6 +41,16 @@ gp::Kernel reference_kernel(gp::Family family, double length_m, double noise_var
       {{family, 1, 1, {weight, weight, std::pow(duration_s, -2)}}}, noise_variance, kLevelVariance};
 }
 
+std::vector<gp::Kernel> changing_kernels(double radius_m, double duration_s) {
+  return {reference_kernel(gp::Family::kMatern32, 1.2 * radius_m, 1e-3, 2 * duration_s),
+          reference_kernel(gp::Family::kRationalQuadratic, radius_m / 2, 1e-4, duration_s / 2),
+          reference_kernel(gp::Family::kRationalQuadratic, radius_m, 1e-4, duration_s)};
+}
+
+double duration_s(const gp::Readings& pooled) {
+  return pooled.inputs.row(2).maxCoeff() - pooled.inputs.row(2).minCoeff();
+}
+
 ReferenceField::ReferenceField(const gp::Kernel& kernel, const gp::Readings& readings)
     : freedom_(static_cast<double>(readings.size())) {
   const Matrix whitening = gp::Process(kernel, readings).whitening();

@@ -20,6 +20,12 @@ struct PooledReadings {
 gp::Kernel reference_kernel(gp::Family family, double length_m, double noise_variance,
                             double duration_s = HUGE_VAL);
 
+/// Some for a field that changes over `duration_s`, in a survey of that radius.
+std::vector<gp::Kernel> changing_kernels(double radius_m, double duration_s);
+
+/// From the first of `PooledReadings::readings` to the last.
+double duration_s(const gp::Readings& pooled);
+
 /// Consecutive readings of one track.
 struct Stretch {
   gp::Index first = 0;

@@ -49,6 +49,9 @@ struct FaultyEpisodes {
 };
 
 /// The smaller and shorter faults of a sparse survey, found against the field as a whole.
-FaultyEpisodes find_episodes(std::span<const Track> tracks, const RobustScales& scales);
+/// `distrusted` marks the tracks whose sensor is known to be faulty, and so has no benefit of the
+/// doubt.
+FaultyEpisodes find_episodes(std::span<const Track> tracks, const RobustScales& scales,
+                             const std::vector<bool>& distrusted, bool field_changes);
 
 }  // namespace flotilla::screening
