@@ -6,6 +6,7 @@ samples with a regression on distance to shore. Needs r-cran-gstat and FLOTILLA_
 """
 
 import argparse
+import csv
 import json
 import os
 import subprocess
@@ -35,6 +36,11 @@ def reference(definition: str) -> osr.SpatialReference:
 def transform(points: Array, source: str, target: str) -> Array:
     change = osr.CoordinateTransformation(reference(source), reference(target))
     return np.array(change.TransformPoints(points))[:, :2]
+
+
+def read_columns(file: Path, *names: str) -> Array:
+    with file.open(newline="") as text:
+        return np.array([[float(row[name]) for name in names] for row in csv.DictReader(text)])
 
 
 class Field:
@@ -87,9 +93,9 @@ def survey(program: Path, field: Field, logging: bool, seed: int, folder: Path) 
     command = [str(program), "run", "--truth", str(field.file), "--seed", str(seed)]
     command += [word for setting in settings for word in ("--set", setting)]
     subprocess.run([*command, "--out", folder, "--overwrite"], check=True, capture_output=True)
-    samples = np.genfromtxt(folder / "samples.csv", delimiter=",", names=True)
-    places = transform(np.column_stack([samples["lon"], samples["lat"]]), "EPSG:4326", field.crs)
-    field.write(folder / "known.csv", places, samples["v"])
+    samples = read_columns(folder / "samples.csv", "lon", "lat", "v")
+    places = transform(samples[:, :2], "EPSG:4326", field.crs)
+    field.write(folder / "known.csv", places, samples[:, 2])
     field.write(folder / "wanted.csv", field.places, field.truth)
     return field.read_map(folder / "maps/v.tif")
 
@@ -117,16 +123,14 @@ def compare_points(program: Path, data: Path, out: Path) -> None:
         folder = out / name
         folder.mkdir(exist_ok=True)
         for part, file in (("train", "known.csv"), ("test", "wanted.csv")):
-            rows = np.genfromtxt(data / "points" / f"{name}_{part}.csv", delimiter=",", names=True)
-            rows.dtype.names = tuple(key.lower() for key in rows.dtype.names)
-            table = np.column_stack([rows["x"], rows["y"], rows[column.lower()]])
+            table = read_columns(data / "points" / f"{name}_{part}.csv", "X", "Y", column)
             np.savetxt(folder / file, table, "%.10g", ",", header="x,y,v", comments="")
         command = [str(program), "map", str(folder / "known.csv"), "--value", "v", "--crs", "local"]
         command += ["--predict", str(folder / "wanted.csv"), "--cv", "none", "--out", str(folder)]
         subprocess.run(command, check=True, capture_output=True)
         assert json.loads((folder / "summary.json").read_text())["rows_skipped"] == 0
-        ours = np.genfromtxt(folder / "predictions.csv", delimiter=",", names=True)
-        misses = np.array([ours["v_mean"], *krige("v ~ 1", [folder])]) - ours["v"]
+        ours, truth = read_columns(folder / "predictions.csv", "v_mean", "v").T
+        misses = np.array([ours, *krige("v ~ 1", [folder])]) - truth
         print("| {} | {:.1f} | {:.1f} |".format(name, *np.sqrt((misses**2).mean(axis=1))))
 
 
