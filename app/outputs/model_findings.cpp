@@ -8,6 +8,7 @@ namespace flotilla {
 
 std::vector<std::string> ModelFindings::lines() const {
   std::vector<std::string> all;
+  all.reserve(calibration.errors.size());
   for (const SensorError& error : calibration.errors) {
     all.push_back(fmt::format("{} {}, which is corrected",
                               error.source.empty() ? "the sensor" : error.source, error.text()));

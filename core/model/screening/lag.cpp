@@ -70,8 +70,8 @@ std::vector<Lag> find_lags(std::span<const Track> tracks,
     longest_s = std::max(longest_s, std::min(kMaxLagS, kMaxLagShare * usual_s * track.size()));
   }
   std::vector<Lag> tried{{}};
-  for (double periods = 1; periods * shortest_s <= longest_s;
-       periods = std::max(periods + 1, std::round(periods * kLagStepRatio))) {
+  for (long periods = 1; periods * shortest_s <= longest_s;
+       periods = std::max(periods + 1, std::lround(periods * kLagStepRatio))) {
     tried.insert(tried.end(), {{periods * shortest_s, true}, {periods * shortest_s, false}});
   }
   if (tried.size() == 1) return lags;
