@@ -16,7 +16,7 @@ constexpr double kSamePlaceM = 10;
 /// A boat with a bad fix or a silent sensor may never bring the reading.
 constexpr int kMaxVisits = 2;
 /// In stop spacings: the most that a crossing may add to a route.
-constexpr double kMaxCrossingDetour = 1.5;
+constexpr double kMaxCrossingDetour = 2.5;
 /// A drift needs more than one crossing, so a boat crosses again when its samples have so grown.
 constexpr std::size_t kGrowthBetweenCrossings = 2;
 

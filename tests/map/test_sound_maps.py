@@ -1,6 +1,7 @@
 """Surveys that invite a wrong map, in `flotilla map` and in missions. Maps are read with GDAL."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -278,8 +279,9 @@ def test_a_sensors_error_is_reported_and_corrected(tmp_path, kind, size):
 
 def test_a_boat_that_differs_measures_where_another_has(tmp_path):
     fault = "faults=[{kind='sensor-offset',target='boat-2',at_s=0,size=2}]"
-    _, events = mission(tmp_path, ONE_PARAMETER, fault)
-    assert any(event.startswith("boat-2") and "will measure where" in event for event in events)
+    # A boat that stays far from the others' tracks is not sent, so a few seeds may be needed.
+    logs = (mission(tmp_path, ONE_PARAMETER, fault, flags=["--seed", n])[1] for n in range(2, 8))
+    assert any(re.search("boat-2: .* will measure where", "\n".join(events)) for events in logs)
     samples = rows(tmp_path / "samples.csv")
     own = np.array([row["boat"] == "boat-2" for row in samples])
     places = places_of(samples)

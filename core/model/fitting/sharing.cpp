@@ -23,9 +23,9 @@ constexpr double kMinBorrowedShare = 0.25;
 constexpr std::size_t kMaxTestedReadings = 64;
 constexpr std::size_t kMaxLenders = 3;
 constexpr double kGrowthBetweenTests = 1.2;
-/// Odds of about 3 to 1. A chance relation costs little, since the fit then learns how alike the
-/// two fields are. benchmarks/models/borrowing.py measures both sides.
-constexpr double kMinEvidenceNats = 1;
+/// Odds of about 7 to 1. A lower bar gains more from true relations, and loses more to chance
+/// ones. benchmarks/models/borrowing.py measures both sides.
+constexpr double kMinEvidenceNats = 2;
 constexpr std::array kCorrelations{0.8, 0.93, 0.985};
 /// Of each parameter's unknown mean, in standardised values.
 constexpr double kLevelVariance = 10;
