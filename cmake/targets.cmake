@@ -54,6 +54,7 @@ endfunction()
 
 # Links every object of the given libraries: nothing refers to an entry that registers itself.
 function(flotilla_link_whole target)
+  set_property(TARGET ${target} APPEND PROPERTY FLOTILLA_WHOLE_LIBRARIES ${ARGN})
   foreach(library ${ARGN})
     get_target_property(type ${library} TYPE)
     if(type STREQUAL STATIC_LIBRARY)

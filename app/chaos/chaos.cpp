@@ -35,9 +35,10 @@ constexpr std::size_t kMaxShrunkFailures = 3;
 /// The mission's scenario on any seed.
 class Campaign {
  public:
-  Campaign(Scenario base, pb::Record earlier, bool draws_faults)
+  Campaign(Scenario base, pb::Record earlier, bool draws_faults, const std::stop_token& stop)
       : base_(std::move(base)),
-        options_{std::move(earlier)},
+        options_{.earlier = std::move(earlier),
+                 .give_up = [stop] { return stop.stop_requested(); }},
         draws_faults_(draws_faults),
         score_points_(base_.water().spread_points(kScorePoints)) {}
 
@@ -132,7 +133,7 @@ Result<Report> run(const Request& request, const Reporter& reporter) {
     return invalid("--shard needs --out, for the merge to read");
   const Scenario base = FLOTILLA_TRY(load_scenario(request.mission, request.mission_file));
   const Campaign campaign(base, FLOTILLA_TRY(read_earlier_tables(base, reporter.note)),
-                          request.draw_faults);
+                          request.draw_faults, request.stop);
   FLOTILLA_TRY(VirtualMission::check(campaign.as_scheduled(0)));
   std::shared_ptr<void> folder_lock;
   if (request.folder && shard.count == 1) folder_lock = FLOTILLA_TRY(lock_folder(*request.folder));
@@ -146,6 +147,7 @@ Result<Report> run(const Request& request, const Reporter& reporter) {
   reporter.progress(done, own.size());
   // Live missions go one at a time, since they keep to the wall clock.
   parallel_for(own.size(), request.live ? 1 : request.threads, [&](std::size_t i) {
+    if (request.stop.stop_requested()) return;
     const std::uint64_t seed = seeds[own[i]];
     if (request.live && i > 0 && !outcomes[i - 1]) {
       outcomes[i] = outcomes[i - 1];
@@ -156,6 +158,7 @@ Result<Report> run(const Request& request, const Reporter& reporter) {
     const std::scoped_lock lock(progress_mutex);
     reporter.progress(++done, own.size());
   });
+  if (request.stop.stop_requested()) return failed("it was stopped");
 
   Report report;
   for (std::size_t i = 0; i < own.size(); ++i)

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct Request {
   unsigned threads = 0;  ///< Zero for all cores.
   /// The command line that asks for the same, less its seeds. Each failure's replay starts with it.
   std::string replay_command = "flotilla chaos";
+  std::stop_token stop = {};  ///< Ends it early, with an error.
   compare::Shard shard = {};  ///< With several, each saves its part in `folder`, for `merge`.
 
   /// To run each seed on the wall clock, over real sockets.

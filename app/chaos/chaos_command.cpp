@@ -1,5 +1,6 @@
 // `flotilla chaos`: the command line over chaos::run.
-#include "app/chaos/chaos.hpp"
+#include "app/chaos/chaos_command.hpp"
+
 #include "app/chaos/report_text.hpp"
 #include "app/config/mission_flags.hpp"
 #include "app/shell/progress.hpp"
@@ -21,27 +22,6 @@ std::string replay_command(const Arguments& arguments) {
     }
   }
   return command;
-}
-
-Result<Request> read_request(const Arguments& arguments) {
-  Request request;
-  request.seeds = FLOTILLA_TRY(
-      parse_seeds(arguments.text("--seeds", arguments.has("--live") ? "1" : "1..100")));
-  request.threads = FLOTILLA_TRY(arguments.integer("--jobs", 0, 1, kMaxThreads));
-  request.mission = FLOTILLA_TRY(read_mission(arguments));
-  request.mission_file = arguments.text("MISSION");
-  request.draw_faults = !arguments.has("--only-scheduled");
-  if (arguments.has("--out")) request.folder = arguments.text("--out");
-  request.shard = FLOTILLA_TRY(compare::parse_shard(arguments.text("--shard", "1/1")));
-  if (arguments.has("--live")) {
-    request.live = {
-        FLOTILLA_TRY(arguments.number("--time-scale", Request::Live().time_scale, 0.01, 1e5)),
-        arguments.text("--boat-program")};
-  } else if (arguments.has("--boat-program") || arguments.has("--time-scale")) {
-    return invalid("--boat-program and --time-scale go with --live");
-  }
-  request.replay_command = replay_command(arguments);
-  return request;
 }
 
 Result<Report> make_report(const Arguments& arguments) {
@@ -82,4 +62,26 @@ const CommandRegistry::Add kChaos(
      .run = run_command});
 
 }  // namespace
+
+Result<Request> read_request(const Arguments& arguments) {
+  Request request;
+  request.seeds = FLOTILLA_TRY(
+      parse_seeds(arguments.text("--seeds", arguments.has("--live") ? "1" : "1..100")));
+  request.threads = FLOTILLA_TRY(arguments.integer("--jobs", 0, 1, kMaxThreads));
+  request.mission = FLOTILLA_TRY(read_mission(arguments));
+  request.mission_file = arguments.text("MISSION");
+  request.draw_faults = !arguments.has("--only-scheduled");
+  if (arguments.has("--out")) request.folder = arguments.text("--out");
+  request.shard = FLOTILLA_TRY(compare::parse_shard(arguments.text("--shard", "1/1")));
+  if (arguments.has("--live")) {
+    request.live = {
+        FLOTILLA_TRY(arguments.number("--time-scale", Request::Live().time_scale, 0.01, 1e5)),
+        arguments.text("--boat-program")};
+  } else if (arguments.has("--boat-program") || arguments.has("--time-scale")) {
+    return invalid("--boat-program and --time-scale go with --live");
+  }
+  request.replay_command = replay_command(arguments);
+  return request;
+}
+
 }  // namespace flotilla::chaos

@@ -1,4 +1,6 @@
 // `flotilla compare`: the command line over compare::run and compare::merge.
+#include "app/compare/compare_command.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -58,34 +60,6 @@ Result<> read_axes(const Arguments& arguments, Request& request) {
   return {};
 }
 
-Result<Request> read_request(const Arguments& arguments) {
-  Request request;
-  request.folder = arguments.text("--out");
-  request.shard = FLOTILLA_TRY(parse_shard(arguments.text("--shard", "1/1")));
-  request.redo = arguments.list("--redo");
-  request.threads = FLOTILLA_TRY(arguments.integer("--jobs", 0, 1, kMaxThreads));
-
-  Arguments for_mission = arguments;
-  for_mission.given.erase("--boats");  // Here it is an axis.
-  request.mission = FLOTILLA_TRY(read_mission(for_mission));
-  if (const std::string planners = arguments.text("--planners"); !planners.empty())
-    request.planners = FLOTILLA_TRY(in_context("--planners", parse_list(planners)));
-  if (arguments.has("--seeds") || arguments.has("--seed")) {
-    const auto seeds =
-        FLOTILLA_TRY(parse_seeds(arguments.text("--seeds", arguments.text("--seed"))));
-    request.first_seed = seeds.front();
-    request.seeds = seeds.size();
-  }
-  FLOTILLA_TRY(read_axes(arguments, request));
-  request.match_stops = arguments.has("--match-stops");
-  request.shared_model = arguments.text("--shared-model", request.shared_model);
-  if (arguments.has("--score-points")) {
-    request.score_points =
-        FLOTILLA_TRY(arguments.integer("--score-points", 0, kMinScorePoints, kMaxScorePoints));
-  }
-  return request;
-}
-
 /// Prints the tables even if trials failed or are missing, and then fails.
 Result<> print(const Comparison& comparison) {
   fmt::print("{}The tables and plots are in {}\n", comparison.tables,
@@ -143,4 +117,33 @@ const CommandRegistry::Add kCompare(
      .run = run_command});
 
 }  // namespace
+
+Result<Request> read_request(const Arguments& arguments) {
+  Request request;
+  request.folder = arguments.text("--out");
+  request.shard = FLOTILLA_TRY(parse_shard(arguments.text("--shard", "1/1")));
+  request.redo = arguments.list("--redo");
+  request.threads = FLOTILLA_TRY(arguments.integer("--jobs", 0, 1, kMaxThreads));
+
+  Arguments for_mission = arguments;
+  for_mission.given.erase("--boats");  // Here it is an axis.
+  request.mission = FLOTILLA_TRY(read_mission(for_mission));
+  if (const std::string planners = arguments.text("--planners"); !planners.empty())
+    request.planners = FLOTILLA_TRY(in_context("--planners", parse_list(planners)));
+  if (arguments.has("--seeds") || arguments.has("--seed")) {
+    const auto seeds =
+        FLOTILLA_TRY(parse_seeds(arguments.text("--seeds", arguments.text("--seed"))));
+    request.first_seed = seeds.front();
+    request.seeds = seeds.size();
+  }
+  FLOTILLA_TRY(read_axes(arguments, request));
+  request.match_stops = arguments.has("--match-stops");
+  request.shared_model = arguments.text("--shared-model", request.shared_model);
+  if (arguments.has("--score-points")) {
+    request.score_points =
+        FLOTILLA_TRY(arguments.integer("--score-points", 0, kMinScorePoints, kMaxScorePoints));
+  }
+  return request;
+}
+
 }  // namespace flotilla::compare

@@ -93,6 +93,7 @@ Result<Experiment> Experiment::prepare(const Request& request, const NoteSink& n
                  check_bounds({.min = kMinScorePoints, .max = kMaxScorePoints}, score_points)));
   Experiment experiment;
   experiment.base_ = request.mission;
+  experiment.stop_ = request.stop;
   FLOTILLA_TRY(experiment.set_design(request));
   FLOTILLA_TRY(experiment.load_and_check(score_points, note));
   experiment.design_.fingerprint = experiment.fingerprint(request.score_points);
@@ -203,7 +204,8 @@ Trial Experiment::run(const Case& settings, std::size_t planner, std::uint64_t s
   const auto lake =
       std::ranges::find(lakes_, scenario->geography.area->map(),
                         [](const auto& entry) { return entry.second.geography.area->map(); });
-  return run_trial(*scenario, lake->second.earlier, shared_model_, lake->second.score_places);
+  return run_trial(*scenario, lake->second.earlier, shared_model_, lake->second.score_places,
+                   stop_);
 }
 
 }  // namespace flotilla::compare

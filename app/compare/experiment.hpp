@@ -21,6 +21,7 @@ class Experiment {
 
   [[nodiscard]] const Design& design() const { return design_; }
   [[nodiscard]] bool matches_stops() const { return matches_stops_; }
+  [[nodiscard]] bool is_stopped() const { return stop_.stop_requested(); }
 
   /// Any thread may call it. `max_stops` further limits the mission's own `max_samples`.
   [[nodiscard]] Trial run(const Case& settings, std::size_t planner, std::uint64_t seed,
@@ -43,6 +44,7 @@ class Experiment {
 
   Design design_;
   pb::Mission base_;
+  std::stop_token stop_;
   std::vector<Choice> planners_;
   Choice shared_model_;
   std::vector<Axis> cycles_;  ///< Keys whose value goes by the seed.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,7 @@ struct Request {
   Shard shard = {};
   std::vector<std::string> redo = {};  ///< Planners whose finished trials are run again.
   unsigned threads = 0;                ///< Zero for all cores.
+  std::stop_token stop = {};           ///< Ends it early, with an error. Finished trials are kept.
 };
 
 }  // namespace flotilla::compare

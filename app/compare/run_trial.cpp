@@ -37,7 +37,8 @@ class Stopwatch final : public Machine {
 };
 
 Result<Trial> try_trial(const Scenario& scenario, const pb::Record& earlier,
-                        const Choice& shared_model, std::span<const Point> places) {
+                        const Choice& shared_model, std::span<const Point> places,
+                        const std::stop_token& stop) {
   DecisionTimes times;
   VirtualMission mission(scenario);
   const auto timed = [&](const std::string& address,
@@ -45,7 +46,8 @@ Result<Trial> try_trial(const Scenario& scenario, const pb::Record& earlier,
     if (address != kPlanWorker) return machine;
     return std::make_unique<Stopwatch>(std::move(machine), times);
   };
-  const pb::Record record = FLOTILLA_TRY(mission.run({.earlier = earlier, .wrap = timed}));
+  const pb::Record record = FLOTILLA_TRY(mission.run(
+      {.earlier = earlier, .give_up = [&] { return stop.stop_requested(); }, .wrap = timed}));
 
   const std::vector<Sample> samples = screen_samples(record, scenario).samples;
   const Models own = FLOTILLA_TRY(fit_models(samples, scenario));
@@ -70,8 +72,8 @@ Result<Trial> try_trial(const Scenario& scenario, const pb::Record& earlier,
 }  // namespace
 
 Trial run_trial(const Scenario& scenario, const pb::Record& earlier, const Choice& shared_model,
-                std::span<const Point> places) {
-  Result<Trial> trial = try_trial(scenario, earlier, shared_model, places);
+                std::span<const Point> places, const std::stop_token& stop) {
+  Result<Trial> trial = try_trial(scenario, earlier, shared_model, places, stop);
   return trial ? std::move(*trial) : Trial{.failure = trial.error().message};
 }
 

@@ -71,6 +71,7 @@ Result<std::size_t> TrialRunner::run(TrialLog& log, unsigned threads, const Repo
       Trial trial = limit ? experiment_.run(*block.settings, planner, block.seed, *limit)
                           : Trial{.failure = limit.error().message};
       lock.lock();
+      if (experiment_.is_stopped()) logged = failed("it was stopped");
       if (logged) logged = log.append(key_of(block, planner), trial);
       breaker.count(trial);
       failures += trial.failure.empty() ? 0 : 1;

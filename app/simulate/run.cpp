@@ -27,7 +27,8 @@ void remove_maps_of_old_mission(const fs::path& folder) {
 Result<pb::Record> run_in_virtual_time(const Scenario& scenario, pb::Record earlier,
                                        const Request& request) {
   VirtualMission mission(scenario);
-  VirtualMission::Options options{.earlier = std::move(earlier)};
+  VirtualMission::Options options{.earlier = std::move(earlier),
+                                  .give_up = [&] { return request.stop.stop_requested(); }};
   if (request.on_progress) {
     options.on_progress = [&](double time_s) {
       double travelled_m = 0;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <stop_token>
 #include <string>
 
 #include "app/reporter.hpp"
@@ -21,6 +22,7 @@ struct Request {
   NoteSink note = Reporter().note;
   /// Called every virtual minute, as a mission's length is not known beforehand.
   std::function<void(double time_s, double travelled_m)> on_progress = {};
+  std::stop_token stop = {};  ///< Makes the mission fail where it is.
 };
 
 struct Outcome {

@@ -1,7 +1,5 @@
 #include "drivers/outside_planner/outside_planner.hpp"
 
-#include <google/protobuf/descriptor.pb.h>
-
 #include <algorithm>
 #include <chrono>
 #include <random>
@@ -9,8 +7,7 @@
 #include <zmq.hpp>
 
 #include "drivers/outside_planner/child_process.hpp"
-#include "messages/planner.hpp"
-#include "messages/validate.hpp"
+#include "drivers/outside_planner/dialogue.hpp"
 
 namespace flotilla {
 namespace {
@@ -20,15 +17,6 @@ using WallClock = std::chrono::steady_clock;
 
 constexpr std::int64_t kLargestMessageBytes = 64 << 20;
 
-/// Adds `file` after all that it imports.
-void add_schema(const google::protobuf::FileDescriptor& file,
-                google::protobuf::FileDescriptorSet& schema) {
-  const auto is_this = [&](const auto& added) { return added.name() == file.name(); };
-  if (std::any_of(schema.file().begin(), schema.file().end(), is_this)) return;
-  for (int i = 0; i < file.dependency_count(); ++i) add_schema(*file.dependency(i), schema);
-  file.CopyTo(schema.add_file());
-}
-
 /// One run of the planner's process.
 class Conversation {
  public:
@@ -37,20 +25,12 @@ class Conversation {
   Result<Plan> plan(const PlanRequest& request, std::uint64_t seed) {
     asked_at_ = WallClock::now();
     if (!child_) FLOTILLA_TRY(start());
-    pb::ToPlanner outgoing;
-    *outgoing.mutable_request() = writer_.write(request, seed);
+    std::string outgoing = dialogue_.open(request, seed);
     while (true) {
-      socket_.send(zmq::buffer(outgoing.SerializeAsString()));
-      pb::FromPlanner incoming;
-      if (!incoming.ParseFromString(FLOTILLA_TRY(receive()))) {
-        return failed("sent bytes that are no FromPlanner message");
-      }
-      if (incoming.has_failure()) return failed("failed: {:.500}", incoming.failure());
-      if (const Result<> valid = validate(incoming); !valid) {
-        return failed("sent an invalid message: {}", valid.error().message);
-      }
-      if (incoming.has_plan()) return from_message(incoming.plan());
-      *outgoing.mutable_answer() = FLOTILLA_TRY(answer_query(incoming.query(), request));
+      socket_.send(zmq::buffer(outgoing));
+      auto reply = FLOTILLA_TRY(dialogue_.handle(FLOTILLA_TRY(receive())));
+      if (auto* plan = std::get_if<Plan>(&reply)) return std::move(*plan);
+      outgoing = std::get<std::string>(std::move(reply));
     }
   }
 
@@ -66,9 +46,7 @@ class Conversation {
         options_.command, {"FLOTILLA_PLANNER_URL=" + socket_.get(zmq::sockopt::last_endpoint),
                            "FLOTILLA_PLANNER_TOKEN=" + token}));
     if (FLOTILLA_TRY(receive()) != token) return failed("did not begin with its token");
-    google::protobuf::FileDescriptorSet schema;
-    add_schema(*pb::ToPlanner::descriptor()->file(), schema);
-    socket_.send(zmq::buffer(schema.SerializeAsString()));
+    socket_.send(zmq::buffer(Dialogue::schema()));
     FLOTILLA_TRY(receive());
     return {};
   }
@@ -91,7 +69,7 @@ class Conversation {
   zmq::context_t context_;
   zmq::socket_t socket_{context_, zmq::socket_type::rep};
   std::unique_ptr<ChildProcess> child_;
-  RequestWriter writer_;
+  Dialogue dialogue_;
   WallClock::time_point asked_at_;
 };
 

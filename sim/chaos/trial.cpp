@@ -88,7 +88,7 @@ Trial run_trial(const Scenario& scenario, const VirtualMission::Options& planted
   const auto protocol = std::make_shared<ProtocolChecker>(scenario.mission);
   options.observer = protocol;
   options.run_on = [&] { return std::ranges::any_of(checkers, &Checker::undecided); };
-  options.give_up = [&] { return trial.violation.has_value(); };
+  options.give_up = [&] { return trial.violation || (planted.give_up && planted.give_up()); };
 
   const Result<pb::Record> outcome = mission.run(options);
   trial.record = mission.store().read().value();
