@@ -3,7 +3,6 @@
 
 import argparse
 import json
-import os
 import sqlite3
 import struct
 import subprocess
@@ -169,7 +168,7 @@ def measure(program: Path, file: Path) -> str:
     usage = file.with_name("usage")
     command = [program, "map", file, "--value", "depth", "--out", file.parent]
     timed = ["/usr/bin/time", "-o", usage, "-f", "%U %S %M", *command]
-    subprocess.run(list(map(os.fspath, timed)), check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(list(map(str, timed)), check=True, stdout=subprocess.DEVNULL)
     user_s, system_s, memory_kb = map(float, usage.read_text().split())
     summary = json.loads(file.with_name("summary.json").read_text())
     return (

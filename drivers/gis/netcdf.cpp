@@ -168,6 +168,7 @@ Result<std::vector<double>> NetCdfFile::read(const Variable& variable) const {
   // One more than there are dimensions, so that a scalar's are not null.
   const std::vector<GUInt64> start(variable.dimensions.size() + 1);
   std::vector<std::size_t> counts;
+  counts.reserve(start.size());
   for (const Dimension& dimension : variable.dimensions) counts.push_back(dimension.size);
   counts.push_back(1);
   std::vector<double> values(variable.size);

@@ -76,6 +76,7 @@ class MessageType {
     const MessageLog::Channel channel = channel_of(log, instance, key_ ? fields.text(*key_) : "");
     if (!channel.is_wanted) return;
     std::vector<double> values;
+    values.reserve(readings_.size() + 1);
     for (const std::size_t field : readings_) values.push_back(fields.number(field));
     if (has_health())
       values.push_back(fields.number(status_.value_or(0)) == kRangefinderGood ? 1 : 0);
@@ -115,6 +116,7 @@ class MessageType {
     if (!is_new) return entry->second;
     const std::string group = number > 0 ? fmt::format("{}[{}].", name_, number) : name_ + ".";
     std::vector<std::string> columns;
+    columns.reserve(readings_.size() + 1);
     for (const std::size_t field : readings_)
       columns.push_back(group +
                         (key_ && labels_[field] == "Value" ? std::string(key) : labels_[field]));

@@ -90,7 +90,7 @@ bool leave_out_dry(const RowContext& rows, std::span<Readings> values, std::size
 
 /// How many of the rows, from the first, are at the first one's place.
 template <class Iterator>
-std::size_t rows_at_dock(const RowContext& rows, Iterator first, Iterator last) {
+std::size_t rows_at_dock(const RowContext& rows, const Iterator& first, const Iterator& last) {
   return std::find_if(first, last,
                       [&](std::size_t row) {
                         return separation_m(rows.positions[*first], rows.positions[row],

@@ -30,6 +30,7 @@ std::vector<std::string_view> texts_in(const Table& table, std::size_t column,
     if (!is_missing(table.cell(row, column))) ++counts[table.cell(row, column)];
   }
   std::vector<std::string_view> texts;
+  texts.reserve(counts.size());
   for (const auto& [text, count] : counts) texts.push_back(text);
   std::ranges::stable_sort(texts, std::greater(),
                            [&](std::string_view text) { return counts[text]; });
