@@ -12,7 +12,7 @@ if __name__ == "__main__":
     returns = np.zeros(copies.num_envs)
     episodes = 0
     for _ in range(100):
-        _, rewards, ended, _, _ = copies.step(copies.action_space.sample())
+        rewards, ended = copies.step(copies.action_space.sample())[1:3]
         returns += rewards
         episodes += ended.sum()
     copies.close()

@@ -35,7 +35,7 @@ class _Seeded:
 try:
     import gymnasium
 except ImportError:
-    gymnasium = None
+    gymnasium = None  # type: ignore[assignment]
 
 if TYPE_CHECKING:
     _Base = _Seeded
