@@ -32,7 +32,8 @@ SailingCosts sailing_costs(const BoatSetup& setup, const std::string& name) {
     dock_boats = std::max(1.0 * mission.fleet().boats() / mission.fleet().launch_size(), 1.0);
   }
   return {setup.scenario->geography.drift.get(), setup.speed_mps,
-          mission.fleet().separation_m() > 0 ? kWaitForEachBoatS * (dock_boats - 1) : 0};
+          mission.fleet().separation_m() > 0 ? kWaitForEachBoatS * (dock_boats - 1) : 0,
+          separation_rule(mission).keep_m};
 }
 
 }  // namespace

@@ -48,6 +48,7 @@ void CollisionAvoider::reset() {
 }
 
 Avoidance CollisionAvoider::decide(const Encounter& encounter) {
+  rule_ = encounter.rule;
   const Path way = way_ahead(encounter);
   const Neighbour* blocker =
       first_blocker(encounter.position, way, encounter.neighbours, rule_.keep_m);
@@ -59,7 +60,10 @@ Avoidance CollisionAvoider::decide(const Encounter& encounter) {
     return {Kind::kCarryOn, turn_m};
   }
   if (const auto avoidance = follow_detour(encounter)) return *avoidance;
-  if (is_near_enough(encounter)) return {Kind::kNearEnough};
+  if (is_near_enough(encounter)) {
+    const double run_m = run_ahead_m(encounter);
+    return run_m < shortest_m ? Avoidance{Kind::kNearEnough} : Avoidance{Kind::kCarryOn, run_m};
+  }
   if (const double run_m = std::min(turn_m, run_to_queue_m(encounter)); run_m >= shortest_m)
     return {Kind::kCarryOn, run_m};
   return when_held_up(encounter, blocker, way.back());
@@ -102,9 +106,14 @@ double CollisionAvoider::run_in_turn_m(const Encounter& encounter) const {
   return run_m;
 }
 
+double CollisionAvoider::run_ahead_m(const Encounter& encounter) const {
+  return free_run_m(encounter.position, course_to(encounter.position, encounter.corners.front()),
+                    encounter.neighbours, rule_.keep_m);
+}
+
 double CollisionAvoider::run_to_queue_m(const Encounter& encounter) const {
   const Point course = course_to(encounter.position, encounter.corners.front());
-  double run_m = free_run_m(encounter.position, course, encounter.neighbours, rule_.keep_m);
+  double run_m = run_ahead_m(encounter);
   for (const Neighbour& other : encounter.neighbours) {
     const Neighbour exactly{other.position};
     run_m =
@@ -201,9 +210,7 @@ Avoidance CollisionAvoider::when_held_up(const Encounter& encounter, const Neigh
   if (blocker == nullptr || !has_no_detour_ || (held_s < patience && !is_contested) ||
       !stands_on(encounter, *blocker))
     return {};
-  const double run_m =
-      free_run_m(encounter.position, course_to(encounter.position, encounter.corners.front()),
-                 encounter.neighbours, rule_.keep_m);
+  const double run_m = run_ahead_m(encounter);
   if (run_m < kShortestRun * rule_.keep_m) return {};
   contested_until_s_ = now_s + kContestS;
   return {Kind::kCarryOn, run_m};

@@ -17,6 +17,7 @@ struct Encounter {
   std::span<const Neighbour> neighbours;
   double time_s = 0;
   double still_s = 0;
+  SeparationRule rule;
 };
 
 struct Avoidance {
@@ -39,8 +40,7 @@ struct Avoidance {
 /// the other backs off. At a dock the nearest lands first.
 class CollisionAvoider {
  public:
-  CollisionAvoider(SeparationRule rule, Point home, Rng rng)
-      : rule_(rule), home_(home), rng_(rng) {}
+  CollisionAvoider(Point home, Rng rng) : home_(home), rng_(rng) {}
 
   Avoidance decide(const Encounter& encounter);
   /// The boat has stopped trying to get anywhere, or is alone again.
@@ -56,6 +56,7 @@ class CollisionAvoider {
   [[nodiscard]] Path way_ahead(const Encounter& encounter) const;
   /// How far it may go towards the dock before it must let a nearer boat land.
   [[nodiscard]] double run_in_turn_m(const Encounter& encounter) const;
+  [[nodiscard]] double run_ahead_m(const Encounter& encounter) const;
   /// How far it may go before it is at waiting distance from a boat ahead.
   [[nodiscard]] double run_to_queue_m(const Encounter& encounter) const;
   [[nodiscard]] bool is_near_enough(const Encounter& encounter) const;
@@ -66,7 +67,7 @@ class CollisionAvoider {
   /// `blocker` is null if it only waits its turn.
   Avoidance when_held_up(const Encounter& encounter, const Neighbour* blocker, Point target);
 
-  SeparationRule rule_;
+  SeparationRule rule_;  ///< Of the latest encounter.
   Point home_;
   Rng rng_;
   std::deque<Point> detour_;

@@ -17,14 +17,22 @@ constexpr double kBlockingS = 600;
 }  // namespace
 
 Lookout::Lookout(const pb::Mission& mission, std::shared_ptr<Transponder> transponder)
-    : rule_(separation_rule(mission)),
+    : mission_rule_(separation_rule(mission)),
+      rule_(mission_rule_),
       transponder_(rule_.keep_m > 0 ? std::move(transponder) : nullptr),
       lease_s_(mission.link().lease_s()),
+      step_s_(mission.link().heartbeat_s()),
       watchdog_s_(Timing(mission.link(), 1).watchdog_s()) {}
 
 void Lookout::handle_order(const pb::Order& order, double asked_s, double heartbeat_s) {
   relayed_ = order.neighbours();
   relayed_s_ = asked_s;
+  // The part of their uncertainty that is always there goes into the rule, so that boats also
+  // queue and give way at distances which allow for it.
+  rule_ = mission_rule_;
+  for (const pb::Neighbour& other : relayed_)
+    rule_.keep_m =
+        std::max(rule_.keep_m, mission_rule_.keep_m + other.speed_mps() * (watchdog_s_ + step_s_));
   may_launch_until_s_ = order.stay_ashore() ? -HUGE_VAL : asked_s + 2 * heartbeat_s;
 }
 
@@ -32,7 +40,7 @@ void Lookout::begin_step(Point position, double time_s) {
   position_ = position;
   time_s_ = time_s;
   has_looked_ = false;
-  if (still_at_ && distance_m(position, *still_at_) <= rule_.still_within_m()) return;
+  if (still_at_ && distance_m(position, *still_at_) <= mission_rule_.still_within_m()) return;
   still_at_ = position;
   still_since_s_ = time_s;
 }
@@ -63,9 +71,10 @@ void Lookout::add_relayed() {
     if (since_s > kBlockingS && other.still_s() < kLyingS) continue;
     // One that is not heard stops when its lease ends.
     const double age_s = other.age_s() + since_s;
-    neighbours_.push_back({from_message(other.position()),
-                           other.speed_mps() * (std::min(age_s, lease_s_) + watchdog_s_),
-                           other.still_s() + since_s});
+    neighbours_.push_back(
+        {from_message(other.position()),
+         other.speed_mps() * std::max(std::min(age_s, lease_s_) - step_s_, step_s_),
+         other.still_s() + since_s});
   }
 }
 

@@ -16,6 +16,7 @@ class Lookout {
   /// `transponder` may be null.
   Lookout(const pb::Mission& mission, std::shared_ptr<Transponder> transponder);
 
+  /// Wider than the mission's among boats that are heard of late, through the coordinator.
   [[nodiscard]] const SeparationRule& rule() const { return rule_; }
   [[nodiscard]] std::uint64_t channel() const { return transponder_ ? transponder_->channel() : 0; }
 
@@ -40,9 +41,11 @@ class Lookout {
   bool has_room_to_launch();
   void add_relayed();
 
+  SeparationRule mission_rule_;
   SeparationRule rule_;
   std::shared_ptr<Transponder> transponder_;
   double lease_s_;
+  double step_s_;
   double watchdog_s_;
   google::protobuf::RepeatedPtrField<pb::Neighbour> relayed_;
   double relayed_s_ = 0;

@@ -68,8 +68,8 @@ SteerProgress Navigator::follow_leg(Point position, double mission_s) {
   if (neighbours.empty()) {
     avoider_.reset();
   } else {
-    avoidance = avoider_.decide(
-        {*workspace_, position, corners_, neighbours, mission_s, lookout_.still_s()});
+    avoidance = avoider_.decide({*workspace_, position, corners_, neighbours, mission_s,
+                                 lookout_.still_s(), lookout_.rule()});
   }
   if (avoidance.kind == Kind::kCarryOn) {
     head_for(position, corners_.front(), avoidance.run_m);

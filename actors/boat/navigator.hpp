@@ -21,10 +21,7 @@ class Navigator {
   };
 
   Navigator(const Workspace& workspace, Vehicle& vehicle, Lookout& lookout, Point home, Rng rng)
-      : workspace_(&workspace),
-        vehicle_(vehicle),
-        lookout_(lookout),
-        avoider_(lookout.rule(), home, rng) {}
+      : workspace_(&workspace), vehicle_(vehicle), lookout_(lookout), avoider_(home, rng) {}
 
   [[nodiscard]] const Workspace& workspace() const { return *workspace_; }
   void set_workspace(const Workspace& workspace);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/mission/separation.hpp"
+
 namespace flotilla {
 namespace {
 
@@ -47,9 +49,11 @@ void RangeGuard::update(Point position, double travelled_m, double range_left_m,
 
   // Retracing is one way home, so a new route is needed only once that bound stops being enough.
   const double worst_effort = effort({1, 0}, {-max_drift_mps(), 0}, costs_.speed_mps);
+  // Any of it may have been narrows, to be sailed three times.
+  const double retrace_effort = worst_effort + (costs_.keep_m > 0 ? 2 : 0);
   const auto spare_m = [&] {
     return free_range_m() -
-           (must_return_ ? way_home_m_ + worst_effort * (travelled_m - *routed_at_m_) : 0);
+           (must_return_ ? way_home_m_ + retrace_effort * (travelled_m - *routed_at_m_) : 0);
   };
   if (is_route_stale_ || drift_changed || spare_m() <= 0) route_home(travelled_m);
   slack_m_ = spare_m() / (2 * worst_effort);
@@ -62,6 +66,8 @@ void RangeGuard::route_home(double travelled_m) {
   if (!way && routed_at_m_) return;  // Retracing stays the bound.
   way_home_m_ =
       forecast_.cost_m(way.value_or(Path{position_, home_}), costs_.speed_mps, unforecast_);
+  if (way && costs_.keep_m > 0)
+    way_home_m_ += 2 * longest_narrows_m(*workspace_, *way, costs_.keep_m);
   routed_at_m_ = travelled_m;
 }
 

@@ -13,6 +13,7 @@ struct SailingCosts {
   const Drift* forecast = nullptr;
   double speed_mps = 1;
   double queue_s = 0;  ///< How long it may have to keep station for its turn at the dock.
+  double keep_m = 0;   ///< From other boats, which may make it back out of narrows.
 };
 
 /// Says when a boat must give up its work to get home on its reserve.

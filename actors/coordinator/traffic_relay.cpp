@@ -35,6 +35,8 @@ void TrafficRelay::update(const Member& member, double time_s) {
   contact.ashore = report.ashore();
   const bool is_lying = report.phase() == pb::Report::HOME ||
                         (report.phase() == pb::Report::STRANDED && report.task_done());
+  constexpr double kLongAgoS = 3600;  // One that is home is staying, so nobody should wait for it.
+  if (report.phase() == pb::Report::HOME) contact.still_since_s = time_s - kLongAgoS;
   contact.speed_mps = is_lying ? 0 : report.speed_mps();
 }
 

@@ -103,6 +103,28 @@ std::optional<Path> detour(const Workspace& workspace, Point from, Point to,
   return path;
 }
 
+double longest_narrows_m(const Workspace& workspace, const Path& path, double keep_m) {
+  constexpr double kRoomInKeeps = 1.2;
+  double longest_m = 0;
+  double run_m = 0;
+  for (std::size_t i = 1; i < path.size(); ++i) {
+    const double leg_m = distance_m(path[i - 1], path[i]);
+    const Point leg = path[i] - path[i - 1];
+    for (double along_m = 0; along_m < leg_m;) {
+      const Point place = between(path[i - 1], path[i], along_m / leg_m);
+      const Point abeam = Point{leg.y, -leg.x} * (kRoomInKeeps * keep_m / leg_m);
+      const double open_m = workspace.clearance_m(place) - workspace.margin_m();
+      const double step_m = std::min(std::max(2 * keep_m, open_m), leg_m - along_m);
+      const bool has_room =
+          workspace.is_navigable(place + abeam) || workspace.is_navigable(place - abeam);
+      run_m = has_room ? 0 : run_m + step_m;
+      longest_m = std::max(longest_m, run_m);
+      along_m += step_m;
+    }
+  }
+  return longest_m;
+}
+
 std::optional<Point> retreat(const Workspace& workspace, Point from, Point other, double run_m,
                              std::span<const Neighbour> neighbours, double keep_m) {
   constexpr int kCourses = 24;

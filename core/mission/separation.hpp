@@ -50,6 +50,9 @@ bool is_free(Point from, Point to, std::span<const Neighbour> neighbours, double
 std::optional<Path> detour(const Workspace& workspace, Point from, Point to,
                            std::span<const Neighbour> neighbours, double keep_m);
 
+/// The longest stretch of the path on which there is no room to pass another boat.
+double longest_narrows_m(const Workspace& workspace, const Path& path, double keep_m);
+
 /// The free place up to `run_m` away that is furthest from `other`, if any is further than `from`.
 std::optional<Point> retreat(const Workspace& workspace, Point from, Point other, double run_m,
                              std::span<const Neighbour> neighbours, double keep_m);
