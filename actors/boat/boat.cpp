@@ -21,6 +21,7 @@ double expected_radio_period_s(const pb::Mission& mission) {
 
 SailingCosts sailing_costs(const BoatSetup& setup, const std::string& name) {
   constexpr double kWaitForEachBoatS = 10;
+  constexpr double kMaxPassed = 8;
   const pb::Mission& mission = setup.scenario->mission;
   const auto own = std::ranges::find(mission.boats(), name, &pb::BoatSettings::name);
   double dock_boats = 1;
@@ -31,9 +32,15 @@ SailingCosts sailing_costs(const BoatSetup& setup, const std::string& name) {
   } else if (!mission.fleet().launch().empty()) {
     dock_boats = std::max(1.0 * mission.fleet().boats() / mission.fleet().launch_size(), 1.0);
   }
-  return {setup.scenario->geography.drift.get(), setup.speed_mps,
-          mission.fleet().separation_m() > 0 ? kWaitForEachBoatS * (dock_boats - 1) : 0,
-          separation_rule(mission).keep_m};
+  const double keep_m = separation_rule(mission).keep_m;
+  const double others = keep_m > 0 ? dock_boats - 1 : 0;
+  // Boats that hear of each other only from the shore pass wide.
+  const double passing_m = (mission.fleet().transponders() ? 1 : 2) * keep_m;
+  return {.forecast = setup.scenario->geography.drift.get(),
+          .speed_mps = setup.speed_mps,
+          .queue_s = kWaitForEachBoatS * others,
+          .queue_m = passing_m * std::min(others, kMaxPassed),
+          .keep_m = keep_m};
 }
 
 }  // namespace

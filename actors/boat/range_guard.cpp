@@ -75,6 +75,7 @@ double RangeGuard::free_range_m() const {
   constexpr double kMaxQueueShare = 0.3;
   if (costs_.queue_s == 0 || !must_return_) return range_left_m_ - reserve_m_;
   const double queue_m =
+      costs_.queue_m +
       costs_.queue_s * station_keeping_mps(forecast_.at(home_) + unforecast_, costs_.speed_mps);
   return range_left_m_ - reserve_m_ - std::min(queue_m, kMaxQueueShare * full_range_m_);
 }

@@ -13,6 +13,7 @@ struct SailingCosts {
   const Drift* forecast = nullptr;
   double speed_mps = 1;
   double queue_s = 0;  ///< How long it may have to keep station for its turn at the dock.
+  double queue_m = 0;  ///< How far it may have to sail round the others in that queue.
   double keep_m = 0;   ///< From other boats, which may make it back out of narrows.
 };
 

@@ -27,11 +27,15 @@ std::vector<Fault> drill(const pb::Mission& mission, double time_scale) {
     fault.set_for_s(std::round(for_s));
     return end_of(fault);
   };
-  const double healed_s = add(Fault::PARTITION, "", kStartUpS * time_scale, 2 * lease_s);
-  const double stored_s =
-      add(Fault::DISK_FULL, kCoordinator, healed_s + lease_s, std::max(2 * lease_s, span_s / 10));
-  const double back_s = add(Fault::CRASH, "", stored_s - lease_s / 2, lease_s);
-  add(Fault::PARTITION, "", back_s + 3 * lease_s, 2 * lease_s);
+  // A boat may be late to start, or log nothing on a long leg, so once is not enough.
+  constexpr int kRounds = 3;
+  double start_s = kStartUpS * time_scale;
+  for (int round = 0; round < kRounds; ++round) {
+    const double healed_s = add(Fault::PARTITION, "", start_s, 2 * lease_s);
+    const double stored_s =
+        add(Fault::DISK_FULL, kCoordinator, healed_s + lease_s, std::max(2 * lease_s, span_s / 10));
+    start_s = add(Fault::CRASH, "", stored_s - lease_s / 2, lease_s) + 2 * lease_s;
+  }
   return faults;
 }
 

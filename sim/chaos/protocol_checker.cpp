@@ -57,7 +57,9 @@ void ProtocolChecker::from_boat(const Message& message, double time_s) {
     return;
   }
   Boat& boat = found->second;
-  if (beat.sent_s() < boat.sent_s) return;
+  // Links reorder, and a boat may send twice in one instant.
+  const std::uint64_t announced = boat.streams[boat.journal].announced;
+  if (std::pair(beat.sent_s(), beat.last_index()) < std::pair(boat.sent_s, announced)) return;
   boat.sent_s = beat.sent_s();
   check_lease(name, boat, beat, time_s);
   if (boat.seen_from_start) check_journal(name, boat.streams[boat.journal], beat, time_s);

@@ -21,6 +21,7 @@ class FaultyStore final : public Store {
     return store_->commit(changes);
   }
   Result<pb::Record> read() override { return store_->read(); }
+  [[nodiscard]] std::optional<double> tenure_s() const override { return store_->tenure_s(); }
 
  private:
   std::shared_ptr<Store> store_;

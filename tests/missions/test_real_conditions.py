@@ -110,7 +110,12 @@ def test_changes_of_plan_outlive_the_coordinator(processes, tmp_path):
 def test_a_briefing_crosses_a_link_that_keeps_dropping(processes, tmp_path):
     """Each connection is cut before it could carry half of the briefing."""
     url = free_url()
-    serve(processes, url, tmp_path / "out", *QUICK, "--set", "radio.rate_bps=2400")
+    bearings = np.linspace(0, 2 * np.pi, 500, endpoint=False)
+    radii = np.random.default_rng(1).uniform(0.0049, 0.005, bearings.size)
+    shore = np.c_[-87.5 + 1.5 * radii * np.cos(bearings), 47.6 + radii * np.sin(bearings)].tolist()
+    lake = tmp_path / "lake.geojson"
+    lake.write_text(json.dumps({"type": "Polygon", "coordinates": [shore + shore[:1]]}))
+    serve(processes, url, tmp_path / "out", *QUICK, "--map", lake, "--set", "radio.rate_bps=2400")
     Operator(url).status()
     radio = socket.create_server(("127.0.0.1", 0))
     carried = []
