@@ -344,7 +344,11 @@ void Boat::keep_station(const Situation& situation) {
   if (clearance_m >= margin_m) {
     refuge_.reset();
   } else if (!refuge_ && clearance_m < margin_m / 2 && distance_m(position, home_) > 2 * margin_m) {
-    refuge_ = workspace.nearest_navigable(position, workspace.part_of(home_));
+    // Further in than the edge, which from here might count as reached already.
+    const Point edge = workspace.nearest_navigable(position, workspace.part_of(home_));
+    const Point beyond =
+        edge + unit_vector(angle_rad(edge - position)) * setup_.vehicle->arrival_radius_m();
+    refuge_ = workspace.is_clear(edge, beyond) ? beyond : edge;
   }
   if (refuge_ && navigator_.steer(position, *refuge_, situation.time_s) == SteerProgress::kUnderWay)
     return;

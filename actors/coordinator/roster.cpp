@@ -349,6 +349,15 @@ bool Roster::all_inactive(double now_s) const {
   });
 }
 
+bool Roster::has_real_boat_out() const {
+  return std::ranges::any_of(members_, [](const auto& named) {
+    const Member& member = named.second;
+    const bool is_home = member.record.presence() == pb::Member::RELEASED ||
+                         (member.present() && member.report().phase() == pb::Report::HOME);
+    return member.report().real() && !is_home && member.record.directive() != pb::Member::DROPPED;
+  });
+}
+
 bool Roster::has_real_boat() const {
   return std::ranges::any_of(members_,
                              [](const auto& named) { return named.second.report().real(); });

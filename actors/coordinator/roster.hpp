@@ -63,6 +63,8 @@ class Roster {
   /// Whether every boat is home, dropped, or out of action for longer than the grace period.
   [[nodiscard]] bool all_inactive(double now_s) const;
   [[nodiscard]] bool has_real_boat() const;
+  /// Whether a real boat is neither known to be home nor dropped, however long it has been idle.
+  [[nodiscard]] bool has_real_boat_out() const;
   [[nodiscard]] std::uint64_t losses() const { return losses_; }
   /// As for `Timing`. It grows with the fleet.
   [[nodiscard]] double radio_period_s() const;

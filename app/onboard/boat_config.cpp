@@ -32,7 +32,8 @@ Result<> check_boat(const pb::BoatFile& boat) {
       !(battery.has_empty_v() && battery.empty_v() < battery.full_v())) {
     return invalid("give both battery.empty_v and a higher battery.full_v, or neither");
   }
-  if (boat.sensors().empty()) return invalid("give at least one [[sensors]] table");
+  if (boat.sensors().empty() && !boat.autopilot().simulator())
+    return invalid("give at least one [[sensors]] table");
   return {};
 }
 
@@ -55,34 +56,11 @@ Result<> check_sensors_differ(const pb::BoatFile& boat) {
   return {};
 }
 
-Result<BoatConfig> open_devices(pb::BoatFile boat, const Clock& clock) {
-  FLOTILLA_TRY(check_boat(boat));
-  for (pb::SensorSettings& sensor : *boat.mutable_sensors()) {
-    if (!sensor.has_name()) sensor.set_name(spelled(pb::SensorSettings::Kind_Name(sensor.kind())));
-  }
-  FLOTILLA_TRY(check_sensors_differ(boat));
-
-  const pb::AutopilotSettings& link = boat.autopilot();
-  auto port = FLOTILLA_TRY(in_context("autopilot", open_port(link.port(), link.baud(), clock)));
-  BoatConfig config{boat, std::make_unique<mavlink::Autopilot>(link, std::move(port), clock)};
-  const Subscribe subscribe = [&](auto relay) { config.autopilot->on_readings(std::move(relay)); };
-  for (const pb::SensorSettings& settings : boat.sensors()) {
-    auto sensor = FLOTILLA_TRY(in_context(fmt::format("sensor '{}'", settings.name()),
-                                          open_sensor(settings, clock, subscribe)));
-    config.sensors.push_back(std::move(sensor));
-  }
-  config.thermometer = FLOTILLA_TRY(in_context(
-      "water_temperature", connect_thermometer(config.sensors, boat.water_temperature())));
-  return config;
-}
-
 Result<> match_sensors(const BoatConfig& config, MissionBinding& binding) {
   const pb::Mission& mission = binding.scenario->mission;
   for (const auto& sensor : config.sensors) {
     const std::string& name = sensor->settings().name();
-    std::uint64_t mask = 0;
-    for (const auto& value : sensor->settings().values())
-      mask |= parameter_mask(mission, {value.parameter()}).value_or(0);
+    const std::uint64_t mask = measured_by(sensor->settings(), mission);
     if (mask == 0) continue;
     binding.parameters[name] = mask;
     if (sensor->longest_s() > mission.link().sensor_timeout_s()) {
@@ -108,13 +86,35 @@ Result<> check_dead_reckoning(const pb::MissionSpec& spec, double range_m) {
 
 }  // namespace
 
-Result<BoatConfig> read_boat_config(const std::filesystem::path& file, const Clock& clock) {
+Result<pb::BoatFile> read_boat_file(const std::filesystem::path& file) {
   pb::BoatFile boat;
   FLOTILLA_TRY(read_settings(file, boat));
   if (!boat.has_state())
     boat.set_state(std::filesystem::absolute(file).parent_path() / "state" /
                    safe_file_name(boat.name()));
-  return in_context(file, open_devices(std::move(boat), clock));
+  return boat;
+}
+
+Result<BoatConfig> open_devices(pb::BoatFile boat, const Clock& clock) {
+  FLOTILLA_TRY(check_boat(boat));
+  for (pb::SensorSettings& sensor : *boat.mutable_sensors()) {
+    if (!sensor.has_name()) sensor.set_name(spelled(pb::SensorSettings::Kind_Name(sensor.kind())));
+  }
+  FLOTILLA_TRY(check_sensors_differ(boat));
+
+  const pb::AutopilotSettings& link = boat.autopilot();
+  auto port = FLOTILLA_TRY(in_context("autopilot", open_port(link.port(), link.baud(), clock)));
+  BoatConfig config{boat, std::make_unique<mavlink::Autopilot>(link, std::move(port), clock)};
+  if (link.simulator()) return config;
+  const Subscribe subscribe = [&](auto relay) { config.autopilot->on_readings(std::move(relay)); };
+  for (const pb::SensorSettings& settings : boat.sensors()) {
+    auto sensor = FLOTILLA_TRY(in_context(fmt::format("sensor '{}'", settings.name()),
+                                          open_sensor(settings, clock, subscribe)));
+    config.sensors.push_back(std::move(sensor));
+  }
+  config.thermometer = FLOTILLA_TRY(in_context(
+      "water_temperature", connect_thermometer(config.sensors, boat.water_temperature())));
+  return config;
 }
 
 Result<MissionBinding> bind_to_mission(const BoatConfig& config,
@@ -153,10 +153,18 @@ Result<MissionBinding> bind_to_mission(const BoatConfig& config,
                          *spec.origin,
                          boat.speed_mps(),
                          {boat.range_m(), own.battery()}};
+  binding.current_mps = scenario->geography.drift->max_mps();
   if (boat.has_launch())
     binding.home = FLOTILLA_TRY(in_context("home", locate(boat.launch(), *binding.workspace)));
-  FLOTILLA_TRY(match_sensors(config, binding));
+  if (!own.autopilot().simulator()) FLOTILLA_TRY(match_sensors(config, binding));
   return binding;
+}
+
+std::uint64_t measured_by(const pb::SensorSettings& sensor, const pb::Mission& mission) {
+  std::uint64_t mask = 0;
+  for (const auto& value : sensor.values())
+    mask |= parameter_mask(mission, {value.parameter()}).value_or(0);
+  return mask;
 }
 
 Result<Point> find_home(const MissionBinding& binding, const mavlink::Autopilot& autopilot) {

@@ -23,7 +23,9 @@ struct BoatConfig {
   std::shared_ptr<RealSensor> thermometer = {};
 };
 
-Result<BoatConfig> read_boat_config(const std::filesystem::path& file, const Clock& clock);
+Result<pb::BoatFile> read_boat_file(const std::filesystem::path& file);
+/// With a simulated autopilot no instrument is opened.
+Result<BoatConfig> open_devices(pb::BoatFile boat, const Clock& clock);
 
 /// What a boat's file and a mission settle between them.
 struct MissionBinding {
@@ -41,6 +43,9 @@ struct MissionBinding {
 /// Fails if this boat cannot work safely in that mission.
 Result<MissionBinding> bind_to_mission(const BoatConfig& config,
                                        const pb::MissionSpec& mission_spec);
+
+/// Bit i is set if the sensor measures the mission's parameter i.
+std::uint64_t measured_by(const pb::SensorSettings& sensor, const pb::Mission& mission);
 
 /// The binding's home, or else the boat's own place; moved out of the shore margin.
 Result<Point> find_home(const MissionBinding& binding, const mavlink::Autopilot& autopilot);

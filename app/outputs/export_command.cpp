@@ -6,8 +6,8 @@
 #include "app/outputs/from_journals.hpp"
 #include "app/outputs/mission_outputs.hpp"
 #include "app/outputs/routes.hpp"
-#include "drivers/gis/write_route.hpp"
 #include "app/shell/spec_cache.hpp"
+#include "drivers/gis/write_route.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
 

@@ -38,6 +38,14 @@ double swept_clearance_m(const Workspace& water, const Handling& handling, const
   return least_m;
 }
 
+/// A turn ahead would go round such a mark for ever.
+bool is_inside_turn(const Handling& handling, const Motion& motion, Point mark, double turn_rad) {
+  const double radius_m = handling.turning_radius_m();
+  const Point abeam =
+      unit_vector(motion.heading_rad + std::copysign(std::numbers::pi / 2, turn_rad));
+  return distance_m(mark, motion.position + abeam * radius_m) < radius_m;
+}
+
 }  // namespace
 
 double Handling::turning_mps() const { return std::min(cruise_mps, kSteerageWayMps); }
@@ -63,15 +71,18 @@ Manoeuvre choose_manoeuvre(const Workspace& water, const Handling& handling, con
   const double wanted_m =
       water.margin_m() / 2 + (current == Manoeuvre::kTurnAstern ? kHysteresisM : 0);
   const double reach_m = handling.stopping_m(motion.speed_mps) + 2 * handling.turning_radius_m();
-  if (water.clearance_m(motion.position) >= reach_m + wanted_m) return Manoeuvre::kTurnAhead;
+  const bool would_circle = is_inside_turn(handling, motion, mark, turn_rad);
+  if (!would_circle && water.clearance_m(motion.position) >= reach_m + wanted_m)
+    return Manoeuvre::kTurnAhead;
 
   const double speed_mps = handling.turning_mps();
   const double ahead_m = swept_clearance_m(water, handling, motion, turn_rad, speed_mps);
-  if (ahead_m >= wanted_m) return Manoeuvre::kTurnAhead;
+  if (!would_circle && ahead_m >= wanted_m) return Manoeuvre::kTurnAhead;
   // Past a quarter turn the stern would come round to where the bow was.
   constexpr double kQuarterRad = std::numbers::pi / 2;
   const double astern_m = swept_clearance_m(
       water, handling, motion, std::clamp(turn_rad, -kQuarterRad, kQuarterRad), -speed_mps);
+  if (would_circle && astern_m >= wanted_m) return Manoeuvre::kTurnAstern;
   if (std::max(ahead_m, astern_m) < kLeastClearanceM) return Manoeuvre::kNoRoom;
   return ahead_m >= astern_m ? Manoeuvre::kTurnAhead : Manoeuvre::kTurnAstern;
 }

@@ -29,7 +29,7 @@ struct Motion {
 enum class Manoeuvre {
   kSail,        ///< The mark is near enough ahead to make for it at cruising speed.
   kTurnAhead,   ///< Swing the bow towards it, at the turning speed.
-  kTurnAstern,  ///< The same going astern, as the shore is too near to turn ahead.
+  kTurnAstern,  ///< The same going astern, as the shore or the mark is too near.
   kNoRoom,      ///< Either turn would touch land.
 };
 

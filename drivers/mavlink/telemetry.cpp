@@ -266,8 +266,10 @@ double Telemetry::forward_mps() const {
   return dot(Point{position.vy / 100.0, position.vx / 100.0}, unit_vector(heading_rad_));
 }
 
-std::optional<LonLat> Telemetry::true_position() const {
-  if (now_s_ > truth_.at_s + kPositionStaleS) return {};
+Result<LonLat> Telemetry::true_position() const {
+  if (now_s_ > truth_.at_s + kPositionStaleS)
+    return failed(
+        "the autopilot sends no SIMSTATE; if it is a real one, remove autopilot.simulator");
   return LonLat{truth_.message.lng / kUnitsPerDegree, truth_.message.lat / kUnitsPerDegree};
 }
 

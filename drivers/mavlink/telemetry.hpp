@@ -60,7 +60,7 @@ class Telemetry {
   [[nodiscard]] BatteryReport battery() const;
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
   /// Where a simulated autopilot says that it really is. A real one never does.
-  [[nodiscard]] std::optional<LonLat> true_position() const;
+  [[nodiscard]] Result<LonLat> true_position() const;
   /// GPS time less the monotonic clock.
   [[nodiscard]] std::optional<double> utc_offset_s() const { return utc_offset_s_; }
   /// Packets have lately come out of sequence, as they do from two senders.

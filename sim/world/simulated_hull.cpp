@@ -5,6 +5,7 @@
 
 #include "actors/runtime/machine.hpp"
 #include "messages/faults.hpp"
+#include "sim/world/hull_turn.hpp"
 
 namespace flotilla {
 
@@ -137,6 +138,9 @@ void SimulatedHull::advance(double step_s, bool under_command) {
   if (speed_mps == 0) return;
 
   const bool is_steered = under_command && has_fix();
+  if (goal_ && is_steered) step_s = turn_near_shore(step_s);
+  if (step_s <= 0) return;
+  way_mps_ = 0;
   const double held_s = goal_ && is_steered ? step_s - run_towards_goal(step_s, carried) : step_s;
   if (carried == Point{}) return;
   const double foreseen_mps =
@@ -160,10 +164,38 @@ double SimulatedHull::run_towards_goal(double step_s, Point carried) {
   const double ground_mps = ground_speed_mps(course, carried, setup_.speed_mps);
   const double run_s = std::min(leg_m / ground_mps, step_s - pivot_s);
   const double run_m = std::min(leg_m, ground_mps * run_s);
+  if (run_m < leg_m) way_mps_ = ground_mps;
   move(course * run_m, run_m * std::max(1.0, setup_.speed_mps / ground_mps),
        run_m * effort(course, forecast_.at(setup_.position), setup_.speed_mps));
   log_fix(time_s_ + pivot_s + run_s);
   return run_s;
+}
+
+double SimulatedHull::turn_near_shore(double step_s) {
+  constexpr double kTurnStepS = 0.2;
+  const double near_m = workspace_.margin_m() / 2;
+  const Handling handling{.cruise_mps = setup_.speed_mps,
+                          .turn_rate_rad_s = fleet_.turn_rate_dps() * std::numbers::pi / 180};
+  while (step_s > 0 && free_m_ < near_m) {
+    free_m_ = workspace_.clearance_m(setup_.position);
+    if (free_m_ >= near_m) break;
+    const Motion before{setup_.position + gps_offset(), heading_rad_, way_mps_};
+    // A boat that does not know its danger cannot be asked to keep out of it.
+    if (workspace_.clearance_m(before.position) >= near_m) break;
+    manoeuvre_ = choose_manoeuvre(workspace_, handling, before, *goal_, manoeuvre_);
+    // With no room its crew swings it round.
+    if (manoeuvre_ == Manoeuvre::kSail || manoeuvre_ == Manoeuvre::kNoRoom) break;
+    const double turn_s = std::min(step_s, kTurnStepS);
+    const Motion after = turned(handling, before, *goal_, manoeuvre_, turn_s);
+    heading_rad_ = after.heading_rad;
+    way_mps_ = after.speed_mps;
+    move(after.position - before.position, distance_m(before.position, after.position), 0);
+    step_s -= turn_s;
+    time_s_ += turn_s;
+    log_fix(time_s_);
+  }
+  if (step_s > 0) manoeuvre_ = Manoeuvre::kSail;
+  return step_s;
 }
 
 void SimulatedHull::move(Point displacement, double energy_m, double foreseen_m) {
@@ -202,13 +234,14 @@ Point SimulatedHull::gps_offset() const {
   return fleet_.gps_denied() ? gps_error_ : gps_error_ + fault_vector(Fault::GPS_JUMP);
 }
 
-/// The direction comes from the fault's start, so that every boat meets the same current.
 Point SimulatedHull::fault_vector(Fault::Kind kind) const {
   const auto fault = injector_->active(kind, time_s_);
-  if (!fault) return {};
-  return unit_vector(
-             Rng(std::bit_cast<std::uint64_t>(fault->at_s())).uniform(0, 2 * std::numbers::pi)) *
-         size_of(*fault);
+  return fault ? vector_of(*fault) : Point{};
+}
+
+Point vector_of(const Fault& fault) {
+  Rng rng(std::bit_cast<std::uint64_t>(fault.at_s()));
+  return unit_vector(rng.uniform(0, 2 * std::numbers::pi)) * size_of(fault);
 }
 
 }  // namespace flotilla

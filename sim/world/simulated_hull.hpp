@@ -6,13 +6,15 @@
 
 #include "core/mission/track_thinner.hpp"
 #include "core/vehicle.hpp"
+#include "core/water/handling.hpp"
 #include "sim/faults/fault_injector.hpp"
 
 namespace flotilla {
 
 /// A differential-drive hull with its autopilot. It pivots, then runs straight for where its
-/// GPS says that the goal is, crabbing into wind and current. Land stops it. With GPS denied
-/// it reckons its way over the ground, as with a Doppler log and a compass.
+/// GPS says that the goal is, crabbing into wind and current. Land stops it. In the shoreward half
+/// of the margin, where a metre matters, it has a real boat's turning circle and inertia. With GPS
+/// denied it reckons its way over the ground, as with a Doppler log and a compass.
 class SimulatedHull final : public Vehicle {
  public:
   struct Setup {
@@ -52,6 +54,8 @@ class SimulatedHull final : public Vehicle {
   void advance(double step_s, bool under_command);
   /// Returns for how long it was making way.
   double run_towards_goal(double step_s, Point carried);
+  /// Makes any sharp turn that is due close to land. Returns what is left of the step.
+  double turn_near_shore(double step_s);
   /// `foreseen_m` is the part of the energy that the forecast accounts for.
   void move(Point displacement, double energy_m, double foreseen_m);
   void set_ashore(bool ashore);
@@ -75,6 +79,8 @@ class SimulatedHull final : public Vehicle {
   double watchdog_ends_s_ = 0;
   std::optional<Point> goal_;
   double heading_rad_ = 0;
+  double way_mps_ = 0;
+  Manoeuvre manoeuvre_ = Manoeuvre::kSail;
   Point gps_error_;  ///< Or that of dead reckoning.
   std::optional<double> drift_rad_;
   double travelled_m_ = 0;
@@ -83,5 +89,9 @@ class SimulatedHull final : public Vehicle {
   int swaps_ = 0;
   bool hit_land_ = false;
 };
+
+/// A current or a GPS jump. The direction comes from the fault's start, so that every boat meets
+/// the same one.
+Point vector_of(const pb::Fault& fault);
 
 }  // namespace flotilla

@@ -8,7 +8,7 @@ foreach(name codec missions)
     LABELS interop TIMEOUT 600 ENVIRONMENT FLOTILLA_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
-foreach(name missions route)
+foreach(name fleet missions route)
   add_test(NAME sitl.${name}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-sitl ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.js)
   set_tests_properties(sitl.${name} PROPERTIES

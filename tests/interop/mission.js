@@ -21,11 +21,11 @@ export const AT_ONCE = Autopilot === Sitl ? 7 : true;
 
 const WANDERING = `planner = "random"\nstop_spacing_m = 45`;
 
-const missionFile = ({ keys = WANDERING, linkKeys = "", margin = 8, speed }) => `
+const missionFile = ({ keys = WANDERING, linkKeys = "", fleetKeys = "", margin = 8, speed }) => `
 ${keys}
 parameters = [${PARAMETERS.map((name) => `{ name = "${name}" }`)}]
 map = { file = "lake.geojson", shore_margin_m = ${margin}, cell_m = 4 }
-fleet = { range_m = 5000, speed_mps = ${speed}, turn_rate_dps = 720, dwell_s = 0.3 }
+fleet = { range_m = 5000, speed_mps = ${speed}, turn_rate_dps = 720, dwell_s = 0.3${fleetKeys} }
 [link]
 heartbeat_s = 0.5
 lease_s = 3
@@ -83,16 +83,20 @@ export class Mission {
 
   async #startCoordinator() {
     const words = ["mission.toml", "--out", "out", "--until-home"];
-    this.shore = this.start("flotilla", "serve", "--listen", this.#url, ...words);
+    this.shore = this.start("flotilla", "serve", "--listen", this.url, ...words);
     await this.shore.says("listening");
   }
 
-  get #url() {
+  get url() {
     return `tcp://127.0.0.1:${this.#port}`;
   }
 
   path(name) {
     return path.join(this.#folder, name);
+  }
+
+  read(name) {
+    return fs.readFileSync(this.path(name), "utf8");
   }
 
   /** Closes it when the scenario is over. */
@@ -159,13 +163,17 @@ ${line ? instruments.namedValue : ""}`;
   }
 
   async ctl(...words) {
-    const program = this.start("flotilla", "ctl", "--connect", this.#url, ...words);
+    const program = this.start("flotilla", "ctl", "--connect", this.url, ...words);
     assert.equal(await program.ends(), 0, program.output);
     return program.output;
   }
 
+  async status() {
+    return JSON.parse(await this.ctl("status", "--json"));
+  }
+
   async statusOf(name) {
-    const { boats } = JSON.parse(await this.ctl("status", "--json"));
+    const { boats } = await this.status();
     return boats.find((boat) => boat.name === name) ?? { samples: 0 };
   }
 
@@ -180,15 +188,20 @@ ${line ? instruments.namedValue : ""}`;
     return this.ends();
   }
 
-  /** Waits for the end, checks every boat's voyage, and returns the rows of samples.csv. */
-  async ends() {
-    assert.equal(await this.shore.ends(), 0);
-    const text = fs.readFileSync(this.path("out/samples.csv"), "utf8");
+  /** The rows of one of the mission's outputs. */
+  table(file) {
+    const text = this.read(`out/${file}`);
     const [head, ...cells] = text
       .trim()
       .split("\n")
       .map((row) => row.split(","));
-    const rows = cells.map((row) => Object.fromEntries(head.map((name, i) => [name, row[i]])));
+    return cells.map((row) => Object.fromEntries(head.map((name, i) => [name, row[i]])));
+  }
+
+  /** Waits for the end, checks every boat's voyage, and returns the rows of samples.csv. */
+  async ends() {
+    assert.equal(await this.shore.ends(), 0);
+    const rows = this.table("samples.csv");
     for (const boat of this.#boats) {
       assert.equal(await boat.program.ends(), 0);
       await boat.stops();

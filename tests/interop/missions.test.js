@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { describe } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { GUIDED, HOLD, LOITER, MANUAL, SOUND_PARAMETERS } from "./autopilot.js";
-import { clearance, distance, EAST_JETTY, SHORE, WEST_JETTY } from "./lake.js";
+import { clearance, distance, EAST_JETTY, SHORE, toMetres, water, WEST_JETTY } from "./lake.js";
 import { freePort, serialLine, tcpLine, udpLine } from "./lines.js";
 import { AT_ONCE, scenario } from "./mission.js";
 import { until } from "./support.js";
@@ -309,6 +309,52 @@ describe("flotilla-boat", { concurrency: AT_ONCE }, () => {
     await mission.finish();
   });
 
+  scenario(
+    "--until-home waits for a boat that is disarmed, and for one that is lost",
+    async (mission) => {
+      const boat = await mission.rig("solo", await udpLine(), { armed: false });
+      boat.launch();
+      await mission.shore.says("it is disarmed");
+      await sleep(3000);
+      await boat.autopilot.handOver();
+      await boat.isUnderWay();
+      boat.radio.cut();
+      await mission.shore.says("solo lost");
+      await sleep(3000);
+      boat.radio.up = true;
+      await mission.shore.says("solo rejoined");
+      await mission.finish();
+    },
+    { linkKeys: "grace_s = 1" },
+  );
+
+  scenario(
+    "a rehearsal reads the simulated field, and faults reach its autopilot",
+    async (mission) => {
+      const keys = "autopilot.simulator = true";
+      const boat = await launched(mission, udpLine(), { keys, sensors: [] });
+      await boat.takesASample();
+      await mission.ctl("fault", "gps-loss", "solo", "for_s=4");
+      await mission.shore.says("no GPS fix");
+      await boat.takesASample();
+      await mission.ctl("finish");
+      assert.deepEqual([await mission.shore.ends(), await boat.program.ends()], [0, 0]);
+      for (const { lon, lat, turbidity, nitrate } of mission.table("samples.csv")) {
+        assert.ok(turbidity && !nitrate, "it measures what its file names");
+        assert.ok(Math.abs(turbidity - water(toMetres([lon, lat])).turbidity) > 0.05);
+      }
+      assert.deepEqual(new Set(boat.autopilot.trespasses), new Set(["PARAM_SET"]));
+    },
+  );
+
+  scenario("a rehearsal does not steer an autopilot that may be real", async (mission) => {
+    const boat = await mission.rig("solo", await udpLine(), { keys: "autopilot.simulator = true" });
+    boat.autopilot.loses = (name) => name === "SIMSTATE";
+    await check(mission, 1, [/FIX +simulator .*no SIMSTATE/]);
+    await boat.launch().says("no SIMSTATE");
+    await expectNoGoalsFor(2, boat);
+  });
+
   scenario("a margin that the boat would overrun is refused", async (mission) => {
     const parameters = { ATC_STR_RAT_MAX: 10 };
     const boat = await mission.rig("solo", await udpLine(), { parameters });
@@ -321,6 +367,7 @@ describe("flotilla-boat", { concurrency: AT_ONCE }, () => {
   scenario(
     "bow to shore, it leaves the margin without touching land",
     async (mission, t) => {
+      await mission.ctl("hold");
       const escape = async (i) => {
         const [north, column] = [i % 2 === 0, Math.floor(i / 2)];
         const at = [-67 + 15 * column, (north ? 1 : -1) * (SHORE[1] - 2.4 + 0.07 * i)];
@@ -330,7 +377,7 @@ describe("flotilla-boat", { concurrency: AT_ONCE }, () => {
         const boat = await mission.rig(`boat-${i}`, await udpLine(), options);
         boat.launch();
         await until("it is out", () => clearance(boat.autopilot.position) > 3);
-        await sleep(3000);
+        await boat.stops();
         boat.program.kill("SIGKILL");
         boat.autopilot.close();
         return [clearance(at), boat.autopilot.leastClearance];
@@ -345,7 +392,8 @@ describe("flotilla-boat", { concurrency: AT_ONCE }, () => {
         JSON.stringify(runs),
       );
     },
-    { speed: 1.5, margin: 5 },
+    // Each boat is left where it stops, and must not be in the way of the next.
+    { speed: 1.5, margin: 5, fleetKeys: ", separation_m = 0" },
   );
 
   scenario("`check` says what to fix, and an idle boat is light", async (mission, t) => {

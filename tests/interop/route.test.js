@@ -1,6 +1,5 @@
 // ArduPilot's own simulator follows an exported route by itself.
 import assert from "node:assert/strict";
-import fs from "node:fs";
 import { toDegrees, WEST_JETTY } from "./lake.js";
 import { scenario } from "./mission.js";
 import { until } from "./support.js";
@@ -16,7 +15,7 @@ scenario(
     ]) {
       assert.equal(await mission.start("flotilla", ...words).ends(), 0);
     }
-    const text = fs.readFileSync(mission.path("rehearsal/routes/boat-1.waypoints"), "utf8");
+    const text = mission.read("rehearsal/routes/boat-1.waypoints");
     const lines = text.trim().split("\n").slice(1);
     const rows = lines.map((line) => line.split("\t").slice(2, 10).map(Number));
 

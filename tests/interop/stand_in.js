@@ -249,6 +249,7 @@ export class StandIn extends Autopilot {
         onboardControlSensorsEnabled: this.#breached ? FENCE_SENSOR : 0,
       },
       SYSTEM_TIME: { timeBootMs, timeUnixUsec: BigInt(GPS_DAY_MS + timeBootMs) * 1000n },
+      SIMSTATE: { lat, lng: lon },
       NAMED_VALUE_FLOAT: { timeBootMs, name: "TURB", value: water(this.position).turbidity },
     }[name];
   }
@@ -266,6 +267,8 @@ export class StandIn extends Autopilot {
       const { paramId } = message;
       const paramValue = this.#parameters[paramId];
       if (paramValue !== undefined) this.#send("PARAM_VALUE", { paramId, paramValue });
+    } else if (name === "PARAM_SET" && message.paramId === "SIM_GPS1_ENABLE") {
+      this.setGps(message.paramValue !== 0);
     } else if (name === "COMMAND_LONG" || name === "COMMAND_INT") {
       const answer = { command: message.command, targetSystem: sysid, targetComponent: compid };
       this.#send("COMMAND_ACK", { ...answer, result: this.#obey(message) });

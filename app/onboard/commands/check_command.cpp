@@ -163,6 +163,9 @@ void check_room(const mavlink::Autopilot& autopilot, const MissionBinding& bindi
 void check_autopilot(const mavlink::Autopilot& autopilot, Checklist& list) {
   const Telemetry& telemetry = autopilot.telemetry();
   list.add("gps", gps_finding(telemetry, autopilot.settings().dead_reckoning()));
+  if (autopilot.settings().simulator())
+    list.add("simulator",
+             telemetry.true_position().map([](LonLat) { return "its readings are made up"; }));
   check_failsafes(autopilot, list);
   list.add("arrival", arrival_finding(autopilot));
   if (telemetry.control())
@@ -222,8 +225,10 @@ void check_sensor(const RealSensor& sensor, const Result<Readings>& outcome,
 Result<> check_boat(const Arguments& arguments) {
   const double wait_s = FLOTILLA_TRY(arguments.number("--wait-s", 8, 1, 600));
   LiveProcess process;
+  const std::string path = arguments.text("BOAT");
+  const pb::BoatFile file = FLOTILLA_TRY(read_boat_file(path));
   const BoatConfig config =
-      FLOTILLA_TRY(read_boat_config(arguments.text("BOAT"), process.host().clock()));
+      FLOTILLA_TRY(in_context(path, open_devices(file, process.host().clock())));
   // A running flotilla-boat must keep its ports to itself.
   const auto lock = FLOTILLA_TRY(lock_folder(config.file.state()));
   mavlink::Autopilot& autopilot = *config.autopilot;

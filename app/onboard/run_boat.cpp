@@ -1,9 +1,6 @@
-#include "actors/boat/boat.hpp"
-#include "actors/boat/sensor_driver.hpp"
-#include "app/command.hpp"
-#include "app/onboard/boat_config.hpp"
+#include "app/onboard/run_boat.hpp"
+
 #include "app/onboard/boat_folder.hpp"
-#include "app/shell/live_process.hpp"
 #include "app/shell/log.hpp"
 #include "drivers/mavlink/rover.hpp"
 #include "drivers/storage/files.hpp"
@@ -17,10 +14,11 @@ namespace fs = std::filesystem;
 
 /// The coordinator's mission, or if it cannot be reached the one that the boat was last in, so that
 /// a boat that restarts out of range still finds its way home.
-Result<pb::MissionSpec> current_mission_spec(LiveProcess& process, const BoatFolder& folder) {
+Result<pb::MissionSpec> current_mission_spec(LiveProcess& process, const BoatFolder& folder,
+                                             const pb::SpecRequest& request) {
   const std::optional<pb::MissionSpec> last = FLOTILLA_TRY(folder.mission());
-  pb::MissionSpec spec = FLOTILLA_TRY(process.fetch_mission_spec(
-      kCoordinator, real_boat_request(), last, folder.partial_mission_file()));
+  pb::MissionSpec spec = FLOTILLA_TRY(
+      process.fetch_mission_spec(kCoordinator, request, last, folder.partial_mission_file()));
   FLOTILLA_TRY(folder.enter_mission(spec));
   return spec;
 }
@@ -39,10 +37,13 @@ Result<> keep_earlier_home(MissionBinding& binding, const BoatFolder& folder) {
   return {};
 }
 
-Result<Point> await_launch(const MissionBinding& binding, mavlink::Autopilot& autopilot) {
+Result<Point> await_launch(const MissionBinding& binding, mavlink::Autopilot& autopilot,
+                           const Surroundings& surroundings) {
   for (std::string told; !LiveProcess::interrupted(); pause_briefly()) {
     autopilot.listen();
-    const Result<Point> home = find_home(binding, autopilot);
+    const Result<Point> home = find_home(binding, autopilot).and_then([&](Point found) {
+      return surroundings.readiness(autopilot).map([found] { return found; });
+    });
     if (home) return home;
     if (std::exchange(told, home.error().message) != told) log_info("Waiting: " + told);
   }
@@ -51,9 +52,11 @@ Result<Point> await_launch(const MissionBinding& binding, mavlink::Autopilot& au
 
 /// Carries on from the journal if there is one. Otherwise it waits for the boat to be afloat.
 Result<mavlink::Rover::Setup> rover_setup(const BoatConfig& config, const MissionBinding& binding,
-                                          const JournalContents& past) {
-  const Point home = past.header ? from_message(past.header->home())
-                                 : FLOTILLA_TRY(await_launch(binding, *config.autopilot));
+                                          const JournalContents& past,
+                                          const Surroundings& surroundings) {
+  const Point home = past.header
+                         ? from_message(past.header->home())
+                         : FLOTILLA_TRY(await_launch(binding, *config.autopilot, surroundings));
   // The crew brings the boat in across the margin to change its battery.
   const double home_radius_m = 3 * binding.scenario->water().spec().shore_margin_m;
   mavlink::Rover::Setup setup{binding.workspace, binding.origin,      home,         home_radius_m,
@@ -68,28 +71,20 @@ Result<mavlink::Rover::Setup> rover_setup(const BoatConfig& config, const Missio
   return setup;
 }
 
-void spawn_actors(LiveProcess& process, const BoatConfig& config, const MissionBinding& binding,
-                  BoatSetup setup, Point home, const fs::path& journal_file) {
-  const std::string& name = config.file.name();
-  for (const auto& sensor : config.sensors) {
-    const auto parameters = binding.parameters.find(sensor->settings().name());
-    if (parameters == binding.parameters.end()) continue;
-    ActorSpec driver = SensorDriver::actor({name, parameters->first, binding.scenario}, sensor);
-    setup.sensors[driver.address] = parameters->second;
-    process.router().spawn(std::move(driver));
-  }
-
+Surroundings::BoatActor boat_actor(const std::string& mission, const std::string& name,
+                                   Point home) {
   pb::JournalHeader header;
-  header.set_mission(binding.scenario->id);
+  header.set_mission(mission);
   header.set_boat(name);
   header.set_journal(fmt::format("j{:010x}", entropy() >> 24));
   *header.mutable_home() = to_message(home);
-  const auto make = [=]() mutable -> Result<std::unique_ptr<Machine>> {
-    setup.incarnation = entropy();
-    return std::make_unique<Boat>(setup,
-                                  FLOTILLA_TRY(Journal::open(open_log_file(journal_file), header)));
+  return [header](BoatSetup setup, const std::shared_ptr<LogFile>& journal) {
+    const auto make = [=]() mutable -> Result<std::unique_ptr<Machine>> {
+      setup.incarnation = entropy();
+      return std::make_unique<Boat>(setup, FLOTILLA_TRY(Journal::open(journal, header)));
+    };
+    return ActorSpec{header.boat(), make};
   };
-  process.router().spawn({name, make});
 }
 
 /// A thermometer that the mission has no use for has no actor, yet others need its readings.
@@ -112,37 +107,40 @@ void stop_before_leaving(mavlink::Rover& rover, const Clock& clock) {
   }
 }
 
-Result<> run_boat(const Arguments& arguments) {
+}  // namespace
+
+Result<> run_boat(const pb::BoatFile& file, const fs::path& path, Surroundings& surroundings) {
   LiveProcess process;
   const Clock& clock = process.host().clock();
   const BoatConfig& config = process.keep(
-      std::make_shared<BoatConfig>(FLOTILLA_TRY(read_boat_config(arguments.text("BOAT"), clock))));
+      std::make_shared<BoatConfig>(FLOTILLA_TRY(in_context(path, open_devices(file, clock)))));
   const std::string& name = config.file.name();
   const BoatFolder folder(config.file.state());
   FLOTILLA_TRY(process.connect(config.file.connect(), config.file.key()));
   const auto lock = FLOTILLA_TRY(lock_folder(config.file.state()));
   config.autopilot->on_warning([](const auto& text) { log_warning("Autopilot: " + text); });
 
-  const pb::MissionSpec mission_spec = FLOTILLA_TRY(current_mission_spec(process, folder));
+  const pb::MissionSpec mission_spec =
+      FLOTILLA_TRY(current_mission_spec(process, folder, surroundings.spec_request()));
   const MissionClock mission_clock{clock.monotonic_s(), mission_spec.mission_time_s()};
   MissionBinding binding = FLOTILLA_TRY(bind_to_mission(config, mission_spec));
   const std::string& mission = mission_spec.mission_id();
   const fs::path journal = folder.journal_file(mission);
   const JournalContents past = FLOTILLA_TRY(folder.journal(mission));
   if (!past.header) FLOTILLA_TRY(keep_earlier_home(binding, folder));
-  const mavlink::Rover::Setup hull = FLOTILLA_TRY(rover_setup(config, binding, past));
+  const mavlink::Rover::Setup hull = FLOTILLA_TRY(rover_setup(config, binding, past, surroundings));
   const auto rover = std::make_shared<mavlink::Rover>(hull, *config.autopilot);
   log_info(fmt::format("Boat '{}' is in mission {}", name, mission));
-  spawn_actors(process, config, binding,
-               {.scenario = binding.scenario,
-                .vehicle = rover,
-                .full_range_m = rover->full_range_m(),
-                .speed_mps = binding.speed_mps,
-                .clock = mission_clock,
-                .utc = config.autopilot.get(),
-                .on_end = [&process](Result<> outcome) { process.end(std::move(outcome)); },
-                .on_refusal = log_warning},
-               hull.home, journal);
+  FLOTILLA_TRY(surroundings.launch(
+      {process, config, binding, open_log_file(journal)},
+      {.scenario = binding.scenario,
+       .vehicle = rover,
+       .full_range_m = rover->full_range_m(),
+       .speed_mps = binding.speed_mps,
+       .clock = mission_clock,
+       .on_end = [&process](Result<> outcome) { process.end(std::move(outcome)); },
+       .on_refusal = log_warning},
+      boat_actor(mission, name, hull.home)));
 
   const Result<> outcome = process.run(spare_thermometer(config, binding));
   stop_before_leaving(*rover, clock);
@@ -157,12 +155,4 @@ Result<> run_boat(const Arguments& arguments) {
   return {};
 }
 
-const CommandRegistry::Add kRun(
-    {.name = "run",
-     .summary = "Join the mission and work until it is over; the word `run` may be left out",
-     .flags = {{"BOAT", "FILE", "The boat's settings, as in examples/boat.toml", true}},
-     .examples = "  flotilla-boat /etc/flotilla/boat.toml",
-     .run = run_boat});
-
-}  // namespace
 }  // namespace flotilla

@@ -1,0 +1,2 @@
+flotilla_library(rehearse PUBLIC flotilla_onboard flotilla_sim)
+flotilla_link_whole(flotilla flotilla_rehearse)
