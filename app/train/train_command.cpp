@@ -79,9 +79,7 @@ Result<Source> recorded_source(const std::filesystem::path& folder, const pb::Mi
     return index->nearest(place).squared_m2 < reach_m * reach_m && water->is_navigable(place);
   };
   return Source{scenario,
-                {[model](Point place) {
-                   return model->predict_mean({{&place, 1}}).front();
-                 },
+                {[model](Point place) { return model->predict_mean({{&place, 1}}).front(); },
                  is_open, model->summary().noise_sd}};
 }
 

@@ -16,8 +16,7 @@ bool write_band(GDALRasterBandH band, const Raster& raster) {
   GDALSetRasterNoDataValue(band, kNoData);
   std::vector<float> values = raster.values;
   std::ranges::replace(values, kNoData, std::nextafter(kNoData, 0.0F));
-  std::ranges::replace_if(
-      values, [](float value) { return std::isnan(value); }, kNoData);
+  std::ranges::replace_if(values, [](float value) { return std::isnan(value); }, kNoData);
   const Grid& grid = raster.grid;
   return GDALRasterIO(band, GF_Write, 0, 0, grid.columns, grid.rows, values.data(), grid.columns,
                       grid.rows, GDT_Float32, 0, 0) == CE_None;

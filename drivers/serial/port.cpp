@@ -261,8 +261,7 @@ Result<std::unique_ptr<Port>> open_port(const std::string& address, unsigned bau
 std::string printable(std::string_view bytes) {
   constexpr std::size_t kMaxBytes = 80;
   std::string text(bytes.substr(0, kMaxBytes));
-  std::ranges::replace_if(
-      text, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
+  std::ranges::replace_if(text, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
   return text;
 }
 

@@ -64,9 +64,7 @@ TEST_F(Library, CompareRefusesWhatNoCommandLineCouldAsk) {
   EXPECT_THAT(refusal([](auto& request) { request.seeds = 0; }), HasSubstr("one seed"));
   EXPECT_THAT(refusal([](auto& request) { request.shard = {1, 0}; }), HasSubstr("1/0"));
   EXPECT_THAT(refusal([](auto& request) { request.score_points = 0; }), HasSubstr("too small"));
-  EXPECT_THAT(refusal([](auto& request) {
-                request.cycles = {{"fleet.boats", {}}};
-              }),
+  EXPECT_THAT(refusal([](auto& request) { request.cycles = {{"fleet.boats", {}}}; }),
               HasSubstr("one value"));
   EXPECT_FALSE(std::filesystem::exists(dir / "out"));
 }

@@ -1,4 +1,4 @@
-"""A file, a report or a peer gets no more than it should, and whoever is turned away is told why."""
+"""A file, a report or a peer gets no more than it should, and a refusal comes with its cause."""
 
 import re
 import signal

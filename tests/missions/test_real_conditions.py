@@ -142,7 +142,8 @@ def test_a_briefing_crosses_a_link_that_keeps_dropping(processes, tmp_path):
     (tmp_path / "boat.toml").write_text(
         f"name = 'real'\nconnect = 'tcp://127.0.0.1:{radio.getsockname()[1]}'\nstate = 'state'\n"
         f"range_m = 1000\nautopilot.port = 'udpin{free_url()[3:]}'\n"
-        "[[sensors]]\nname = 's'\nkind = 'mavlink'\nvalues = [{parameter = 'field_1', field = 'depth'}]\n"
+        "[[sensors]]\nname = 's'\nkind = 'mavlink'\n"
+        "values = [{parameter = 'field_1', field = 'depth'}]\n"
     )
     processes.start(tmp_path / "boat.toml", program="flotilla-boat")
     eventually((tmp_path / "state/briefing.pb").exists)
