@@ -89,7 +89,7 @@ Result<std::shared_ptr<const SurveyArea>> area_with(const Scenario& scenario,
     if (built.base != scenario.geography.area || built.zones != key) continue;
     if (auto area = built.area.lock()) return area;
   }
-  const auto area = FLOTILLA_TRY(build_area(scenario.area(), keep_out));
+  auto area = FLOTILLA_TRY(build_area(scenario.area(), keep_out));
   cache.push_back({scenario.geography.area, key, area});
   return area;
 }

@@ -145,12 +145,15 @@ double CollisionAvoider::patience_s(const Encounter& encounter, const Neighbour&
   return blocker.uncertainty_m == 0 || blocker.still_s > kLetPassS ? 0 : kLetPassS;
 }
 
-/// Two boats from one dock always agree on this. Two from different docks may not, so each swaps
-/// its role at random times until they do.
+/// The boat that is nearer home gives way, since backing off then costs it no range, except at the
+/// dock, where it has no room. Two boats from one dock always agree on this. Two from different
+/// docks may not, so each swaps its role at random times until they do.
 bool CollisionAvoider::stands_on(const Encounter& encounter, const Neighbour& other) const {
   const Workspace& workspace = encounter.workspace;
-  return (workspace.route_length_m(encounter.position, home_) <
-          workspace.route_length_m(other.position, home_)) != swaps_role_;
+  const double own_m = workspace.route_length_m(encounter.position, home_);
+  const double other_m = workspace.route_length_m(other.position, home_);
+  const bool is_at_dock = std::min(own_m, other_m) < kLookAhead * rule_.keep_m;
+  return (is_at_dock ? own_m < other_m : own_m > other_m) != swaps_role_;
 }
 
 std::optional<Avoidance> CollisionAvoider::follow_detour(const Encounter& encounter) {

@@ -33,6 +33,7 @@ Roster::Roster(const Scenario& scenario, MissionRecord& record, const pb::Record
   for (const pb::Member& member : stored.members()) {
     members_[member.name()] = {.record = member,
                                .stored_revision = member.revision(),
+                               .resumed_revision = member.revision(),
                                .heard_s = now_s,
                                .usual_leases_end_s = leases_end_s,
                                .idle_since_s = now_s,
@@ -121,10 +122,11 @@ void Roster::count_bytes(const Member& member, std::size_t from_boat, std::size_
 
 void Roster::update_revision(Member& member, std::uint64_t reported) {
   constexpr std::uint64_t kMaxLostRevisions = 1'000'000'000;
-  if (reported > member.record.revision() &&
-      reported - member.record.revision() <
-          kMaxLostRevisions) {  // The store is an old copy, or a new one.
-    edit(member).set_revision(reported);
+  // If the store is an old copy, a number that was given since the restart may be taken already.
+  const std::uint64_t given =
+      std::exchange(member.resumed_revision, std::nullopt).value_or(member.record.revision());
+  if (reported > given && reported - given < kMaxLostRevisions) {
+    edit(member).set_revision(std::max(reported, member.record.revision()));
     revoke_task(member);
   } else if (reported == member.record.revision() &&
              member.record.absence_s() > member.record.task_absence_s()) {

@@ -40,7 +40,7 @@ struct Request {
 };
 
 struct FaultCount {
-  pb::Fault::Kind kind = {};
+  pb::Fault::Kind kind = pb::Fault::Kind_MIN;
   std::size_t injected = 0;
   std::size_t seeds_where_it_fired = 0;
 };

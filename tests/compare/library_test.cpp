@@ -84,7 +84,7 @@ TEST(ChaosReport, SaysHowToReplayAFailure) {
   const chaos::Report report{.seeds = 1, .failures = {failure}};
   EXPECT_THAT(
       to_text(report),
-      HasSubstr("Seed 7 broke guarantee 3 at 12.5 s: too late\n  Replay: again\n"
+      HasSubstr("Seed 7 broke guarantee 3 at 12.5 s, too late\n  Replay: again\n"
                 "  Shrunk: less\n  Timeline: a.html\n  These faults are enough:\n[[faults]]"));
   EXPECT_THAT(to_json(report), HasSubstr(R"("replay_shrunk": "less")"));
   EXPECT_EQ(chaos::shell_quoted("it's"), R"('it'\''s')");

@@ -76,7 +76,7 @@ def test_a_pattern_strikes_its_boats_and_their_process_ends(processes, tmp_path)
     ctl("fault", "crash", "a-*")
     assert "down for good" in processes.finish(fleet)
     eventually(lambda: "Boats: 10 lost, 1 working" in ctl("status").stdout)
-    names = [line.split()[0] for line in ctl("status").stdout.splitlines()[2:-1]]
+    names = [line.split()[0] for line in ctl("status").stdout.splitlines()[2:13]]
     assert names == [f"a-{number}" for number in range(1, 11)] + ["boat-1"]
 
     boats(processes, url, tmp_path / "a", 10)

@@ -127,7 +127,7 @@ def test_a_keyed_peer_is_bounded_too_and_may_send_any_amount_in_whole_packets(
     flotilla("keygen", "--out", keys, "--operator", "desk")
     key = dict(line.split() for line in (keys / "desk.key").read_text().splitlines()[1:])
     coordinator = serve(processes, url, tmp_path / "out", *QUICK, "--keys", keys)
-    status = pb.Envelope(version=1, to="coordinator", command={"id": 7}).SerializeToString()
+    status = pb.Envelope(version=2, to="coordinator", command={"id": 7}).SerializeToString()
     with zmq.Context() as context, context.socket(zmq.DEALER) as peer:
         peer.linger, peer.rcvtimeo = 0, 60_000
         peer.curve_serverkey = key["server"].encode()

@@ -23,18 +23,18 @@ constexpr double kMinPassingExtent = 1;
 constexpr double kMinCorroboratedShare = 0.3;
 /// Of the survey's duration. Biases that begin as close together have one cause, not in the water.
 constexpr double kSameOnsetShare = 0.08;
-constexpr int kMinOwnCrossings = 3;
+constexpr int kMinCrossings = 3;
 
 class BiasCheck {
  public:
   BiasCheck(const BiasFit& fit, const PooledReadings& pooled, double radius_m,
-            const WaterMap* water)
-      : fit_(fit), pooled_(pooled), radius_m_(radius_m), water_(water) {}
+            const WaterMap* water, bool field_changes)
+      : fit_(fit), pooled_(pooled), radius_m_(radius_m), water_(water), field_changes_(field_changes) {}
 
   [[nodiscard]] bool is_credible(const Bias& bias) const {
     const Index last = bias.first + bias.count - 1;
     const bool whole = bias.count == pooled_.starts[bias.track + 1] - pooled_.starts[bias.track];
-    if (whole && bias.count == pooled_.readings.size()) return true;
+    if (whole && bias.count == pooled_.readings.size()) return !widens_spread(bias);
     const double greatest =
         std::max(std::abs(excess(bias, bias.first)), std::abs(excess(bias, last)));
     double extent_m = 0;
@@ -52,14 +52,16 @@ class BiasCheck {
       if (fit_.excesses[other] / excess(bias, i) > kMinExcessShare) {
         corroborated += shares_onset(bias, other) ? 0 : 1;
       } else if (gap_m(i, other) < kInsideRatio * std::min(gap_m(i, bias.first), gap_m(i, last))) {
-        ++contradicted;
+        contradicted += !field_changes_ || is_same_time(i, other) ? 1 : 0;
       }
     }
     if (compared < 2) return false;
     if (!whole && corroborated >= kMinCorroboratedShare * judged && corroborated >= contradicted)
       return false;
     // A sensor that is alone must disagree with itself where its track crosses.
-    if (pooled_.starts.size() == 2) return contradicted >= kMinOwnCrossings;
+    if (pooled_.starts.size() == 2) return contradicted >= kMinCrossings;
+    // Each boat may have watched a change of its own, so only a direct comparison counts.
+    if (field_changes_) return contradicted >= kMinCrossings;
     const bool lasts = last + 1 == pooled_.starts[bias.track + 1];
     return contradicted > 0 || extent_m > (lasts ? kMinExtent : kMinPassingExtent) * radius_m_;
   }
@@ -72,8 +74,23 @@ class BiasCheck {
   [[nodiscard]] double gap_m(Index a, Index b) const {
     return distance_m(position(a), position(b));
   }
+  [[nodiscard]] bool is_same_time(Index a, Index b) const {
+    const auto times_s = pooled_.readings.inputs.row(2);
+    return std::abs(time_s(a) - time_s(b)) <
+           kSameOnsetShare * (times_s.maxCoeff() - times_s.minCoeff());
+  }
   [[nodiscard]] double excess(const Bias& bias, Index i) const {
     return bias.offset + bias.rate_per_s * (time_s(i) - time_s(bias.first));
+  }
+
+  /// A sensor's own drift adds to the spread of its readings. One whose removal would add much is
+  /// the field, crossed in an order that mimics it.
+  [[nodiscard]] bool widens_spread(const Bias& bias) const {
+    constexpr double kMaxVarianceRatio = 2;
+    const auto variance = [](const gp::Row& row) { return (row.array() - row.mean()).square().mean(); };
+    gp::Row corrected = pooled_.readings.values;
+    for (Index i = 0; i < corrected.size(); ++i) corrected[i] -= excess(bias, i);
+    return variance(corrected) > kMaxVarianceRatio * variance(pooled_.readings.values);
   }
 
   [[nodiscard]] Index nearest_outside(const Bias& bias, Index to) const {
@@ -98,12 +115,10 @@ class BiasCheck {
 
   /// Whether that reading lies under another sensor's bias, which began when this one did.
   [[nodiscard]] bool shares_onset(const Bias& bias, Index reading) const {
-    const auto times_s = pooled_.readings.inputs.row(2);
-    const double margin_s = kSameOnsetShare * (times_s.maxCoeff() - times_s.minCoeff());
     return std::ranges::any_of(fit_.biases, [&](const Bias& other) {
       return other.track != bias.track && reading >= other.first &&
              reading < other.first + other.count &&
-             std::abs(time_s(other.first) - time_s(bias.first)) < margin_s;
+             is_same_time(other.first, bias.first);
     });
   }
 
@@ -111,13 +126,14 @@ class BiasCheck {
   const PooledReadings& pooled_;
   double radius_m_;
   const WaterMap* water_;
+  bool field_changes_;
 };
 
 }  // namespace
 
 std::vector<Bias> credible_biases(const BiasFit& fit, const PooledReadings& pooled, double radius_m,
-                                  const WaterMap* water) {
-  const BiasCheck check(fit, pooled, radius_m, water);
+                                  const WaterMap* water, bool field_changes) {
+  const BiasCheck check(fit, pooled, radius_m, water, field_changes);
   std::vector<Bias> credible = fit.biases;
   std::erase_if(credible, [&](const Bias& bias) { return !check.is_credible(bias); });
   return credible;
