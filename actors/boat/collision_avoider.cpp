@@ -80,8 +80,9 @@ Path CollisionAvoider::way_ahead(const Encounter& encounter) const {
   double to_go_m = kLookAhead * rule_.keep_m;
   for (const Point corner : encounter.corners) {
     const double leg_m = distance_m(from, corner);
-    for (; to_go_m < leg_m; to_go_m += rule_.keep_m / 2) {
+    while (to_go_m < leg_m) {
       const Point place = between(from, corner, to_go_m / leg_m);
+      to_go_m += rule_.keep_m / 2;
       if (is_taken(place)) continue;
       way.push_back(place);
       return way;

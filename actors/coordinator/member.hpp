@@ -21,7 +21,7 @@ struct Member {
   };
 
   pb::Member record;
-  std::uint64_t stored_revision = 0;  ///< A task goes out only once it is on disk.
+  std::uint64_t stored_revision = 0;              ///< A task goes out only once it is on disk.
   std::optional<std::uint64_t> resumed_revision;  ///< As it was stored, until the boat is heard.
 
   // From its latest heartbeat in this epoch.

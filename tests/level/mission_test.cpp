@@ -147,8 +147,9 @@ TEST(LevelMission, KeepsToTheMissionsStopsAndDuration) {
 }
 
 TEST(LevelMission, FollowsAContourOnALakeAndTurnsAtTheShore) {
-  const Scenario scenario = small_mission(
-      {"planner=level-track", "threshold=0.5", "seed=2", "fleet.boats=1", "fleet.range_m=8000", "fleet.launch=[-87.51684, 47.59965]"});
+  const Scenario scenario =
+      small_mission({"planner=level-track", "threshold=0.5", "seed=2", "fleet.boats=1",
+                     "fleet.range_m=8000", "fleet.launch=[-87.51684, 47.59965]"});
   const Trial trial = run_trial(scenario);
   EXPECT_FALSE(trial.violation);
   EXPECT_GE(findings::tracking_runs(trial.record, 1).size(), 3);

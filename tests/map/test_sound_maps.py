@@ -98,6 +98,14 @@ def test_a_release_survives_among_many_readings(map_table):
     assert np.median(np.abs(made.mean - smooth(made.x, made.y))) < 0.05
 
 
+def test_a_gradient_across_the_lanes_is_no_drift(map_table):
+    lane, step = np.divmod(np.arange(20), 5)
+    x, y = 90 * np.where(lane % 2, 4 - step, step), 80 * lane
+    table = {"time": clock(20, 60), "x": x, "y": y, "v": 4.8 + 0.8 * lane}
+    made, _ = map_table(table, "--cv", "none")
+    assert made.mean.max() < 8 and not made.facts.get("sensor_errors")
+
+
 def test_bounds_hold_and_one_sign_is_kept(map_table):
     x, y = scattered(60)
     table = {"x": x, "y": y, "v": np.clip(smooth(x, y) - 11, 0, 2)}

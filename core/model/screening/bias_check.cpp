@@ -29,7 +29,11 @@ class BiasCheck {
  public:
   BiasCheck(const BiasFit& fit, const PooledReadings& pooled, double radius_m,
             const WaterMap* water, bool field_changes)
-      : fit_(fit), pooled_(pooled), radius_m_(radius_m), water_(water), field_changes_(field_changes) {}
+      : fit_(fit),
+        pooled_(pooled),
+        radius_m_(radius_m),
+        water_(water),
+        field_changes_(field_changes) {}
 
   [[nodiscard]] bool is_credible(const Bias& bias) const {
     const Index last = bias.first + bias.count - 1;
@@ -87,7 +91,9 @@ class BiasCheck {
   /// the field, crossed in an order that mimics it.
   [[nodiscard]] bool widens_spread(const Bias& bias) const {
     constexpr double kMaxVarianceRatio = 2;
-    const auto variance = [](const gp::Row& row) { return (row.array() - row.mean()).square().mean(); };
+    const auto variance = [](const gp::Row& row) {
+      return (row.array() - row.mean()).square().mean();
+    };
     gp::Row corrected = pooled_.readings.values;
     for (Index i = 0; i < corrected.size(); ++i) corrected[i] -= excess(bias, i);
     return variance(corrected) > kMaxVarianceRatio * variance(pooled_.readings.values);
@@ -117,8 +123,7 @@ class BiasCheck {
   [[nodiscard]] bool shares_onset(const Bias& bias, Index reading) const {
     return std::ranges::any_of(fit_.biases, [&](const Bias& other) {
       return other.track != bias.track && reading >= other.first &&
-             reading < other.first + other.count &&
-             is_same_time(other.first, bias.first);
+             reading < other.first + other.count && is_same_time(other.first, bias.first);
     });
   }
 

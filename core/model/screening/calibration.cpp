@@ -106,7 +106,8 @@ class Group {
       if (std::ranges::count(fit.biases, t, &Bias::track) > 0)
         calibration.suspects.push_back(sources_[t]);
     }
-    std::vector<Bias> biases = credible_biases(fit, pooled, scales_.radius_m, options_.water, options_.field_changes);
+    std::vector<Bias> biases =
+        credible_biases(fit, pooled, scales_.radius_m, options_.water, options_.field_changes);
     if (biases.empty()) return 0;
 
     double variance = centre_offsets(biases) * scales_.count;
