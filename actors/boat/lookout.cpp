@@ -33,7 +33,9 @@ void Lookout::handle_order(const pb::Order& order, double asked_s, double heartb
   for (const pb::Neighbour& other : relayed_)
     rule_.keep_m =
         std::max(rule_.keep_m, mission_rule_.keep_m + other.speed_mps() * (watchdog_s_ + step_s_));
-  may_launch_until_s_ = order.stay_ashore() ? -HUGE_VAL : asked_s + 2 * heartbeat_s;
+  // As long as a lease, which any link that can carry orders must allow for.
+  may_launch_until_s_ =
+      order.stay_ashore() ? -HUGE_VAL : asked_s + heartbeat_s * lease_s_ / step_s_;
 }
 
 void Lookout::begin_step(Point position, double time_s) {

@@ -11,6 +11,7 @@ namespace flotilla {
 TrafficRelay::TrafficRelay(const pb::Mission& mission)
     : rule_(separation_rule(mission)),
       lease_s_(mission.link().lease_s()),
+      lease_heartbeats_(lease_s_ / mission.link().heartbeat_s()),
       places_(rule_.hearing_m) {}
 
 void TrafficRelay::update(const Member& member, double time_s) {
@@ -74,7 +75,7 @@ void TrafficRelay::advise(const Member& member, double time_s, double heartbeat_
   }
   if (!own.ashore) return;
   if (has_room && member.has_work()) {
-    own.cleared_until_s = time_s + kClearanceHeartbeats * heartbeat_s;
+    own.cleared_until_s = time_s + (lease_heartbeats_ + 1) * heartbeat_s;
   } else {
     order.set_stay_ashore(true);
   }

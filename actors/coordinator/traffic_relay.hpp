@@ -37,6 +37,7 @@ class TrafficRelay {
 
   SeparationRule rule_;
   double lease_s_;
+  double lease_heartbeats_;  ///< For which a boat may act on leave to launch.
   std::unordered_map<const Member*, Contact> contacts_;
   std::map<std::uint64_t, std::size_t> channels_;  ///< How many boats are on each; 0 is none.
   MovingPoints<const Contact*> places_;

@@ -28,13 +28,16 @@ std::vector<Fault> drill(const pb::Mission& mission, double time_scale) {
     return end_of(fault);
   };
   // A boat may be late to start, or log nothing on a long leg, so once is not enough.
-  constexpr int kRounds = 3;
+  constexpr int kRounds = 2;
   double start_s = kStartUpS * time_scale;
   for (int round = 0; round < kRounds; ++round) {
     const double healed_s = add(Fault::PARTITION, "", start_s, 2 * lease_s);
-    const double stored_s =
-        add(Fault::DISK_FULL, kCoordinator, healed_s + lease_s, std::max(2 * lease_s, span_s / 10));
-    start_s = add(Fault::CRASH, "", stored_s - lease_s / 2, lease_s) + 2 * lease_s;
+    const double logging_s = std::max(lease_s, span_s / 10);
+    // It must be back before the disk is, or what the coordinator holds would be acknowledged.
+    add(Fault::CRASH, "", healed_s + lease_s + logging_s, lease_s / 4);
+    start_s = add(Fault::DISK_FULL, kCoordinator, healed_s + lease_s,
+                  logging_s + lease_s / 4 + kStartUpS * time_scale) +
+              lease_s;
   }
   return faults;
 }

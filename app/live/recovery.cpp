@@ -133,6 +133,7 @@ class Recoverer final : public Machine {
   [[nodiscard]] std::optional<Result<RecoveredMission>> decide(double now_s) const {
     if (candidates_.size() > 1) {
       std::vector<std::string> choices;
+      choices.reserve(candidates_.size());
       for (const auto& [id, candidate] : candidates_)
         choices.push_back(fmt::format("{} ({} boats, such as '{}')", id, candidate.boats.size(),
                                       *candidate.boats.begin()));

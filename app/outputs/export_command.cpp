@@ -36,7 +36,7 @@ Result<pb::Record> read_record(MissionDatabase& database, bool skip_damaged) {
 
 /// The folder with the mission.db to export. From PostgreSQL or from journals, that is made first.
 Result<std::filesystem::path> database_folder(const Arguments& arguments) {
-  const std::filesystem::path given = arguments.text("DIR");
+  std::filesystem::path given = arguments.text("DIR");
   std::vector<std::string> journals = arguments.list("--journal");
   if (arguments.has("--store")) {
     const auto lock = FLOTILLA_TRY(lock_folder(given));
@@ -54,7 +54,7 @@ Result<std::filesystem::path> database_folder(const Arguments& arguments) {
   const JournalledMission mission = FLOTILLA_TRY(read_journals(journals));
   if (is_boats && !arguments.has("--out"))
     return invalid("{} is a boat's; name a folder for the outputs with --out", given.string());
-  const std::filesystem::path folder = arguments.text("--out", given);
+  std::filesystem::path folder = arguments.text("--out", given);
   const auto lock = FLOTILLA_TRY(claim_mission_folder(folder, false));
   FLOTILLA_TRY(MissionDatabase::create(folder, mission.spec, mission.record));
   return folder;

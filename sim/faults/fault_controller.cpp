@@ -171,7 +171,7 @@ Result<std::vector<pb::Fault>> FaultController::strike_boats(const pb::Fault& fa
   if (fault.target().empty() && fault.kind() != pb::Fault::DROP)
     std::erase_if(names,
                   [&](const std::string& name) { return roster.find(name)->report().real(); });
-  const std::vector<pb::Fault> faults = fault_for_each(fault, names, parts.scenario.mission.seed());
+  std::vector<pb::Fault> faults = fault_for_each(fault, names, parts.scenario.mission.seed());
   if (faults.empty()) return invalid("it would strike no boat");
   for (const pb::Fault& each : faults) {
     const Member& member = *roster.find(each.target());

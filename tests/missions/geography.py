@@ -74,7 +74,7 @@ def map_errors(folder, name, truth_file, band):
     layer = truth.GetRasterBand(band)
     true = layer.ReadAsArray() * (layer.GetScale() or 1) + (layer.GetOffset() or 0)
     mean = mapped.GetRasterBand(1).ReadAsArray()
-    row, column = np.nonzero(np.isfinite(true) & np.isfinite(mean))
+    row, column = np.nonzero(np.isfinite(true) & (mean != mapped.GetRasterBand(1).GetNoDataValue()))
     project = osr.CoordinateTransformation(
         reference("EPSG:4326"), reference(mapped.GetProjection())
     )

@@ -81,12 +81,13 @@ def test_a_lost_folder_is_recovered_from_the_boats(processes, tmp_path, check_st
 
 
 def test_boats_of_two_missions_are_named_as_choices(processes, tmp_path):
-    urls, missions = [free_url(), free_url()], []
+    urls, missions, coordinators = [free_url(), free_url()], [], []
     for name, url in zip("ab", urls):
-        coordinator = serve(processes, url, tmp_path / f"out-{name}", *MISSION)
+        coordinators.append(serve(processes, url, tmp_path / f"out-{name}", *MISSION))
         boats(processes, f"{url},{urls[1]}" if name == "a" else url, tmp_path / name)
         Operator(url).wait_for(f"{name}-1", lambda boat: True)
         missions.append(Operator(url).status()["mission"])
+    for coordinator in reversed(coordinators):
         kill(coordinator)
     text = processes.finish(serve(processes, urls[1], tmp_path / "new", "--recover"), status=2)
     assert all(word in text for word in (*missions, "--mission"))

@@ -126,6 +126,12 @@ TEST(Separation, BoatsThatMeetInNarrowsDoNotDeadlock) {
   }
 }
 
+TEST(Separation, BoatsLaunchOverALinkThatIsSlowerThanTheirHeartbeat) {
+  const pb::Record record =
+      sound_record(small_mission({"faults=[{kind='delay',size=4,at_s=0}]", kDock}));
+  EXPECT_EQ(count_events(record, pb::Event::HOME), 3);
+}
+
 TEST(PlantedFault, BoatThatHearsOfNoNeighbour) {
   const Scenario scenario = small_mission({"fleet.boats=6", "fleet.transponders=false", kDock});
   const auto deafen = [](std::vector<Message>& messages) {
