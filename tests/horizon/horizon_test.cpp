@@ -273,27 +273,5 @@ TEST(Horizon, ABoatFillsTheGapsOfItsOwnParameter) {
   }
 }
 
-TEST(Horizon, ABoatPassesOverWaterWhereARelatedParameterWasRead) {
-  // Both parameters were read down the middle, and the second on one side of it too.
-  constexpr double kHalfWidthM = 250;
-  const Point start{1000, 300};
-  for (const double side : {-1, 1}) {
-    std::vector<Sample> samples;
-    for (const Point place : island_lake()->spread_points(400)) {
-      const double across_m = side * (place.x - start.x);
-      if (across_m < -kHalfWidthM) continue;
-      const double value = true_values(place)[0];
-      samples.push_back({place, 0, {across_m < kHalfWidthM ? value : NAN, 2 * value}, "earlier"});
-    }
-    BoatView boat{"a", start, start, kRangeM};
-    boat.asking = true;
-    boat.sensors = 1;
-    const auto session = PlanningSession::open(setup_for({"horizon"}, false)).value();
-    const Plan plan = session->plan({.new_samples = samples, .boats = {boat}}).value().plan;
-    const Point goal = std::get<FollowRoute>(plan.assignments.at(0).task).waypoints.back().position;
-    EXPECT_LT(side * (goal.x - start.x), 0) << side;
-  }
-}
-
 }  // namespace
 }  // namespace flotilla::test

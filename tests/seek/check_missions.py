@@ -84,15 +84,21 @@ def check_peak(folder: Path) -> None:
 def check_focus(folder: Path) -> None:
     """Two unrelated fields: the boats must seek the one that is named."""
     fields = ("truth.kind=shekel", "truth.count=2")
-    # Seed 1 puts both peaks in one place. The medians also depend on how far the boats start off.
-    apart = (*fields, "seed=3", "fleet.launch=[[10.00006, 0.02319], [10.02694, 0.00381]]")
-    for name, other in ("field_1", "field_2"), ("field_2", "field_1"):
-        found = run(folder, "line-bo", *apart, f"focus={name}", "planner.map_after=false")
-        assert found["parameter"] == name, found
-        with (folder / "samples.csv").open() as file:
-            rows = list(csv.DictReader(file))
-        assert statistics.median(float(row[name]) for row in rows) > 0.5
-        assert statistics.median(float(row[other]) for row in rows) < 0
+    launches = "fleet.launch=[[10.00006, 0.02319], [10.02694, 0.00381]]"
+    named, unnamed = [], []
+    # Whether the second boat joins the first at the peak is chance, so one mission says little.
+    for seed in range(2, 7):
+        for name, other in ("field_1", "field_2"), ("field_2", "field_1"):
+            settings = (launches, f"seed={seed}", f"focus={name}", "planner.map_after=false")
+            found = run(folder, "line-bo", *fields, *settings)
+            assert found["parameter"] == name, found
+            with (folder / "samples.csv").open() as file:
+                rows = list(csv.DictReader(file))
+            named.append(statistics.median(float(row[name]) for row in rows))
+            unnamed.append(statistics.median(float(row[other]) for row in rows))
+            assert seed != 3 or unnamed[-1] < 0, "its two peaks lie far apart"
+    assert statistics.mean(named) > 0.5, named
+    assert statistics.mean(named) > statistics.mean(unnamed) + 0.3, (named, unnamed)
     found = run(folder, "isolines", *fields, "focus=field_2", "threshold=1")
     assert found["parameter"] == "field_2" and found["threshold"]["above"]["f1"] > 0.9, found
 

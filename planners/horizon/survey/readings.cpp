@@ -16,11 +16,7 @@ void ReadingsByCell::update(const PlanRequest& request) {
   const std::span<const Sample> samples = request.samples;
   for (; seen_ < samples.size(); ++seen_) {
     const Point place = samples[seen_].position;
-    const std::vector<double>& values = samples[seen_].values;
-    const auto is_reading = [](double value) { return std::isfinite(value); };
-    const bool counts =
-        borrows_ ? std::ranges::any_of(values, is_reading) : is_reading(values[parameter_]);
-    if (!counts || !std::isfinite(place.x + place.y)) continue;
+    if (!std::isfinite(samples[seen_].values[parameter_] + place.x + place.y)) continue;
     if (request.water.part_of(place) != cells_->part()) continue;
     const auto [entry, is_first] = latest_.try_emplace(grid_square(place, square_m_));
     if (!is_first) std::erase(by_cell_[entry->second.cell], entry->second.sample);

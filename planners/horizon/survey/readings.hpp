@@ -18,13 +18,9 @@ std::uint64_t grid_square(Point place, double side_m);
 /// number is bounded however densely the boats log.
 class ReadingsByCell {
  public:
-  /// Keeps a reference to the cells. With `borrows`, a reading of any other parameter counts too.
-  ReadingsByCell(const Cells& cells, std::size_t parameter, bool borrows, double square_m)
-      : cells_(&cells),
-        parameter_(parameter),
-        borrows_(borrows),
-        square_m_(square_m),
-        by_cell_(cells.size()) {}
+  /// Keeps a reference to the cells.
+  ReadingsByCell(const Cells& cells, std::size_t parameter, double square_m)
+      : cells_(&cells), parameter_(parameter), square_m_(square_m), by_cell_(cells.size()) {}
 
   /// Takes in those of the request's samples that it has not seen.
   void update(const PlanRequest& request);
@@ -41,7 +37,6 @@ class ReadingsByCell {
 
   const Cells* cells_;
   std::size_t parameter_;
-  bool borrows_;
   double square_m_;
   std::vector<std::vector<std::size_t>> by_cell_;
   std::unordered_map<std::uint64_t, Entry> latest_;  ///< By square. Never iterated.

@@ -32,15 +32,6 @@ bool has_grown(std::size_t before, std::size_t now, double growth) {
   return static_cast<double>(now) >= std::max(growth * then, then + kMinNewSamples);
 }
 
-/// Whether the model fills nearly all of its parameter's gaps from related parameters.
-bool borrows_nearly_all(const Model& model, std::size_t samples) {
-  constexpr double kMinBorrowedShare = 0.8;
-  const ModelSummary summary = model.summary();
-  return summary.borrowed > 0 &&
-         static_cast<double>(summary.borrowed) >=
-             kMinBorrowedShare * static_cast<double>(samples - summary.readings);
-}
-
 double sum(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
 }
@@ -64,12 +55,10 @@ bool Survey::is_outdated(const PlanRequest& request) const {
 void Survey::revise(const PlanRequest& request, double planned) {
   revised_at_ = request.samples.size();
   if (!prior_ || has_grown(fitted_at_, revised_at_, kGrowthBetweenFits)) {
-    const Model& model = request.models.model(parameter_);
-    prior_ = prior_of(model);
-    borrows_ = borrows_nearly_all(model, request.samples.size());
+    prior_ = prior_of(request.models.model(parameter_));
     fitted_at_ = revised_at_;
   }
-  readings_.emplace(*cells_, parameter_, borrows_, kThinning * spacing_m_);
+  readings_.emplace(*cells_, parameter_, kThinning * spacing_m_);
   readings_->update(request);
   spacing_m_ = std::sqrt(cells_->area_m2() / std::max(sum(fresh_counts(request)) + planned, 1.0));
 

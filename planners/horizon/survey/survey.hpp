@@ -57,7 +57,6 @@ class Survey {
   std::unique_ptr<const Cells> cells_;
   std::optional<ReadingsByCell> readings_;
   std::shared_ptr<const Prior> prior_;
-  bool borrows_ = false;  ///< Whether the model takes other parameters' readings for this one's.
   std::vector<double> weights_;
   std::vector<double> density_;  ///< Of readings that each cell calls for, with a mean of 1.
   double spacing_m_ = 0;
