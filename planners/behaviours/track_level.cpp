@@ -39,8 +39,11 @@ class LevelBehaviour final : public Behaviour {
     if (std::isnan(value)) return false;
     const Point here = measurement.taken_in.position;
     formation_.read(value, measurement.taken_in.team_position, here - read_at_.value_or(here));
+    // With its next place taken by another boat, or too near, it would read here without end.
+    constexpr int kMaxStepsInPlace = 10;
+    steps_in_place_ = here == read_at_ ? steps_in_place_ + 1 : 0;
     read_at_ = here;
-    return true;
+    return steps_in_place_ < kMaxStepsInPlace;
   }
 
   [[nodiscard]] bool is_open_ended() const override { return true; }
@@ -71,6 +74,7 @@ class LevelBehaviour final : public Behaviour {
   const BehaviourContext& context_;
   Formation formation_;
   Dwell dwell_;
+  int steps_in_place_ = 0;
   std::optional<double> stale_at_s_;
   std::optional<Point> read_at_;  ///< The place of its last reading,
   std::optional<Point> goal_;     ///< and that of its next.
