@@ -12,12 +12,12 @@ const std::string kRows = "10 50 17.5; 10.5 50.5 18.5; ";
 TEST_F(Headers, LineUpWithTheDataHoweverTheyAreLaidOut) {
   for (const char* content :
        {// Units on a row of their own, with spaces, gaps and rules.
-        "  Lon   Lat      DO    Temp\n  deg   deg   % Sat   deg C\n\n 10.0  50.0    88.6    17.5\n "
-        "10.5  50.5    88.6    18.5\n",
-        "  Lon   Lat     pH    Temp\n  deg   deg          deg C\n 10.0  50.0    7.9    17.5\n 10.5 "
-        " 50.5    7.9    18.5\n",
-        "==========\nlon,lat,DO,DO,temp\ndeg,deg,%,mg/"
-        "L,C\n---,---,--,--,--\n10,50,88,8,17.5\n10.5,50.5,88,8,18.5\n",
+        ("  Lon   Lat      DO    Temp\n  deg   deg   % Sat   deg C\n\n"
+         " 10.0  50.0    88.6    17.5\n 10.5  50.5    88.6    18.5\n"),
+        ("  Lon   Lat     pH    Temp\n  deg   deg          deg C\n"
+         " 10.0  50.0    7.9    17.5\n 10.5  50.5    7.9    18.5\n"),
+        ("==========\nlon,lat,DO,DO,temp\ndeg,deg,%,mg/L,C\n---,---,--,--,--\n"
+         "10,50,88,8,17.5\n10.5,50.5,88,8,18.5\n"),
         // Names with spaces.
         "Lon   Lat   Sp Cond   Temp\n10 50 300 17.5\n10.5 50.5 301 18.5\n",
         "Lon Lat Cond (uS cm-1) Temp (deg C)\n10 50 300 17.5\n10.5 50.5 301 18.5\n",

@@ -81,9 +81,10 @@ TEST_F(Rules, ALostBottomIsToldFromAShorePoint) {
   }
   std::string transects = "lon,lat,depth\n";
   for (int i = 0; i < 20; ++i) {
-    const int across = i / 5 % 2 == 0 ? i % 5 : 4 - i % 5;
+    const int lane = i / 5;
+    const int across = lane % 2 == 0 ? i % 5 : 4 - i % 5;
     transects +=
-        fmt::format("{},{},{}\n", 10 + across * 5e-4, 50 + i / 5 * 5e-4, across * (4 - across));
+        fmt::format("{},{},{}\n", 10 + across * 5e-4, 50 + lane * 5e-4, across * (4 - across));
   }
   EXPECT_THAT(left_out(transects), ElementsAre());
   const auto then_shore = [](int i) { return i < 20 ? std::to_string(3 + i % 5) : "0"; };
