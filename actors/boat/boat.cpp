@@ -36,10 +36,12 @@ SailingCosts sailing_costs(const BoatSetup& setup, const std::string& name) {
   const double others = keep_m > 0 ? dock_boats - 1 : 0;
   // Boats that hear of each other only from the shore pass wide.
   const double passing_m = (mission.fleet().transponders() ? 1 : 2) * keep_m;
+  // With a second sortie, the boats ahead come out again while it waits.
+  const double passes = sortie_start_s(mission, 1, 0) ? 2 : 1;
   return {.forecast = setup.scenario->geography.drift.get(),
           .speed_mps = setup.speed_mps,
           .queue_s = kWaitForEachBoatS * others,
-          .queue_m = passing_m * std::min(others, kMaxPassed),
+          .queue_m = passes * passing_m * std::min(others, kMaxPassed),
           .keep_m = keep_m};
 }
 

@@ -74,7 +74,8 @@ def test_failovers_lose_nothing(machines, processes, tmp_path, pb, check_stored_
     probe.start()
 
     def start(index):
-        flags = [*QUICK, "--range-m", 1e5, "--keys", keys, "--store", postgres.url(HUB)]
+        flags = [*QUICK, "--range-m", 1e5, "--set", "stop_spacing_m=20", "--keys", keys]
+        flags += ["--store", postgres.url(HUB)]
         return serve(
             processes, URLS[index], tmp_path / f"out-{index}", *flags, prefix=machines[index]
         )
