@@ -139,9 +139,15 @@ class MachineActor final : public caf::event_based_actor {
 };
 
 /// Runs the host's timed actions.
-caf::behavior timer_actor() {
-  return {[](const Action& action) { (*action.run)(); }};
-}
+/// A class, since CAF 0.17 dereferences a null pointer to spawn a function with no arguments.
+class TimerActor final : public caf::event_based_actor {
+ public:
+  using event_based_actor::event_based_actor;
+
+  caf::behavior make_behavior() override {
+    return {[](const Action& action) { (*action.run)(); }};
+  }
+};
 
 }  // namespace
 
@@ -160,7 +166,7 @@ struct Host::System {
       : time(time),
         actors(configure(config, time)),
         clock(actors.clock(), time),
-        timers(actors.spawn(timer_actor)) {}
+        timers(actors.spawn<TimerActor>()) {}
 
   caf::scheduler::test_coordinator& virtual_scheduler() {
     return static_cast<caf::scheduler::test_coordinator&>(actors.scheduler());
