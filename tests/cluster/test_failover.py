@@ -122,9 +122,11 @@ def test_failovers_lose_nothing(machines, processes, tmp_path, pb, check_stored_
                 processes.says(coordinators[old], "Standing by")
 
         leader, _ = probe.next_answer(time.monotonic())
+        probe.running = False  # Its question would end the hold.
+        probe.join()
+        time.sleep(1)
         ctl("hold")
         time.sleep(8)
-        probe.running = False
         coordinators[1 - leader].terminate()
         coordinators[leader].terminate()
         processes.finish(coordinators[leader])
