@@ -112,7 +112,7 @@ class Boat:
         self.order, self.lease_ends_s, self.ordered_s = order, ends_s, now_s
 
     def exhausted(self) -> bool:
-        return self.travelled_m >= 0.45 * RANGE_M
+        return bool(self.travelled_m >= 0.45 * RANGE_M)
 
     def done(self) -> bool:
         holding = self.held_s < self.task.hold.duration_s
