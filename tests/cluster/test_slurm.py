@@ -71,7 +71,10 @@ def slurm(tmp_path_factory):
 
 
 def test_a_thousand_boats_run_on_a_jobs_tasks(slurm, tmp_path):
-    flags = [*QUICK, "--range-m", 400, "--time-scale", 3, "--set", "map.shore_margin_m=2"]
+    shore = [[0, 0], [0.25, 0], [0.25, 0.25], [0, 0.25], [0, 0]]  # Some 100 m of it for each boat.
+    (tmp_path / "lake.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": [shore]}))
+    flags = [*QUICK, "--map", "lake.geojson", "--range-m", 300, "--time-scale", 3]
+    flags += ["--set", "map.cell_m=200", "--set", "stop_spacing_m=80"]
     slurm(
         "sbatch", "--wait", "--ntasks=4", SCRIPTS / "fleet.sbatch", "out", 250, *flags, cwd=tmp_path
     )
