@@ -3,7 +3,7 @@ find_package(OpenSSL REQUIRED)
 find_program(ESBUILD esbuild REQUIRED)
 find_path(LEAFLET_DIR leaflet.min.js PATHS /usr/share/javascript/leaflet NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
-file(GLOB page_sources CONFIGURE_DEPENDS page/*)
+file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS page/*)
 set(bundle ${CMAKE_CURRENT_BINARY_DIR}/bundle)
 add_custom_command(OUTPUT ${bundle}/page_text.cpp
   COMMAND ${ESBUILD} page/main.ts page/style.css --bundle --minify --target=es2020

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "app/analysis/final_models.hpp"
@@ -11,6 +12,13 @@
 
 namespace flotilla::web {
 
+/// A further map of a parameter, such as the probability that it exceeds a threshold.
+struct ExtraLayer {
+  std::string name;
+  std::string unit;
+  std::vector<double> values;
+};
+
 /// What is known of one parameter. Each list is empty, or has a value for each of the grid's cells.
 struct Layers {
   std::size_t readings = 0;
@@ -18,6 +26,7 @@ struct Layers {
   std::vector<double> truth = {};
   double mean_sd = 0;
   std::optional<Score> score = {};
+  std::vector<ExtraLayer> extra = {};
 };
 
 /// The maps at one moment of a mission.

@@ -18,6 +18,8 @@ struct Overlay {
   };
   std::string name;
   std::vector<Feature> features = {};
+  std::optional<std::size_t> parameter = {};  ///< Drawn only on this parameter's maps.
+  std::optional<double> from_s = {};          ///< Drawn only from this mission time on.
 };
 
 struct Overlays {

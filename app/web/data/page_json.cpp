@@ -79,6 +79,8 @@ Json overlay_json(const Overlay& overlay) {
   Json json = {{"name", overlay.name},
                {"lines", paths_json(lines, kMaxShapeVertices)},
                {"points", Json::array()}};
+  if (overlay.parameter) json["parameter"] = *overlay.parameter;
+  if (overlay.from_s) json["from_s"] = *overlay.from_s;
   for (const Overlay::Feature& feature : overlay.features) {
     for (const Point point : feature.points) {
       json["points"].push_back(
@@ -147,6 +149,8 @@ Json layers_json(const Layers& layers) {
                {"sd", layer_json(layers.map.sd)},
                {"truth", layer_json(layers.truth)}};
   if (layers.score) json["score"] = {{"r2", layers.score->r2}, {"rmse", layers.score->rmse}};
+  for (const auto& [name, unit, values] : layers.extra)
+    json["extra"].push_back({{"name", name}, {"unit", unit}, {"layer", layer_json(values)}});
   return json;
 }
 
@@ -211,12 +215,14 @@ std::string setting_json(const Setting& setting) {
   const Box& box = setting.bounds;
   Json json = {{"title", setting.title},
                {"headline", without_folders(setting.headline)},
+               {"ground", setting.ground},
                {"bounds", {box.min.x, box.min.y, box.max.x, box.max.y}},
                {"water", paths_json(rings_of(setting.water), kMaxShapeVertices)},
                {"keep_out", paths_json(rings_of(setting.keep_out), kMaxShapeVertices)},
                {"parameters", Json::array()},
                {"facts", Json::array()},
                {"overlays", Json::array()}};
+  if (!setting.findings_json.empty()) json["findings"] = Json::parse(setting.findings_json);
   if (setting.origin) json["graticule"] = graticule_json(*setting.origin, box);
   if (setting.mission != nullptr) json["mission"] = mission_json(*setting.mission);
   for (const auto& [name, unit, bands] : setting.parameters) {

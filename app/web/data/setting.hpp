@@ -22,6 +22,8 @@ struct Setting {
   std::vector<Fact> facts = {};
   const pb::Mission* mission = nullptr;  ///< Null for a map with no fleet.
   Overlays overlays = {};
+  std::string ground = "water";    ///< What the page calls the surveyed area: "water" or "land".
+  std::string findings_json = {};  ///< One JSON value, passed on as it is. Empty for none.
 };
 
 /// The result refers into `scenario`.

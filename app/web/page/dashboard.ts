@@ -46,6 +46,7 @@ export class Dashboard {
       redraw();
     };
     addEventListener("resize", redraw);
+    document.dispatchEvent(new CustomEvent("flotilla:ready", { detail: this }));
   }
 
   show(time_s: number, boats: Boat[]): void {
@@ -59,7 +60,8 @@ export class Dashboard {
     this.redraw();
   }
 
-  private redraw(): void {
+  /** Draws before the next frame. */
+  redraw(): void {
     if (this.drawing) return;
     this.drawing = true;
     requestAnimationFrame(() => {
@@ -83,7 +85,8 @@ export class Dashboard {
     setText(find("toml"), mission?.toml ?? "");
   }
 
-  private draw(): void {
+  /** Draws at once, as printing needs. */
+  draw(): void {
     const { time_s, boats, history, maps, selected } = this;
     const parameter = this.parameter.selectedIndex;
     // Live, a boat's clock may be a little ahead of the status that gave the time.
@@ -92,7 +95,7 @@ export class Dashboard {
     const samples = history.samples.filter(isPast);
     this.map.show({ time_s, boats, history, selected, parameter, maps, frame, samples });
     this.table.show(boats, selected);
-    this.events.show(history.events.slice(0, history.eventsBy(time_s)));
+    this.events.show(history.events, time_s);
 
     const travelled_m = boats.reduce((sum, boat) => sum + boat.travelled_m, 0);
     const curve = maps.frames

@@ -28,10 +28,10 @@ export class EventList {
     this.filter.oninput = redraw;
   }
 
-  show(events: MissionEvent[]): void {
+  show(events: MissionEvent[], now_s: number): void {
     const wanted = this.filter.value.trim().toLowerCase();
     const matches = (event: MissionEvent) =>
       !wanted || `${headline(event)} ${event.reason}`.toLowerCase().includes(wanted);
-    this.list.show(events.filter(matches).reverse());
+    this.list.show(events.filter((event) => event.time_s <= now_s && matches(event)).reverse());
   }
 }

@@ -2,14 +2,17 @@ import { blankCanvas } from "./dom";
 import { BLUE_RED, MAGMA, type Ramp, VIRIDIS } from "./palette";
 import type { Grid, Layers, PackedLayer, Point } from "./types";
 
-export type LayerName = "mean" | "sd" | "truth" | "error";
+/** A further layer goes by its own name, after a prefix that keeps it from the others. */
+export type LayerName = "mean" | "sd" | "truth" | "error" | `extra:${string}`;
 
-export const LAYER_TITLES: Record<LayerName, string> = {
+const LAYER_TITLES: Partial<Record<LayerName, string>> = {
   mean: "Estimated mean",
   sd: "Uncertainty (1 SD)",
   truth: "Simulated truth",
   error: "Error (estimate − truth)",
 };
+
+export const titleOf = (name: LayerName) => LAYER_TITLES[name] ?? name.slice("extra:".length);
 
 export interface Scale {
   ramp: Ramp;
@@ -65,7 +68,8 @@ function bulkOf(values?: Float64Array): Omit<Scale, "ramp"> {
 
 /** One parameter's maps at one moment. */
 export class Surfaces {
-  private readonly values: Partial<Record<LayerName, Float64Array>> = {};
+  /** A value for each cell of the grid, row by row from the north-west. NaN where there is none. */
+  readonly values: Partial<Record<LayerName, Float64Array>> = {};
 
   constructor(
     readonly grid: Grid,
@@ -74,6 +78,9 @@ export class Surfaces {
     for (const name of ["mean", "sd", "truth"] as const) {
       const packed = layers[name];
       if (packed) this.values[name] = unpack(packed, grid);
+    }
+    for (const { name, layer } of layers.extra ?? []) {
+      if (layer) this.values[`extra:${name}`] = unpack(layer, grid);
     }
     const { mean, truth } = this.values;
     if (mean && truth) this.values.error = mean.map((value, cell) => value - truth[cell]);
@@ -98,6 +105,7 @@ export class Surfaces {
       const reach = Math.max(-low, high);
       return { ramp: BLUE_RED, low: -reach, high: reach, openEnded };
     }
+    if (!isInUnitsOfReadings(name)) return { ramp: MAGMA, ...bulkOf(this.values[name]) };
     const { mean } = this.layers;
     const { low, high, openEnded } = bulkOf(this.values.truth);
     return {

@@ -5,17 +5,17 @@ import { drawLake, drawOverlay, drawRegions, overlayColour, type Picture } from 
 import type { Sample } from "./history";
 import {
   isInUnitsOfReadings,
-  LAYER_TITLES,
   type LayerName,
   type Scale,
   shareOf,
   Surfaces,
+  titleOf,
 } from "./layers";
 import { MapView } from "./map_view";
 import { clock, count, figure, ticks, withUnit } from "./numbers";
 import { regionBorders, Waterway } from "./regions";
 import { type Lake, pathOf } from "./shapes";
-import type { Boat, Frame, Layers, Maps, Point } from "./types";
+import type { Boat, Frame, Grid, Layers, Maps, Overlay, Parameter, Point, Setting } from "./types";
 
 const PICK_RADIUS_PX = 14;
 
@@ -25,6 +25,25 @@ export interface MapScene extends FleetScene {
   frame?: Frame;
   samples: Sample[];
 }
+
+/** What the map shows at this moment, for saving and printing. What is switched off is absent. */
+export interface MapSnapshot {
+  scene: MapScene;
+  bounds: Setting["bounds"];
+  /** The parameter's name, and the unit of the layer. */
+  parameter: Parameter;
+  title: string;
+  /** `image` has one pixel a cell. Absent where there is no map yet. */
+  layer?: { name: LayerName; grid: Grid; values: Float64Array; scale: Scale } & Picture;
+  boats: Boat[];
+  /** A flagged reading has no colour. */
+  samples: (Sample & { colour?: string })[];
+  overlays: (Overlay & { colour: string })[];
+  tracks: boolean;
+  routes: boolean;
+}
+
+const isSwitchedOn = (name: string) => find<HTMLInputElement>(`show-${name}`).checked;
 
 /** The map with its switches, legend and read-out. */
 export class MapPanel {
@@ -61,7 +80,10 @@ export class MapPanel {
       select(boat?.name);
       if (!boat) this.explain(point);
     };
-    find("fit").onclick = () => this.view.fit();
+    const { ground } = lake.setting;
+    find("fit").title = `Show all the ${ground}`;
+    find("regions-switch").title = `The ${ground} that is nearest to each working boat`;
+    find("fit").onclick = () => this.fit();
     find("layers").onchange = ({ target }) => {
       this.layer = (target as HTMLInputElement).value as LayerName;
       redraw();
@@ -84,9 +106,8 @@ export class MapPanel {
     if (this.lakeIsStale) drawLake(this.view.sheet("lake"), this.lake, this.picture);
     this.lakeIsStale = false;
 
-    const shown = (name: string) => find<HTMLInputElement>(`show-${name}`).checked;
     const regions = this.view.sheet("regions");
-    this.partition(scene, shown("regions"));
+    this.partition(scene, isSwitchedOn("regions"));
     const { count: regionCount, borders } = this.regions;
     setText(find("region-count"), regionCount ? `(${count(regionCount)})` : "");
     if (regionCount > 1) drawRegions(regions, borders, regionCount > CROWD);
@@ -94,15 +115,74 @@ export class MapPanel {
     // Zooming into a crowd brings back each boat's colour, name and whole track.
     const near =
       scene.boats.length > CROWD ? { ...scene, boats: this.view.inSight(scene.boats) } : scene;
-    if (shown("tracks")) drawTracks(sheet, near);
-    if (shown("routes")) drawRoutes(sheet, near);
-    if (shown("samples"))
+    if (isSwitchedOn("tracks")) drawTracks(sheet, near);
+    if (isSwitchedOn("routes")) drawRoutes(sheet, near);
+    if (isSwitchedOn("samples"))
       drawSamples(sheet, this.view.inSight(scene.samples), (one) => this.colourOf(one, scene));
     this.lake.setting.overlays.forEach((overlay, i) => {
-      if (shown(`overlay-${i}`))
+      (find(`show-overlay-${i}`).parentElement as HTMLElement).hidden = !this.applies(overlay);
+      if (this.isDrawn(overlay, i))
         drawOverlay(sheet, overlay, this.lake.overlays[i], overlayColour(i));
     });
     drawBoats(sheet, near);
+  }
+
+  /** Brings all the water into view. */
+  fit(): void {
+    this.view.fit();
+  }
+
+  /** Undefined before the first drawing. */
+  snapshot(): MapSnapshot | undefined {
+    const { scene, scale, picture, layer: name } = this;
+    if (!scene) return undefined;
+    const values = this.surfaces?.values[name];
+    const samples = isSwitchedOn("samples") ? scene.samples : [];
+    return {
+      scene,
+      bounds: this.view.inView,
+      parameter: this.quantity(scene.parameter),
+      title: titleOf(name),
+      layer: values && scale && picture && { name, values, scale, ...picture },
+      boats: scene.boats,
+      samples: samples.map((sample) => ({ ...sample, colour: this.colourOf(sample, scene) })),
+      overlays: this.lake.setting.overlays.flatMap((overlay, i) =>
+        this.isDrawn(overlay, i) ? { ...overlay, colour: overlayColour(i) } : [],
+      ),
+      tracks: isSwitchedOn("tracks"),
+      routes: isSwitchedOn("routes"),
+    };
+  }
+
+  private applies({ parameter, from_s = -Infinity }: Overlay): boolean {
+    const { scene } = this;
+    return !!scene && (parameter ?? scene.parameter) === scene.parameter && from_s <= scene.time_s;
+  }
+
+  private isDrawn(overlay: Overlay, index: number): boolean {
+    return this.applies(overlay) && isSwitchedOn(`overlay-${index}`);
+  }
+
+  private quantity(parameter: number): Parameter {
+    const { name, unit } = this.lake.setting.parameters[parameter];
+    const extra = this.painted?.layers?.extra?.find((one) => `extra:${one.name}` === this.layer);
+    return { name, unit: extra?.unit ?? unit };
+  }
+
+  /** Offers the further layers of this parameter, and leaves one that it does not have. */
+  private offerExtraLayers(layers?: Layers): void {
+    const names = (layers?.extra ?? []).map(({ name }): LayerName => `extra:${name}`);
+    const offered = [...find("layers").querySelectorAll<HTMLInputElement>(".extra input")];
+    if (names.join() === offered.map(({ value }) => value).join()) return;
+    for (const input of offered) input.parentElement?.remove();
+    for (const value of names) {
+      const input = Object.assign(make("input"), { type: "radio", name: "layer", value });
+      find("layers").append(make("label", "extra", input, titleOf(value)));
+    }
+    if (this.layer.startsWith("extra:") && !names.includes(this.layer)) this.layer = "mean";
+    for (const input of find("layers").querySelectorAll("input")) {
+      input.checked = input.value === this.layer;
+    }
   }
 
   private matchFlags({ maps, history }: MapScene): void {
@@ -133,6 +213,7 @@ export class MapPanel {
     for (const label of find("layers").querySelectorAll<HTMLElement>(".needs-truth")) {
       label.hidden = !latest?.truth;
     }
+    this.offerExtraLayers(latest);
     const layers = frame?.parameters[parameter];
     if (this.painted && layers === this.painted.layers && this.layer === this.painted.layer) return;
     this.painted = { layers, layer: this.layer };
@@ -154,12 +235,12 @@ export class MapPanel {
   }
 
   private showLegend(parameter: number, readings: number): void {
-    const { name, unit } = this.lake.setting.parameters[parameter];
+    const { name, unit } = this.quantity(parameter);
     const { scale } = this;
     setText(find("legend-name"), unit ? `${name} (${unit})` : name);
     const source = this.layer === "truth" ? "" : `, from ${count(readings)} readings`;
     const absent = readings ? "Samples only: there is no map" : "No map yet";
-    setText(find("legend-layer"), scale ? LAYER_TITLES[this.layer] + source : absent);
+    setText(find("legend-layer"), scale ? titleOf(this.layer) + source : absent);
     find("legend-ramp").style.background = scale?.ramp.css ?? "none";
     find("legend-ramp").classList.toggle("open-ended", scale?.openEnded ?? false);
     const marks = (scale ? ticks(scale.low, scale.high, 6) : []).map(([value, label]) => {
@@ -197,6 +278,10 @@ export class MapPanel {
     const [mean, sd, truth] = (["mean", "sd", "truth"] as const).map((n) => surfaces.at(n, point));
     if (!isNaN(mean)) lines.push(withUnit(`estimate ${figure(mean, 4)} ± ${figure(sd, 2)}`, unit));
     if (!isNaN(truth)) lines.push(withUnit(`truth ${figure(truth, 4)}`, unit));
+    for (const extra of surfaces.layers.extra ?? []) {
+      const value = surfaces.at(`extra:${extra.name}`, point);
+      if (!isNaN(value)) lines.push(withUnit(`${extra.name} ${figure(value)}`, extra.unit));
+    }
     return lines;
   }
 
@@ -215,8 +300,8 @@ export class MapPanel {
 
   /** A pop-up for the marked place, the sample or the water that was clicked. */
   private explain(point: Point): void {
-    const marks = this.lake.setting.overlays.flatMap(({ name, points }) =>
-      points.map((mark) => ({ ...mark, name })),
+    const marks = this.lake.setting.overlays.flatMap((overlay, i) =>
+      this.isDrawn(overlay, i) ? overlay.points.map((one) => ({ ...one, name: overlay.name })) : [],
     );
     const mark = this.nearest(marks, point);
     const sample = this.nearest(this.scene?.samples ?? [], point);

@@ -67,6 +67,12 @@ export class MapView {
     this.movedByUser = false;
   }
 
+  /** What is in view, in metres. */
+  get inView(): Setting["bounds"] {
+    const box = this.map.getBounds();
+    return [box.getWest(), box.getSouth(), box.getEast(), box.getNorth()];
+  }
+
   inSight<T extends Point>(things: T[]): T[] {
     const box = this.map.getBounds();
     return things.filter(({ x, y }) => box.contains([y, x]));

@@ -32,11 +32,17 @@ export interface Overlay {
   name: string;
   lines: FlatPath[];
   points: (Point & { label: string })[];
+  /** Where given, it is drawn only on that parameter's maps, and only from that time on. */
+  parameter?: number;
+  from_s?: number;
 }
 
 export interface Setting {
   title: string;
   headline: string;
+  ground: "water" | "land";
+  /** What a report concludes. */
+  findings?: unknown;
   bounds: [west: number, south: number, east: number, north: number];
   water: FlatPath[];
   keep_out: FlatPath[];
@@ -87,6 +93,7 @@ export interface Layers {
   mean: PackedLayer | null;
   sd: PackedLayer | null;
   truth: PackedLayer | null;
+  extra?: { name: string; unit: string; layer: PackedLayer | null }[];
 }
 
 export interface Frame {
