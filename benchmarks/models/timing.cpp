@@ -72,6 +72,9 @@ std::vector<Sample> samples_of(const Scene& scene, std::span<const Point> positi
   return samples;
 }
 
+/// With a duration, `horizon` does not retire a boat that has made its share of the stops.
+const MissionGoal kGoal{.must_return = false, .duration_s = 1e6, .stop_spacing_m = 500};
+
 /// One boat whose region is the whole lake, and who is told of the samples one by one.
 class Decisions {
  public:
@@ -79,7 +82,7 @@ class Decisions {
             std::size_t known)
       : samples_(samples),
         session_(PlanningSession::open({.area = SurveyArea::of_water(water),
-                                        .goal = {.must_return = false, .stop_spacing_m = 500},
+                                        .goal = kGoal,
                                         .parameters = samples[0].values.size(),
                                         .planner = planner})
                      .value()) {
