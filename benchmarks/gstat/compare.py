@@ -143,7 +143,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, help="keep the missions here")
     arguments = parser.parse_args()
     if "FLOTILLA_DATA" not in os.environ:
-        raise SystemExit("set FLOTILLA_DATA to the folder of docs/benchmarks.md")
+        raise SystemExit("set FLOTILLA_DATA to the folder of docs/results.md")
     data = Path(os.environ["FLOTILLA_DATA"])
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
     gdal.UseExceptions()

@@ -67,7 +67,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=4)
     arguments = parser.parse_args()
     if "FLOTILLA_DATA" not in os.environ:
-        raise SystemExit("set FLOTILLA_DATA to the folder of docs/benchmarks.md")
+        raise SystemExit("set FLOTILLA_DATA to the folder of docs/results.md")
     fields = Path(os.environ["FLOTILLA_DATA"]) / "fields"
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
     gdal.UseExceptions()

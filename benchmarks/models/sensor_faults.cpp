@@ -1,4 +1,4 @@
-// How much a bad sensor costs a mission's map, over many seeds. docs/bad-readings.md has the
+// How much a bad sensor costs a mission's map, over many seeds. docs/results.md has the
 // results. Usage: sensor_faults SEEDS CHAOS_SEEDS [FIRST_SEED [KEY=VALUE...]]
 
 #include <fmt/format.h>

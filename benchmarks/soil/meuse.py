@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Replays the Meuse survey with three robots, and prints the tables of docs/soil.md."""
+"""Replays the Meuse survey with three robots, and prints the tables of docs/results.md."""
 
 import argparse
 import csv
