@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/model/screening/calibration.hpp"
+#include "core/model/screening/patches.hpp"
 #include "core/model/screening/tracks.hpp"
 
 namespace flotilla {
@@ -47,7 +48,8 @@ class Sieve {
   }
 
   /// Spikes of several sensors can bear each other out, so those left are looked at again.
-  void flag_spikes() {
+  void flag_spikes(bool field_changes) {
+    flag(screening::find_spike_trains(tracks_, scales_, field_changes), ReadingFlag::kSpike);
     if (flag(screening::find_spikes(tracks_, scales_), ReadingFlag::kSpike) && flag_recurrences()) {
       flag(screening::find_spikes(tracks_, scales_), ReadingFlag::kSpike);
       flag_recurrences();
@@ -159,7 +161,7 @@ Screening screen_readings(std::span<const Sample> samples, std::size_t parameter
   tracks = sieve.tracks();
   result.flags = sieve.flags();
   const std::size_t count = sieve.scales().count;
-  sieve.flag_spikes();
+  sieve.flag_spikes(options.field_changes);
 
   if (earlier != nullptr && count < kGrowthBetweenCalibrations * earlier->readings) {
     result.calibration = *earlier;
@@ -171,7 +173,7 @@ Screening screen_readings(std::span<const Sample> samples, std::size_t parameter
     screening::correct(result.calibration.errors, sources, sieve.flags(), tracks);
     // A reading must stand out by more than the corrections may be wrong.
     sieve = Sieve(tracks, result.flags, result.calibration.systematic_sd);
-    sieve.flag_spikes();
+    sieve.flag_spikes(options.field_changes);
   }
   const screening::FaultyEpisodes episodes = screening::find_episodes(
       sieve.tracks(), sieve.scales(),
@@ -181,6 +183,8 @@ Screening screen_readings(std::span<const Sample> samples, std::size_t parameter
   sieve.flag(episodes.stuck, ReadingFlag::kStuck);
 
   result.flags = sieve.flags();
+  for (const std::size_t sample : screening::find_patches(tracks, result.flags))
+    result.flags[sample] = ReadingFlag::kGood;
   result.lone_surprises = lone_surprises(tracks, result.flags);
   if (!options.flags_lone_surprises) {
     for (const std::size_t sample : result.lone_surprises)

@@ -15,6 +15,8 @@ namespace {
 constexpr double kSamePlaceM = 10;
 /// A boat with a bad fix or a silent sensor may never bring the reading.
 constexpr int kMaxVisits = 2;
+/// A sensor that spikes may do so again when it checks itself, but seldom so often in a row.
+constexpr std::size_t kReadingsOfOwnCheck = 3;
 /// In stop spacings: the most that a crossing may add to a route.
 constexpr double kMaxCrossingDetour = 2.5;
 /// A drift needs more than one crossing, so a boat crosses again when its samples have so grown.
@@ -92,13 +94,15 @@ class SensorChecks::Round {
     if (!open_tasks_.contains(checker)) return;
     const Task& task = *open_tasks_[checker];
     const auto* planned = std::get_if<FollowRoute>(&task);
+    const std::size_t readings = checker->name == surprise.source ? kReadingsOfOwnCheck : 1;
     // If the route uses up the range, the check comes first.
     if (!insert_stop(
             *checker, surprise.position,
             planned == nullptr
                 ? 0
-                : cheapest_insertion(checker->position, *planned, surprise.position).before) &&
-        !insert_stop(*checker, surprise.position, 0)) {
+                : cheapest_insertion(checker->position, *planned, surprise.position).before,
+            readings) &&
+        !insert_stop(*checker, surprise.position, 0, readings)) {
       return;
     }
     ++visits;
@@ -182,11 +186,13 @@ class SensorChecks::Round {
   }
 
   /// Does nothing, and returns false, if the boat would not get that far.
-  bool insert_stop(const BoatView& boat, Point place, std::size_t before) {
+  bool insert_stop(const BoatView& boat, Point place, std::size_t before,
+                   std::size_t readings = 1) {
     Task& task = *open_tasks_[&boat];
     FollowRoute route;
     if (const auto* planned = std::get_if<FollowRoute>(&task)) route = *planned;
-    route.waypoints.insert(route.waypoints.begin() + static_cast<std::ptrdiff_t>(before), {place});
+    route.waypoints.insert(route.waypoints.begin() + static_cast<std::ptrdiff_t>(before), readings,
+                           {place});
     if (!can_fit(boat, route, place)) return false;
     task = std::move(route);
     open_tasks_.erase(&boat);

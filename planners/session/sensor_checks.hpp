@@ -21,7 +21,7 @@ namespace flotilla {
 /// loses none.
 class SensorChecks {
  public:
-  /// Adds at most one stop to each asking boat's task. Returns what is new to report.
+  /// Adds at most one place to each asking boat's task. Returns what is new to report.
   std::vector<ScreeningFinding> amend(const PlanRequest& request, const SampleModels& models,
                                       Plan& plan);
 

@@ -250,18 +250,32 @@ def places_of(samples):
     return x - 500_000 + 1j * y
 
 
-def test_another_boat_checks_a_lone_surprise(tmp_path):
-    out, settings = tmp_path / "out", "parameters=[{name='v',noise_sd=0.01}]"
-    _, events = mission(out, settings, flags=["--truth", raster(tmp_path / "plain.tif", smooth)])
+def mission_with_a_release(tmp_path, stop_number, *fleet):
+    """Also returns the stop that comes upon the release."""
+    out = tmp_path / "out"
+    settings = ["parameters=[{name='v',noise_sd=0.01}]", *fleet]
+    _, events = mission(out, *settings, flags=["--truth", raster(tmp_path / "plain.tif", smooth)])
     assert not events
     # The same seed comes to the same stop, where there is now a release.
-    stop = rows(out / "samples.csv")[30]
+    stop = rows(out / "samples.csv")[stop_number]
     [place] = places_of([stop])
 
     def release(x, y):
         return smooth(x, y) + 200 * (np.abs(x + 1j * y - place) < 15)
 
-    made, events = mission(out, settings, flags=["--truth", raster(tmp_path / "hot.tif", release)])
+    hot = raster(tmp_path / "hot.tif", release)
+    return *mission(out, *settings, flags=["--truth", hot]), stop
+
+
+def test_a_boat_that_checks_its_own_surprise_reads_three_times(tmp_path):
+    made, events, _ = mission_with_a_release(tmp_path, 10, "fleet.boats=1", "fleet.range_m=6000")
+    assert "boat-1 will check" in events[0] and "is borne out" in events[1]
+    assert sum(float(row["v"]) > 150 for row in rows(tmp_path / "out/samples.csv")) >= 4
+    assert made.mean.max() > 150
+
+
+def test_another_boat_checks_a_lone_surprise(tmp_path):
+    made, events, stop = mission_with_a_release(tmp_path, 30)
     assert events[0].startswith(stop["boat"]) and "will check" in events[0]
     assert f"{stop['boat']} will check" not in events[0]
     assert "is borne out" in events[1]

@@ -231,6 +231,134 @@ TEST(ScreeningCases, LeavesNoErrorBehindWhereSmallSpikesPassForAnOffset) {
   EXPECT_LT(run({smooth(), 90, frequent}).misleading, 0.015);  // Of 0.14 before screening.
 }
 
+/// The stops of four boats on a smooth field, a minute apart. The true values are the second
+/// column.
+std::vector<Sample> fleet_survey(Rng& rng) {
+  constexpr std::size_t kStops = 26;
+  const Truth truth = smooth().draw(rng);
+  std::vector<Sample> samples;
+  for (int boat = 0; boat < 4; ++boat) {
+    const std::vector<Point> stops = dense_track(*smooth().water, kStops, 130, rng);
+    for (std::size_t i = 0; i < kStops; ++i) {
+      const double value = truth(stops[i]);
+      samples.push_back({stops[i],
+                         60.0 * i + boat,
+                         {value + 0.01 * rng.normal(), value},
+                         fmt::format("{}", boat)});
+    }
+  }
+  return samples;
+}
+
+/// How many of 30 surveys are left with a reading that is a deviation out, or lose several sound
+/// ones. `error_of` is given a boat and its stop.
+int spoilt_surveys(const std::function<double(int boat, int stop, Rng& rng)>& error_of) {
+  int spoilt = 0;
+  for (int seed = 0; seed < 30; ++seed) {
+    Rng rng(seed);
+    std::vector<Sample> samples = fleet_survey(rng);
+    for (Sample& sample : samples)
+      sample.values[0] += error_of(std::stoi(sample.source), std::lround(sample.time_s / 60), rng);
+    const Screening result = screen_readings(samples, 0);
+    int misleading = 0;
+    int lost = 0;
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      const double truth = samples[i].values[1];
+      misleading += std::abs(result.values[i] - truth) > 1 ? 1 : 0;
+      lost += std::isnan(result.values[i]) && std::abs(samples[i].values[0] - truth) < 0.1 ? 1 : 0;
+    }
+    spoilt += misleading > 0 || lost > 2 ? 1 : 0;
+  }
+  return spoilt;
+}
+
+TEST(ScreeningCases, FlagsLongRunsOfSmallSpikes) {
+  const auto two_runs = [](int boat, int stop, Rng& /*rng*/) {
+    return boat == 0 && ((stop >= 6 && stop < 12) || (stop >= 20 && stop < 24)) ? 3.0 : 0.0;
+  };
+  EXPECT_LE(spoilt_surveys(two_runs), 2);
+}
+
+TEST(ScreeningCases, TellsSpikesFromSoundReadingsWhenTheyAreAsMany) {
+  const auto every_other = [](int boat, int /*stop*/, Rng& rng) {
+    return boat == 0 && rng.chance(0.5) ? 2.5 : 0.0;
+  };
+  EXPECT_LE(spoilt_surveys(every_other), 1);
+}
+
+TEST(ScreeningCases, FlagsSpikesOfTwoHeightsFromOneSensor) {
+  const auto two_heights = [](int boat, int stop, Rng& /*rng*/) {
+    if (boat != 0) return 0.0;
+    return stop == 4 ? 45 : stop == 6 || stop == 12 || stop == 13 || stop == 21 ? 9.5 : 0.0;
+  };
+  EXPECT_LE(spoilt_surveys(two_heights), 1);
+}
+
+TEST(ScreeningCases, CorrectsADriftThatEverySensorHasForAWhile) {
+  const auto shared = [](int /*boat*/, int stop, Rng& /*rng*/) {
+    return stop > 9 && stop < 21 ? 0.7 * (stop - 9) : 0.0;
+  };
+  EXPECT_LE(spoilt_surveys(shared), 3);
+}
+
+TEST(ScreeningCases, CorrectsAPassingOffsetThatAnotherBoatRefutesAtItsFirstReading) {
+  for (int seed = 0; seed < 10; ++seed) {
+    Rng rng(seed);
+    std::vector<Sample> samples = fleet_survey(rng);
+    Sample check = samples[10];
+    check.source = "3";
+    check.time_s = 2000;
+    samples.push_back(check);
+    for (std::size_t i = 10; i < 15; ++i) samples[i].values[0] += 3;
+    const Screening result = screen_readings(samples, 0);
+    EXPECT_FALSE(std::abs(result.values[12] - samples[12].values[1]) > 1) << seed;
+  }
+}
+
+TEST(ScreeningCases, BelievesASensorThatChecksItselfOnlyIfEveryRepeatAgrees) {
+  for (const double last_repeat : {50.0, 0.0}) {
+    Rng rng(1);
+    std::vector<Sample> samples = fleet_survey(rng);
+    samples.insert(samples.begin() + 13, 3, samples[10]);
+    for (const int i : {13, 14, 15}) samples[i].time_s = samples[12].time_s + i;
+    for (const int i : {10, 13, 14}) samples[i].values[0] += 50 + 0.01 * rng.normal();
+    samples[15].values[0] += last_repeat;
+    const std::vector<ReadingFlag> flags = screen_readings(samples, 0).flags;
+    EXPECT_EQ(std::ranges::count(flags, ReadingFlag::kSpike), last_repeat == 0 ? 3 : 0);
+  }
+}
+
+TEST(ScreeningCases, KeepsARaisedPatchThatOneBoatCrossesInLanes) {
+  for (int seed = 0; seed < 20; ++seed) {
+    Rng rng(seed);
+    const Point centre{rng.uniform(500, 1000), rng.uniform(500, 1000)};
+    std::vector<Sample> samples;
+    for (int i = 0; i < 256; ++i) {
+      const int lane = i / 16;
+      const Point at{100.0 * lane, 100.0 * (lane % 2 == 0 ? i % 16 : 15 - i % 16)};
+      const double value = std::sin(at.x / 500) + std::cos(at.y / 400) + 0.01 * rng.normal();
+      samples.push_back({at, 60.0 * i, {value + (distance_m(at, centre) < 250 ? 4 : 0)}, "a"});
+    }
+    const Screening result = screen_readings(samples, 0, {.flags_lone_surprises = false});
+    EXPECT_EQ(std::ranges::count(result.flags, ReadingFlag::kSpike), 0) << seed;
+  }
+}
+
+TEST(ScreeningCases, KeepsTheFirstReadingsOfABoatThatThenFollowsAContour) {
+  Rng rng(1);
+  std::vector<Sample> samples;
+  for (int boat = 0; boat < 3; ++boat) {
+    const auto read = [&](Point at) {
+      const double value = std::sin(at.x / 400) * (1 + at.y / 1500) + 0.02 * rng.normal();
+      samples.push_back({at, 10.0 * samples.size(), {value}, fmt::format("{}", boat)});
+    };
+    if (boat == 0) read({-600, 500});
+    for (int i = 6; boat > 0 && i > 0; --i) read({170.0 * i, (boat == 1 ? 70.0 : -70.0) * i});
+    for (int i = 0; i < 120; ++i) read({8.0 * (boat - 1), 5.0 * i});
+  }
+  EXPECT_EQ(screen_readings(samples, 0).flags, std::vector(samples.size(), ReadingFlag::kGood));
+}
+
 /// 1,200 readings 5 s apart on a track that crosses itself, with the true values in the second
 /// column.
 std::vector<Sample> logged(Rng& rng) {

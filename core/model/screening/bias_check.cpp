@@ -10,11 +10,15 @@ namespace {
 
 using gp::Index;
 
+/// In the field's deviations. Readings without noise can show a bias that is mere rounding.
+constexpr double kMinExcess = 1e-3;
 /// Readings with less than this share of a bias's greatest excess say little about it.
 constexpr double kMinExcessShare = 0.3;
 /// A sound reading lies inside a stretch if it is this much nearer to it than the stretch's ends
 /// are.
 constexpr double kInsideRatio = 0.25;
+/// Of a stretch's mean leg. Readings this close are of one place.
+constexpr double kSamePlaceLegs = 0.05;
 /// In radii of the survey. A stretch that spans less may have crossed one patch of water.
 constexpr double kMinExtent = 0.6;
 /// The same for a bias that ends, which is less likely than one that lasts.
@@ -37,10 +41,12 @@ class BiasCheck {
 
   [[nodiscard]] bool is_credible(const Bias& bias) const {
     const Index last = bias.first + bias.count - 1;
-    const bool whole = bias.count == pooled_.starts[bias.track + 1] - pooled_.starts[bias.track];
-    if (whole && bias.count == pooled_.readings.size()) return !widens_spread(bias);
     const double greatest =
         std::max(std::abs(excess(bias, bias.first)), std::abs(excess(bias, last)));
+    if (greatest < kMinExcess) return false;
+    if (bias.is_shared) return began_far_apart();
+    const bool whole = bias.count == pooled_.starts[bias.track + 1] - pooled_.starts[bias.track];
+    if (whole && bias.count == pooled_.readings.size()) return !widens_spread(bias);
     double extent_m = 0;
     int judged = 0;
     int compared = 0;
@@ -55,7 +61,7 @@ class BiasCheck {
       ++compared;
       if (fit_.excesses[other] / excess(bias, i) > kMinExcessShare) {
         corroborated += shares_onset(bias, other) ? 0 : 1;
-      } else if (gap_m(i, other) < kInsideRatio * std::min(gap_m(i, bias.first), gap_m(i, last))) {
+      } else if (is_inside(bias, i, other)) {
         contradicted += !field_changes_ || is_same_time(i, other) ? 1 : 0;
       }
     }
@@ -71,13 +77,8 @@ class BiasCheck {
   }
 
  private:
-  [[nodiscard]] Point position(Index i) const {
-    return {pooled_.readings.inputs(0, i), pooled_.readings.inputs(1, i)};
-  }
   [[nodiscard]] double time_s(Index i) const { return pooled_.readings.inputs(2, i); }
-  [[nodiscard]] double gap_m(Index a, Index b) const {
-    return distance_m(position(a), position(b));
-  }
+  [[nodiscard]] double gap_m(Index a, Index b) const { return pooled_.gap_m(a, b); }
   [[nodiscard]] bool is_same_time(Index a, Index b) const {
     const auto times_s = pooled_.readings.inputs.row(2);
     return std::abs(time_s(a) - time_s(b)) <
@@ -85,6 +86,25 @@ class BiasCheck {
   }
   [[nodiscard]] double excess(const Bias& bias, Index i) const {
     return bias.offset + bias.rate_per_s * (time_s(i) - time_s(bias.first));
+  }
+
+  /// Whether `other` lies among the stretch's readings, or where its reading `i` was taken.
+  [[nodiscard]] bool is_inside(const Bias& bias, Index i, Index other) const {
+    const double to_first_m = gap_m(i, bias.first);
+    const double to_last_m = gap_m(i, bias.first + bias.count - 1);
+    const double leg_m = (to_first_m + to_last_m) / static_cast<double>(bias.count);
+    return gap_m(i, other) <
+           std::max(kInsideRatio * std::min(to_first_m, to_last_m), kSamePlaceLegs * leg_m);
+  }
+
+  /// Boats that sail together meet the same water at the same time.
+  [[nodiscard]] bool began_far_apart() const {
+    return std::ranges::any_of(fit_.biases, [&](const Bias& one) {
+      return one.is_shared && std::ranges::any_of(fit_.biases, [&](const Bias& other) {
+               return other.is_shared && is_same_time(one.first, other.first) &&
+                      gap_m(one.first, other.first) > kMinExtent * radius_m_;
+             });
+    });
   }
 
   /// A sensor's own drift adds to the spread of its readings. One whose removal would add much is
@@ -112,7 +132,7 @@ class BiasCheck {
     constexpr double kMinStepShare = 0.002;
     const double length_m = gap_m(a, b);
     for (double share = 0; water_ != nullptr && length_m > 0 && share < 1;) {
-      const Point at = between(position(a), position(b), share);
+      const Point at = between(pooled_.position(a), pooled_.position(b), share);
       if (!water_->is_water(at)) return false;
       share += std::max(std::abs(water_->clearance_m(at)) / length_m, kMinStepShare);
     }

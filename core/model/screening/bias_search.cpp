@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 namespace flotilla::screening {
 namespace {
@@ -16,6 +18,8 @@ constexpr int kMaxSteps = 16;
 constexpr int kMaxStepsWithoutGain = 4;
 constexpr Index kMinOffsetReadings = 3;
 constexpr Index kMinDriftReadings = 4;
+/// Two boats may well reach a front at the same time.
+constexpr std::size_t kMinFleetTracks = 3;
 /// A pattern that those before it have all but used up has less than this left of its weight.
 constexpr double kMinWeight = 1e-6;
 
@@ -33,10 +37,13 @@ enum Shape : std::uint8_t {
   kLateOffset,
   kLateDrift,
   kPassingOffset,
-  kPassingDrift
+  kPassingDrift,
+  kFleetOffset,
+  kFleetDrift,
+  kShapes
 };
-constexpr std::array<Penalty, 6> kPenalties{
-    {{6, 0.03}, {7, 0.1}, {8, 0.1}, {8, 0.1}, {9, 0.12}, {9, 0.12}}};
+constexpr std::array<Penalty, kShapes> kPenalties{
+    {{6, 0.03}, {7, 0.1}, {8, 0.1}, {8, 0.1}, {9, 0.12}, {9, 0.12}, {18, 0.25}, {18, 0.25}}};
 
 struct Candidate {
   Bias bias;
@@ -45,33 +52,65 @@ struct Candidate {
   double determinant = 0;
   double penalty_nats = 0;
 };
+using Candidates = std::array<Candidate, kShapes>;
 
+/// The fleet's readings in order of time make one more track, which follows the real ones.
 class Search {
  public:
-  Search(const PooledReadings& pooled, bool changes)
-      : starts_(pooled.starts), times_s_(pooled.readings.inputs.row(2)), changes_(changes) {}
+  Search(const PooledReadings& pooled, BiasScope scope)
+      : starts_(pooled.starts),
+        tracks_(starts_.size() - 1),
+        readings_(pooled.readings.size()),
+        changes_(scope != BiasScope::kWholeTracks) {
+    const auto times_s = pooled.readings.inputs.row(2);
+    std::iota(readings_.begin(), readings_.end(), 0);
+    if (scope == BiasScope::kFleet && tracks_ >= kMinFleetTracks) {
+      std::vector<Index> by_time = readings_;
+      std::ranges::stable_sort(by_time, {}, [&](Index i) { return times_s[i]; });
+      readings_.insert(readings_.end(), by_time.begin(), by_time.end());
+      starts_.push_back(std::ssize(readings_));
+    }
+    times_s_ = times_s(readings_);
+  }
 
   /// The best bias of each shape.
-  [[nodiscard]] std::array<Candidate, 6> candidates(const ReferenceField& field) const {
-    std::array<Candidate, 6> best;
+  [[nodiscard]] Candidates candidates(const ReferenceField& field) const {
+    Candidates best;
     for (std::size_t track = 0; track + 1 < starts_.size(); ++track) scan(field, track, best);
     for (std::size_t shape = 0; shape < best.size(); ++shape) {
       best[shape].penalty_nats =
-          kPenalties[shape].nats + kPenalties[shape].nats_per_reading * times_s_.size();
+          kPenalties[shape].nats + kPenalties[shape].nats_per_reading * starts_[tracks_];
     }
     return best;
   }
 
   /// 1 over the stretch, or rising over it from 0 to 1.
   [[nodiscard]] Row pattern(Stretch stretch, bool rising) const {
-    Row row = Row::Zero(times_s_.size());
-    auto part = row.segment(stretch.first, stretch.count).array();
-    part = 1;
-    if (rising) {
-      part = (times_s_.segment(stretch.first, stretch.count).array() - times_s_[stretch.first]) /
-             duration_s(stretch);
-    }
+    Row row = Row::Zero(starts_[tracks_]);
+    for (Index i = stretch.first; i < stretch.first + stretch.count; ++i)
+      row[readings_[i]] =
+          rising ? (times_s_[i] - times_s_[stretch.first]) / duration_s(stretch) : 1;
     return row;
+  }
+
+  /// Adds the bias, or if it is the fleet's, each track's part of it.
+  void add_by_track(const Bias& bias, std::vector<Bias>& biases) const {
+    if (bias.track < tracks_) {
+      biases.push_back(bias);
+      return;
+    }
+    const Row affected = pattern(bias, false);
+    for (std::size_t track = 0; track < tracks_; ++track) {
+      Bias part = bias;
+      part.track = track;
+      part.is_shared = true;
+      part.count =
+          std::lround(affected.segment(starts_[track], starts_[track + 1] - starts_[track]).sum());
+      if (part.count == 0) continue;
+      for (part.first = starts_[track]; affected[part.first] == 0;) ++part.first;
+      part.offset += bias.rate_per_s * (times_s_[part.first] - times_s_[bias.first]);
+      biases.push_back(part);
+    }
   }
 
   [[nodiscard]] double duration_s(Stretch stretch) const {
@@ -90,10 +129,12 @@ class Search {
   };
 
   /// Tries every stretch of a track, at a constant cost for each.
-  void scan(const ReferenceField& field, std::size_t track, std::array<Candidate, 6>& best) const {
+  void scan(const ReferenceField& field, std::size_t track, Candidates& best) const {
     const Index start = starts_[track];
     const Index size = starts_[track + 1] - start;
-    const auto precision = field.precision().block(start, start, size, size);
+    const auto own_readings = std::span(readings_).subspan(start, size);
+    const Matrix precision = field.precision()(own_readings, own_readings);
+    const Row coefficients = field.coefficients()(own_readings);
     const auto time_s = [&](Index i) { return times_s_[start + i] - times_s_[start]; };
     // For each column, the sum of the precision from row `first` down to the diagonal, and of that
     // times the row's time.
@@ -111,27 +152,34 @@ class Search {
         moments.ones += 2 * sums[last] + own;
         moments.cross += timed + since_s * (sums[last] + own);
         moments.times += since_s * (2 * timed + since_s * own);
-        moments.score_of_ones += field.coefficients()[start + last];
-        moments.score_of_times += since_s * field.coefficients()[start + last];
+        moments.score_of_ones += coefficients[last];
+        moments.score_of_times += since_s * coefficients[last];
         consider({{start + first, last + 1 - first}, track}, moments, since_s, best);
       }
     }
   }
 
-  void consider(Bias bias, const Moments& moments, double duration_s,
-                std::array<Candidate, 6>& best) const {
+  void consider(Bias bias, const Moments& moments, double duration_s, Candidates& best) const {
     const bool from_start = bias.first == starts_[bias.track];
     const bool to_end = bias.first + bias.count == starts_[bias.track + 1];
     const bool whole = from_start && to_end;
     if (bias.count < kMinOffsetReadings || !(whole || changes_) || moments.ones < kMinWeight)
       return;
+    // Boats leave the shore together and come back together, which is no fault of their sensors.
+    const Index min_fleet_readings = kMinDriftReadings * static_cast<Index>(tracks_);
+    if (bias.track == tracks_ &&
+        std::min(bias.count, from_start ? bias.count : bias.first - starts_[tracks_]) <
+            min_fleet_readings) {
+      return;
+    }
     const auto offer = [&](Shape shape, bool has_offset, double explained, double determinant) {
+      if (bias.track == tracks_) shape = bias.drifts ? kFleetDrift : kFleetOffset;
       if (explained > best[shape].explained)
         best[shape] = {bias, has_offset, explained, determinant};
     };
     const double by_offset = moments.score_of_ones * moments.score_of_ones / moments.ones;
-    // A sensor with no other beside it is taken to be right at first.
-    if (!from_start || starts_.size() > 2)
+    // A sensor with no other beside it is taken to be right at first, and so is a fleet.
+    if (!from_start || (tracks_ > 1 && bias.track < tracks_))
       offer(whole    ? kWholeOffset
             : to_end ? kLateOffset
                      : kPassingOffset,
@@ -152,7 +200,9 @@ class Search {
           unit_weight * (from_start ? 1 : moments.ones));
   }
 
-  const std::vector<Index>& starts_;
+  std::vector<Index> starts_;
+  std::size_t tracks_;           ///< The real ones.
+  std::vector<Index> readings_;  ///< For each place in a track, its index in the pooled readings.
   Row times_s_;
   bool changes_;
 };
@@ -186,8 +236,8 @@ void fill_in_sizes(const ReferenceField& whole, const Search& search, std::span<
 
 }  // namespace
 
-BiasFit search_biases(const ReferenceField& field, const PooledReadings& pooled, bool changes) {
-  const Search search(pooled, changes);
+BiasFit search_biases(const ReferenceField& field, const PooledReadings& pooled, BiasScope scope) {
+  const Search search(pooled, scope);
   const Index readings = pooled.readings.size();
   ReferenceField rest = field;
   std::vector<Term> terms;
@@ -224,8 +274,9 @@ BiasFit search_biases(const ReferenceField& field, const PooledReadings& pooled,
     best_terms = terms.size();
     amplitude = rest.amplitude();
   }
-  if (!best.biases.empty())
-    fill_in_sizes(field, search, std::span(terms).first(best_terms), amplitude, best);
+  if (best.biases.empty()) return best;
+  fill_in_sizes(field, search, std::span(terms).first(best_terms), amplitude, best);
+  for (const Bias& bias : std::exchange(best.biases, {})) search.add_by_track(bias, best.biases);
   return best;
 }
 

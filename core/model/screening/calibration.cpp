@@ -20,7 +20,7 @@ constexpr std::size_t kMinReadings = 16;
 /// and each group's tracks are thinned.
 constexpr std::size_t kMaxGroupTracks = 8;
 constexpr std::size_t kMaxGroupReadings = 160;
-/// A search is not worth making under a kernel that starts this far behind the best one's result.
+/// A search is not worth making under a kernel that starts this far behind the best one so far.
 constexpr double kMaxHandicapNatsPerReading = 3;
 
 /// The ratio within which two estimates of a lag must agree.
@@ -103,8 +103,8 @@ class Group {
     }
     const BiasFit fit = best_fit(fields, pooled);
     for (std::size_t t = 0; t < tracks_.size(); ++t) {
-      if (std::ranges::count(fit.biases, t, &Bias::track) > 0)
-        calibration.suspects.push_back(sources_[t]);
+      const auto is_own = [&](const Bias& bias) { return bias.track == t && !bias.is_shared; };
+      if (std::ranges::any_of(fit.biases, is_own)) calibration.suspects.push_back(sources_[t]);
     }
     std::vector<Bias> biases =
         credible_biases(fit, pooled, scales_.radius_m, options_.water, options_.field_changes);
@@ -116,10 +116,11 @@ class Group {
     const bool all_drift = std::ranges::count(drifts, false) == 0;
     for (const Bias& bias : biases) {
       errors.push_back(as_error(bias, pooled));
-      // A drift that every sensor shares may as well be a change in the water.
+      // An error that every sensor shares may as well be a change in the water.
       const auto times_s = pooled.readings.inputs.row(2).segment(bias.first, bias.count);
       const double last = bias.offset + bias.rate_per_s * (times_s.maxCoeff() - times_s[0]);
-      variance += (bias.variance + (all_drift && bias.drifts ? last * last / 3 : 0)) * bias.count;
+      const bool may_be_the_water = bias.is_shared || (all_drift && bias.drifts);
+      variance += (bias.variance + (may_be_the_water ? last * last / 3 : 0)) * bias.count;
     }
     std::size_t readings = 0;
     for (const Track& track : tracks_) readings += track.size();
@@ -167,12 +168,18 @@ class Group {
     // One sensor cannot tell its own drift from a change that is known to be going on.
     const bool changes = options_.has_times && !(options_.field_changes && tracks_.size() == 1);
     if (!changes && tracks_.size() == 1) return {};
+    const BiasScope scope = !changes                 ? BiasScope::kWholeTracks
+                            : options_.field_changes ? BiasScope::kStretches
+                                                     : BiasScope::kFleet;
     BiasFit best;
+    // One wild reading sets a smooth kernel far back, so a start is set against a start.
+    double best_start = -HUGE_VAL;
     const auto search = [&](const ReferenceField& field) {
-      if (field.log_evidence() < best.log_evidence - kMaxHandicapNatsPerReading * scales_.count)
-        return;
-      BiasFit fit = search_biases(field, pooled, changes);
-      if (fit.log_evidence > best.log_evidence) best = std::move(fit);
+      if (field.log_evidence() < best_start - kMaxHandicapNatsPerReading * scales_.count) return;
+      BiasFit fit = search_biases(field, pooled, scope);
+      if (!(fit.log_evidence > best.log_evidence)) return;
+      best = std::move(fit);
+      best_start = field.log_evidence();
     };
     for (const ReferenceField& field : fields) search(field);
 

@@ -6,12 +6,11 @@
 #include <cmath>
 
 #include "core/model/screening/misfits.hpp"
+#include "core/model/screening/reference_field.hpp"
 
 namespace flotilla::screening {
 namespace {
 
-constexpr std::size_t kLeastReadings = 12;
-constexpr std::size_t kMostReadings = 300;
 // In standard deviations of a reading's prediction from the rest.
 constexpr double kMinMisfitZ = 3.5;
 constexpr double kMinDriftZ = 8;
@@ -150,10 +149,9 @@ bool is_coarse(const Track& track) {
 
 /// Every such episode has a leap or a repeat, so most sound surveys are spared the search.
 bool is_suspect(std::span<const Track> tracks, const RobustScales& scales) {
-  const double leap = std::max(scales.spread, 3 * scales.step);
   return std::ranges::any_of(tracks, [&](const Track& track) {
     return std::ranges::adjacent_find(track, [&](const Reading& a, const Reading& b) {
-             return std::abs(a.value - b.value) > leap || is_repeat(a, b);
+             return std::abs(a.value - b.value) > scales.leap() || is_repeat(a, b);
            }) != track.end();
   });
 }
@@ -163,10 +161,7 @@ bool is_suspect(std::span<const Track> tracks, const RobustScales& scales) {
 FaultyEpisodes find_episodes(std::span<const Track> tracks, const RobustScales& scales,
                              const std::vector<bool>& distrusted, bool field_changes) {
   FaultyEpisodes faulty;
-  if (scales.count < kLeastReadings || scales.count > kMostReadings || scales.spread == 0 ||
-      scales.radius_m == 0 || !is_suspect(tracks, scales)) {
-    return faulty;
-  }
+  if (!suits_a_reference_field(scales) || !is_suspect(tracks, scales)) return faulty;
   std::vector<Misfit> misfits = find_misfits(tracks, scales, field_changes);
   std::erase_if(misfits, [](const Misfit& misfit) {
     return std::abs(misfit.excess) < kMinMisfitZ * misfit.sd;

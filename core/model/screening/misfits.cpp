@@ -6,36 +6,21 @@
 #include "core/model/screening/reference_field.hpp"
 
 namespace flotilla::screening {
-namespace {
 
 using gp::Index;
 
-constexpr int kMaxRuns = 14;
-
-/// A smooth field, a middling one and a rough one.
-std::vector<gp::Kernel> kernels_for(double radius_m) {
-  return {reference_kernel(gp::Family::kRationalQuadratic, radius_m, 1e-4),
-          reference_kernel(gp::Family::kMatern32, 1.2 * radius_m, 2e-3),
-          reference_kernel(gp::Family::kMatern12, radius_m, 0.1)};
-}
-
-}  // namespace
-
 std::vector<Misfit> find_misfits(std::span<const Track> tracks, const RobustScales& scales,
                                  bool field_changes) {
-  const auto [readings, starts] = PooledReadings(tracks, scales);
+  const PooledReadings pooled(tracks, scales);
+  const auto& [readings, starts] = pooled;
   std::vector<Misfit> misfits;
   double best = -HUGE_VAL;
-  std::vector<gp::Kernel> kernels = kernels_for(scales.radius_m);
-  if (const double span_s = duration_s(readings); field_changes && span_s > 0) {
-    for (gp::Kernel& kernel : changing_kernels(scales.radius_m, span_s))
-      kernels.push_back(std::move(kernel));
-  }
-  for (const gp::Kernel& kernel : kernels) {
+  for (const gp::Kernel& kernel : misfit_kernels(pooled, scales.radius_m, field_changes)) {
     const ReferenceField whole(kernel, readings);
     ReferenceField rest = whole;
     std::vector<Index> withdrawn;
-    for (int runs = 0; runs <= kMaxRuns && 3 * std::ssize(withdrawn) < readings.size(); ++runs) {
+    for (int runs = 0; runs <= kMaxWildRuns && 3 * std::ssize(withdrawn) < readings.size();
+         ++runs) {
       if (rest.log_evidence() > best) {
         best = rest.log_evidence();
         std::ranges::sort(withdrawn);

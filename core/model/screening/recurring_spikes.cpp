@@ -16,6 +16,8 @@ namespace {
 constexpr double kHeightTolerance = 0.3;
 /// A sensor that spikes at every third reading does so this often in a row once in half a million.
 constexpr std::size_t kMaxRun = 12;
+/// In usual steps. The field's own steps would match a smaller height.
+constexpr double kMinHeightSteps = 3;
 constexpr std::ptrdiff_t kMinSpikingSensors = 3;
 
 bool is_like(double rise, double height) { return std::abs(rise / height - 1) < kHeightTolerance; }
@@ -65,7 +67,7 @@ std::vector<std::size_t> find_recurring_spikes(std::span<const Track> tracks,
   for (const Track& track : tracks) {
     std::optional<double> height = usual_height({&track, 1}, flags, scales.median, 2);
     if (!height) height = shared_height;
-    if (!height) continue;
+    if (!height || std::abs(*height) < kMinHeightSteps * scales.step) continue;
     double background = scales.median;
     std::vector<std::size_t> run;
     const auto end_run = [&] {

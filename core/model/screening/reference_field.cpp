@@ -10,6 +10,8 @@ using gp::Index;
 using gp::Matrix;
 using gp::Row;
 
+constexpr std::size_t kMinReadings = 12;
+constexpr std::size_t kMaxReadings = 300;
 constexpr Index kLongestRun = 10;
 // What withdrawing readings costs in log probability.
 constexpr double kRunPenaltyNats = 3;
@@ -21,6 +23,11 @@ constexpr double kMinMahalanobis = 1e-12;
 constexpr double kLevelVariance = 1e4;
 
 }  // namespace
+
+bool suits_a_reference_field(const RobustScales& scales) {
+  return scales.count >= kMinReadings && scales.count <= kMaxReadings && scales.spread > 0 &&
+         scales.radius_m > 0;
+}
 
 PooledReadings::PooledReadings(std::span<const Track> tracks, const RobustScales& scales)
     : readings{Matrix(3, scales.count), Row(scales.count)}, starts{0} {
@@ -45,6 +52,18 @@ std::vector<gp::Kernel> changing_kernels(double radius_m, double duration_s) {
   return {reference_kernel(gp::Family::kMatern32, 1.2 * radius_m, 1e-3, 2 * duration_s),
           reference_kernel(gp::Family::kRationalQuadratic, radius_m / 2, 1e-4, duration_s / 2),
           reference_kernel(gp::Family::kRationalQuadratic, radius_m, 1e-4, duration_s)};
+}
+
+std::vector<gp::Kernel> misfit_kernels(const PooledReadings& pooled, double radius_m,
+                                       bool field_changes) {
+  std::vector kernels{reference_kernel(gp::Family::kRationalQuadratic, radius_m, 1e-4),
+                      reference_kernel(gp::Family::kMatern32, 1.2 * radius_m, 2e-3),
+                      reference_kernel(gp::Family::kMatern12, radius_m, 0.1)};
+  if (const double span_s = duration_s(pooled.readings); field_changes && span_s > 0) {
+    for (gp::Kernel& kernel : changing_kernels(radius_m, span_s))
+      kernels.push_back(std::move(kernel));
+  }
+  return kernels;
 }
 
 double duration_s(const gp::Readings& pooled) {
@@ -78,6 +97,11 @@ double ReferenceField::gain(double explained, double determinant, Index count) c
   return (freedom_ * std::log(amplitude()) - freedom * std::log(left / freedom) -
           std::log(determinant)) /
          2;
+}
+
+double ReferenceField::gain(const Row& pattern) const {
+  const double weight = Row(gp::product(gp::in(pattern), gp::in(precision_))).dot(pattern);
+  return gain(std::pow(coefficients_.dot(pattern), 2) / weight, weight, 1);
 }
 
 void ReferenceField::project_out(const Row& response, double weight, double score) {

@@ -8,9 +8,22 @@
 
 namespace flotilla::screening {
 
+/// The most short runs that a search sets aside.
+constexpr int kMaxWildRuns = 14;
+
+/// Whether there are readings enough to set each against the rest, and not so many that it is slow.
+bool suits_a_reference_field(const RobustScales& scales);
+
 /// Some tracks' readings end to end, as a Gaussian process takes them.
 struct PooledReadings {
   PooledReadings(std::span<const Track> tracks, const RobustScales& scales);
+
+  [[nodiscard]] Point position(gp::Index i) const {
+    return {readings.inputs(0, i), readings.inputs(1, i)};
+  }
+  [[nodiscard]] double gap_m(gp::Index a, gp::Index b) const {
+    return distance_m(position(a), position(b));
+  }
 
   gp::Readings readings;  ///< The inputs are east, north and time. The values are standardised.
   std::vector<gp::Index> starts;  ///< Where each track begins, and then where the last one ends.
@@ -22,6 +35,10 @@ gp::Kernel reference_kernel(gp::Family family, double length_m, double noise_var
 
 /// Some for a field that changes over `duration_s`, in a survey of that radius.
 std::vector<gp::Kernel> changing_kernels(double radius_m, double duration_s);
+
+/// A smooth field, a middling one and a rough one, and if `field_changes` some that change.
+std::vector<gp::Kernel> misfit_kernels(const PooledReadings& pooled, double radius_m,
+                                       bool field_changes);
 
 /// From the first of `PooledReadings::readings` to the last.
 double duration_s(const gp::Readings& pooled);
@@ -54,6 +71,8 @@ class ReferenceField {
   /// The rise in `log_evidence`, before any penalty, from allowing for `count` patterns H that have
   /// that y'PH (H'PH)^-1 H'Py and that determinant of H'PH.
   [[nodiscard]] double gain(double explained, double determinant, gp::Index count) const;
+  /// The same for one pattern.
+  [[nodiscard]] double gain(const gp::Row& pattern) const;
 
   void allow_for(const gp::Row& pattern, double penalty_nats);
   void withdraw(Stretch run);

@@ -21,6 +21,8 @@ constexpr double kAlikeShare = 0.4;
 constexpr double kMinShoulderShare = 0.002;
 /// A neighbour lies within this many of the track's own legs.
 constexpr double kReachLegs = 1.5;
+/// Of a neighbour's reach. A reading this close is of the same place.
+constexpr double kSamePlaceShare = 0.03;
 constexpr std::size_t kMinReadings = 6;
 
 /// A reading that stands out from those before and after it, or from the whole field.
@@ -46,6 +48,15 @@ struct Outlier {
     while (end < track->size() && end - first < kLongRun && is_like((*track)[end])) ++end;
     return end - first >= kLongRun || (first > 0 && is_corroborated_by((*track)[first - 1])) ||
            (end < track->size() && is_corroborated_by((*track)[end]));
+  }
+  /// Whether the reading before or after it is within `radius_m`, and shows nothing of the kind.
+  [[nodiscard]] bool is_refuted_within(double radius_m) const {
+    const auto refutes = [&](const Reading& other) {
+      return distance_m(other.position, reading().position) < radius_m &&
+             !is_corroborated_by(other);
+    };
+    return (place > 0 && refutes((*track)[place - 1])) ||
+           (place + 1 < track->size() && refutes((*track)[place + 1]));
   }
   [[nodiscard]] bool is_corroborated_by(const Reading& other) const {
     const double share = (other.value - background) / rise();
@@ -124,7 +135,8 @@ class OutlierTest {
   }
 
   /// Adds the spikes among one track's outliers. Those that only their like bear out are one
-  /// flat-topped hot spot if they come together, and a spiking sensor if they come apart.
+  /// flat-topped hot spot if they come together, and a spiking sensor if they come apart, or
+  /// if a repeat at the same place shows nothing.
   void judge(std::span<const Outlier> of_track, std::vector<std::size_t>& spikes) const {
     std::vector<const Outlier*> suspects;
     for (const Outlier& outlier : of_track) {
@@ -141,7 +153,11 @@ class OutlierTest {
     const bool together = suspects.back()->place - suspects.front()->place < suspects.size() ||
                           std::ranges::all_of(suspects, by_the_first);
     const auto lone = [&](const Outlier* outlier) { return !has_corroboration(*outlier, false); };
-    const bool spiking = !together && (suspects.size() > 2 || std::ranges::any_of(suspects, lone));
+    const auto refuted = [first = suspects.front()](const Outlier* outlier) {
+      return outlier->is_refuted_within(kSamePlaceShare * first->reach_m);
+    };
+    const bool spiking = together ? std::ranges::any_of(suspects, refuted)
+                                  : suspects.size() > 2 || std::ranges::any_of(suspects, lone);
     for (const Outlier* outlier : suspects) {
       if (spiking || lone(outlier)) spikes.push_back(outlier->reading().sample);
     }

@@ -8,6 +8,37 @@
 #include "core/quantile.hpp"
 
 namespace flotilla::screening {
+namespace {
+
+/// The spread of the readings nearest to the middles of the squares of a grid (cell declustering).
+double declustered_spread(std::span<const Track> tracks, Point middle, double side_m) {
+  constexpr int kSquaresAcross = 32;
+  constexpr std::size_t kMinSquares = 8;
+  struct Nearest {
+    double offset = HUGE_VAL;
+    double value = 0;
+  };
+  std::vector<Nearest> squares(std::size_t{kSquaresAcross} * kSquaresAcross);
+  const auto line = [](double at) {
+    return static_cast<int>(std::clamp(at, 0.0, kSquaresAcross - 1.0));
+  };
+  for (const Track& track : tracks) {
+    for (const Reading& reading : track) {
+      const Point at = (reading.position - middle) * (1 / side_m) +
+                       Point{kSquaresAcross / 2.0, kSquaresAcross / 2.0};
+      const Point offset = at - Point{line(at.x) + 0.5, line(at.y) + 0.5};
+      Nearest& nearest = squares[line(at.y) * kSquaresAcross + line(at.x)];
+      if (dot(offset, offset) < nearest.offset) nearest = {dot(offset, offset), reading.value};
+    }
+  }
+  std::vector<double> values;
+  for (const Nearest& nearest : squares) {
+    if (nearest.offset < HUGE_VAL) values.push_back(nearest.value);
+  }
+  return values.size() < kMinSquares ? 0 : robust_sd(values, median(values));
+}
+
+}  // namespace
 
 RobustScales::RobustScales(std::span<const Track> tracks) {
   std::vector<double> values;
@@ -37,6 +68,19 @@ RobustScales::RobustScales(std::span<const Track> tracks) {
   for (std::size_t i = 0; i < count; ++i)
     distances_m[i] = distance_m({east_m[i], north_m[i]}, middle);
   radius_m = quantile(std::move(distances_m), 0.5);
+
+  // Readings that crowd along a contour, or on one spot, understate how much the field varies. The
+  // few that stand for the squares are a noisy measure, so they count only where they differ much.
+  constexpr double kSquareRadii = 0.5;
+  constexpr double kMinUnderstatement = 2;
+  if (radius_m == 0) return;
+  const double declustered = declustered_spread(tracks, middle, kSquareRadii * radius_m);
+  if (declustered > kMinUnderstatement * spread) spread = declustered;
+}
+
+double RobustScales::leap() const {
+  constexpr double kLeapSteps = 3;
+  return std::max(spread, kLeapSteps * step);
 }
 
 double RobustScales::usual_gap(double apart_m) const {

@@ -32,11 +32,16 @@ struct RobustScales {
 
   /// How far apart two sound readings at that distance usually are.
   [[nodiscard]] double usual_gap(double apart_m) const;
+  /// A change from one reading to the next that a sound track seldom exceeds.
+  [[nodiscard]] double leap() const;
 };
 
 // Each gives the samples whose readings show that fault.
 std::vector<std::size_t> find_stuck(std::span<const Track> tracks, const RobustScales& scales);
 std::vector<std::size_t> find_spikes(std::span<const Track> tracks, const RobustScales& scales);
+/// Spikes that share one height, judged against the field as a whole. Only in sparse surveys.
+std::vector<std::size_t> find_spike_trains(std::span<const Track> tracks,
+                                           const RobustScales& scales, bool field_changes);
 /// More spikes like those that `flags` has already. `tracks` still hold the flagged readings.
 std::vector<std::size_t> find_recurring_spikes(std::span<const Track> tracks,
                                                std::span<const ReadingFlag> flags,
