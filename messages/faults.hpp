@@ -49,6 +49,9 @@ double end_of(const pb::Fault& fault);
 inline bool is_active(const pb::Fault& fault, double time_s) {
   return fault_kind(fault.kind()).lasts && fault.at_s() <= time_s && time_s < end_of(fault);
 }
+inline bool is_ended_by(const pb::Heal& heal, const pb::Fault& fault, double time_s) {
+  return is_active(fault, time_s) && (!heal.has_kind() || heal.kind() == fault.kind());
+}
 /// Whether the name is among the '/'-separated names and shell patterns. None means every boat.
 bool matches(const std::string& targets, const std::string& name);
 /// Leaves the fault's share aside.

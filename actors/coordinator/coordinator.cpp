@@ -237,6 +237,7 @@ pb::Status Coordinator::status(double now_s) const {
   status.set_time_scale(record_.clock().scale);
   status.set_epoch(orders_.epoch());
   status.set_samples(dispatcher_.samples());
+  status.set_stops(dispatcher_.stops());
   *status.mutable_decision() = orders_.decision_latency().summary();
   *status.mutable_heartbeat() = heartbeat_latency_.summary();
   status.set_entries_awaiting_disk(record_.pending_entries());
@@ -255,6 +256,9 @@ pb::Status Coordinator::status(double now_s) const {
     boat.set_lacks_zones(member.report().zones_version() < record_.state().zones().version() &&
                          member.record.presence() != pb::Member::RELEASED);
     *boat.mutable_link() = member.record.link();
+    if (!member.peer) boat.set_unheard(true);
+    if (member.record.directive() == pb::Member::RECALLED) boat.set_recalled(true);
+    if (member.record.directive() == pb::Member::HELD) boat.set_held(true);
   }
   *status.mutable_zones() = record_.state().zones();
   if (setup_.extension) setup_.extension->describe(record_, status);

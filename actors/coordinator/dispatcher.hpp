@@ -29,6 +29,7 @@ class Dispatcher {
   void apply_plan(CheckedPlan checked, double now_s);
 
   [[nodiscard]] std::uint64_t samples() const { return samples_; }
+  [[nodiscard]] int stops() const { return stops_; }
   [[nodiscard]] std::size_t waiting() const { return asking_.size() + asking_again_.size(); }
 
  private:

@@ -43,7 +43,8 @@ class ProgramRunner final : public Machine {
     const auto found = programs_.find(message.envelope.from());
     if (found == programs_.end()) return;
     FaultInjector& injector = *found->second.injector;
-    message.envelope.has_heal() ? injector.heal() : injector.inject(message.envelope.fault());
+    message.envelope.has_heal() ? injector.heal(message.envelope.heal())
+                                : injector.inject(message.envelope.fault());
   }
 
  private:

@@ -122,7 +122,7 @@ std::string command_help() {
       "finish | time-scale N | goto BOAT LON LAT | planner NAME [OPTION=VALUE...] |\n"
       "keep-out NAME AREA | priority NAME AREA [weight=X] | lift NAME |\n"
       "fault KIND [BOAT... or coordinator] [for_s=S] [size=X] [share=X] |\n"
-      "fault join [NAME] [launch=[LON,LAT]] | heal [BOAT...]\n"
+      "fault join [NAME] [launch=[LON,LAT]] | heal [BOAT...] [kind=KIND]\n"
       "AREA is a FILE, LON LAT radius_m=M, or the LON LAT of each corner.\n"
       "BOAT may be a pattern, such as 'north-*'. A fault with none strikes all\n"
       "boats, and one with no for_s lasts until it is healed. KIND is one of:";

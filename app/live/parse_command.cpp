@@ -47,6 +47,20 @@ Result<> parse_fault(Words words, pb::Fault& fault) {
   return validate(fault);
 }
 
+/// Any other word is a target, even with '=' in it.
+Result<> parse_heal(Words words, Command& command) {
+  constexpr std::string_view kKind = "kind=";
+  std::vector<std::string> targets;
+  for (const std::string& word : words) {
+    if (word.starts_with(kKind))
+      FLOTILLA_TRY(set_key("kind", word.substr(kKind.size()), *command.mutable_heal()));
+    else
+      targets.push_back(word);
+  }
+  command.set_boat(joined(targets));
+  return {};
+}
+
 Result<pb::Place> parse_place(Words words) {
   pb::Place place;
   place.set_x(FLOTILLA_TRY(parse_number(words[0])));
@@ -137,7 +151,7 @@ Result<Command> parse_command(const std::vector<std::string>& words) {
   if (command.verb() == Command::FAULT) {
     FLOTILLA_TRY(parse_fault(rest, *command.mutable_fault()));
   } else if (command.verb() == Command::HEAL) {
-    command.set_boat(joined(rest));
+    FLOTILLA_TRY(parse_heal(rest, command));
   } else {
     FLOTILLA_TRY(parse_plain(verb, rest, command));
   }

@@ -25,6 +25,7 @@ Json json_of(const pb::Status::Boat& boat) {
           {"travelled_m", report.travelled_m()},
           {"samples", boat.samples()},
           {"silent_s", boat.silent_s()},
+          {"unheard", boat.unheard()},
           {"holds_water", boat.holds_water()},
           {"real", report.real()},
           {"ashore", report.ashore()},

@@ -16,9 +16,9 @@ pb::Envelope fault_message(const pb::Fault& fault, const std::string& to) {
   return message;
 }
 
-pb::Envelope heal_message(const std::string& to) {
+pb::Envelope heal_message(const pb::Heal& heal, const std::string& to) {
   pb::Envelope message = envelope(kCoordinator, to);
-  message.mutable_heal();
+  *message.mutable_heal() = heal;
   return message;
 }
 
@@ -114,7 +114,7 @@ Result<CommandOutcome> FaultController::execute(const pb::Command& command,
                                                 Effects& effects) const {
   log_starts_and_ends(parts, now_s);
   Result<CommandOutcome> outcome = command.verb() == pb::Command::HEAL
-                                       ? heal(command.boat(), parts, now_s, effects)
+                                       ? heal(command, parts, now_s, effects)
                                        : inject(command.fault(), parts, now_s, effects);
   publish_link_faults(parts.record);
   return outcome;
@@ -216,9 +216,10 @@ void FaultController::send_to(const Member& member, pb::Envelope message, Effect
   }
 }
 
-Result<CommandOutcome> FaultController::heal(const std::string& targets,
+Result<CommandOutcome> FaultController::heal(const pb::Command& command,
                                              const CoordinatorParts& parts, double now_s,
                                              Effects& effects) const {
+  const std::string& targets = command.boat();
   const double time_s = parts.record.clock().at(now_s);
   const auto is_healed = [&](const std::string& name) {
     return targets.empty() || matches(targets, name);
@@ -240,9 +241,9 @@ Result<CommandOutcome> FaultController::heal(const std::string& targets,
   for (const pb::Fault& fault : parts.record.state().faults()) {
     const bool is_whole = targets.empty() || targets == fault.target() ||
                           parts.roster.find(fault.target()) != nullptr;
-    if (!is_active(fault, time_s) || is_whole) {
-      add(fault,
-          is_active(fault, time_s) && (targets == fault.target() || is_healed(fault.target())));
+    const bool may_end = is_ended_by(command.heal(), fault, time_s);
+    if (!may_end || is_whole) {
+      add(fault, may_end && (targets == fault.target() || is_healed(fault.target())));
       continue;
     }
     // A fault on many boats goes on for those that are not healed.
@@ -252,18 +253,20 @@ Result<CommandOutcome> FaultController::heal(const std::string& targets,
     else
       for (const pb::Fault& one : each) add(one, is_healed(one.target()));
   }
-  if (ends.empty())
-    return invalid("no fault is active{}", targets.empty() ? "" : " on '" + targets + "'");
+  if (ends.empty()) {
+    return invalid("no {}fault is active{}", command.heal().has_kind() ? "such " : "",
+                   targets.empty() ? "" : " on '" + targets + "'");
+  }
 
   pb::MissionState& state = parts.record.change_state();
   state.mutable_faults()->Swap(&faults);
   state.set_faults_logged_s(std::max(time_s, state.faults_logged_s()));
   for (const pb::Event& event : ends) parts.record.log(event);
   for (const auto& [name, member] : parts.roster.members()) {
-    if (is_healed(name)) send_to(member, heal_message(name), effects);
+    if (is_healed(name)) send_to(member, heal_message(command.heal(), name), effects);
   }
   if (coordinator_is_simulated_ && is_healed(kCoordinator))
-    effects.send(heal_message(kCoordinator));
+    effects.send(heal_message(command.heal(), kCoordinator));
   return CommandOutcome{fmt::format("Faults healed: {}.", ends.size())};
 }
 

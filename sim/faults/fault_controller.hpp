@@ -49,7 +49,7 @@ class FaultController final : public CoordinatorExtension {
                                               Effects& effects) const;
   /// Sends the envelope to wherever that boat's own faults act.
   void send_to(const Member& member, pb::Envelope message, Effects& effects) const;
-  Result<CommandOutcome> heal(const std::string& targets, const CoordinatorParts& parts,
+  Result<CommandOutcome> heal(const pb::Command& command, const CoordinatorParts& parts,
                               double now_s, Effects& effects) const;
 
   std::vector<pb::Fault> scheduled_;

@@ -28,11 +28,11 @@ void FaultInjector::inject(pb::Fault fault) {
   any_ = true;
 }
 
-void FaultInjector::heal() {
+void FaultInjector::heal(const pb::Heal& which) {
   const double time_s = world.time_s();
   const std::scoped_lock lock(mutex_);
   for (pb::Fault& fault : faults_) {
-    if (is_active(fault, time_s)) fault.set_for_s(time_s - fault.at_s());
+    if (is_ended_by(which, fault, time_s)) fault.set_for_s(time_s - fault.at_s());
   }
 }
 

@@ -23,8 +23,8 @@ class FaultInjector final : public Clock {
 
   /// It lasts its full time from now.
   void inject(pb::Fault fault);
-  /// Ends every fault that is active and has a duration, or could have.
-  void heal();
+  /// Ends those of its faults that are active and have a duration, or could have.
+  void heal(const pb::Heal& which);
 
   [[nodiscard]] bool any() const { return any_; }
   [[nodiscard]] std::optional<pb::Fault> active(pb::Fault::Kind kind, double time_s) const;

@@ -47,7 +47,7 @@ class FaultyProcess final : public Machine {
     if (message.envelope.has_fault() && trusted) {
       injector_->inject(message.envelope.fault());
     } else if (message.envelope.has_heal() && trusted) {
-      injector_->heal();
+      injector_->heal(message.envelope.heal());
     } else if (!injector_->any() && traits_.latency_s == 0 && supervisor_.running()) {
       supervisor_.receive(message, now_s, inner_);
     } else {

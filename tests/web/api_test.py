@@ -38,6 +38,21 @@ class ApiTest(unittest.TestCase):
         self.assertEqual(mission.process.wait(PATIENCE_S), 0)
         self.assertTrue((mission.folder / "out/report.html").exists())
 
+    def test_one_kind_of_fault_is_healed_and_the_others_go_on(self) -> None:
+        mission = Mission(self, "--boats", "2", "--time-scale", "50")
+        eventually("both boats", lambda: len(mission.boats()) == 2)
+        mission.command("fault", "motor-stall")
+        mission.command("fault", "sensor-offset", "boat-2")
+        mission.command("heal", "boat-2", "kind=sensor-offset")
+        faults = mission.command("heal", "boat-1", "kind=motor-stall")["faults"]
+        self.assertEqual([(f["kind"], f["target"]) for f in faults], [("motor-stall", "boat-2")])
+        before = mission.boats()
+        far_m = before["boat-1"]["travelled_m"] + 150
+        eventually("boat-1 under way", lambda: mission.boats()["boat-1"]["travelled_m"] > far_m)
+        eventually("boat-2 stalled", lambda: "no way" in mission.boats()["boat-2"]["trouble"])
+        code, text = mission.request("/api/command", '{"command": ["heal", "kind=loss"]}')
+        self.assertEqual((code, json.loads(text)["error"]), (400, "no such fault is active"))
+
     def test_bad_requests_are_explained_and_change_nothing(self) -> None:
         mission = Mission(self)
         for body, headers, code, cause in [
