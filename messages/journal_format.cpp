@@ -51,14 +51,19 @@ Result<> add_record(std::string_view payload, JournalContents& contents) {
 
 }  // namespace
 
-Result<JournalContents> parse_journal(std::string_view bytes) {
-  JournalContents contents;
+Result<> parse_whole_frames(std::string_view bytes, JournalContents& contents) {
   while (const auto payload = frame_at(bytes.substr(contents.whole_bytes))) {
     if (const auto added = add_record(*payload, contents); !added) {
       return invalid("at byte {}: {}", contents.whole_bytes, added.error().message);
     }
     contents.whole_bytes += kFrameHeadBytes + payload->size();
   }
+  return {};
+}
+
+Result<JournalContents> parse_journal(std::string_view bytes) {
+  JournalContents contents;
+  FLOTILLA_TRY(parse_whole_frames(bytes, contents));
   for (std::size_t at = contents.whole_bytes + 1; at < bytes.size(); ++at) {
     if (frame_at(bytes.substr(at))) {
       return invalid(

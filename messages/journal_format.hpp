@@ -27,6 +27,9 @@ struct JournalContents {
 /// A torn end is dropped. Damage with whole entries after it is an error, so none is lost unseen.
 Result<JournalContents> parse_journal(std::string_view bytes);
 
+/// Adds the whole frames that follow `contents.whole_bytes`, which `bytes` must reach.
+Result<> parse_whole_frames(std::string_view bytes, JournalContents& contents);
+
 void append_frame(const google::protobuf::Message& message, std::string& bytes);
 
 }  // namespace flotilla

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "messages/bounds.pb.h"
@@ -24,6 +25,7 @@ struct Rule {
   OptionSpec spec;
   int max_count = 0;
   bool unchecked = false;
+  const google::protobuf::OneofDescriptor* oneof = nullptr;
 };
 
 /// Every heartbeat passes through here, so the options are looked up once a type.
@@ -41,8 +43,8 @@ const std::vector<Rule>& rules_of(const Descriptor* type) {
     const int max_count = options.HasExtension(pb::max_count)
                               ? static_cast<int>(options.GetExtension(pb::max_count))
                               : kDefaultMaxCount;
-    found->second.push_back(
-        {field, spec_of(*field), max_count, options.GetExtension(pb::unchecked)});
+    found->second.push_back({field, spec_of(*field), max_count, options.GetExtension(pb::unchecked),
+                             field->real_containing_oneof()});
   }
   return found->second;
 }
@@ -114,10 +116,16 @@ OptionSpec spec_of(const FieldDescriptor& field) {
 
 Result<> validate(const Message& message) {
   const auto& read = *message.GetReflection();
+  const google::protobuf::OneofDescriptor* oneof = nullptr;
+  const FieldDescriptor* chosen = nullptr;
   for (const Rule& rule : rules_of(message.GetDescriptor())) {
     const std::string& name = rule.field->name();
     if (!rule.field->is_repeated()) {
-      if (!read.HasField(message, rule.field)) continue;
+      // One question settles all the fields of a oneof.
+      if (rule.oneof != nullptr && std::exchange(oneof, rule.oneof) != rule.oneof)
+        chosen = read.GetOneofFieldDescriptor(message, oneof);
+      if (rule.oneof != nullptr ? chosen != rule.field : !read.HasField(message, rule.field))
+        continue;
       const auto checked = check_field(message, rule, -1);
       if (!checked) return invalid("{}{}", name, checked.error().message);
       continue;

@@ -1,7 +1,7 @@
 #include "sim/simulated_boat.hpp"
 
 #include "actors/boat/boat.hpp"
-#include "actors/boat/sensor_driver.hpp"
+#include "actors/boat/sensing/sensor_driver.hpp"
 #include "core/water/launches.hpp"
 #include "messages/convert.hpp"
 #include "sim/world/simulated_sensor.hpp"

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "actors/coordinator/planning_setup.hpp"
+#include "actors/coordinator/planning/planning_setup.hpp"
 #include "actors/coordinator/workers.hpp"
 #include "sim/faults/simulated_link.hpp"
 #include "sim/memory_storage.hpp"

@@ -1,13 +1,11 @@
 #include "actors/boat/boat.hpp"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "core/check.hpp"
 #include "messages/convert.hpp"
 #include "messages/fleet_settings.hpp"
-#include "messages/spec_parts.hpp"
 #include "messages/wire.hpp"
 
 namespace flotilla {
@@ -17,32 +15,6 @@ namespace {
 double expected_radio_period_s(const pb::Mission& mission) {
   return radio_period_s(mission,
                         std::max<std::size_t>(mission.fleet().boats(), mission.boats_size()));
-}
-
-SailingCosts sailing_costs(const BoatSetup& setup, const std::string& name) {
-  constexpr double kWaitForEachBoatS = 10;
-  constexpr double kMaxPassed = 8;
-  const pb::Mission& mission = setup.scenario->mission;
-  const auto own = std::ranges::find(mission.boats(), name, &pb::BoatSettings::name);
-  double dock_boats = 1;
-  if (own != mission.boats().end() && own->has_launch()) {
-    dock_boats = std::ranges::count_if(mission.boats(), [&](const pb::BoatSettings& other) {
-      return other.launch().x() == own->launch().x() && other.launch().y() == own->launch().y();
-    });
-  } else if (!mission.fleet().launch().empty()) {
-    dock_boats = std::max(1.0 * mission.fleet().boats() / mission.fleet().launch_size(), 1.0);
-  }
-  const double keep_m = separation_rule(mission).keep_m;
-  const double others = keep_m > 0 ? dock_boats - 1 : 0;
-  // Boats that hear of each other only from the shore pass wide.
-  const double passing_m = (mission.fleet().transponders() ? 1 : 2) * keep_m;
-  // With a second sortie, the boats ahead come out again while it waits.
-  const double passes = sortie_start_s(mission, 1, 0) ? 2 : 1;
-  return {.forecast = setup.scenario->geography.drift.get(),
-          .speed_mps = setup.speed_mps,
-          .queue_s = kWaitForEachBoatS * others,
-          .queue_m = passes * passing_m * std::min(others, kMaxPassed),
-          .keep_m = keep_m};
 }
 
 }  // namespace
@@ -55,13 +27,15 @@ Boat::Boat(BoatSetup setup, Journal journal)
       clock_(setup_.clock),
       watch_(chart_.original()),
       range_(chart_.original(), setup_.scenario->mission.fleet(), setup_.full_range_m, home_,
-             sailing_costs(setup_, name())),
+             sailing_costs(*setup_.scenario, name(), setup_.speed_mps)),
       lookout_(setup_.scenario->mission, setup_.transponder),
       navigator_(chart_.original(), *setup_.vehicle, lookout_, home_, Rng(setup_.incarnation)),
+      keeper_(chart_, navigator_, *setup_.vehicle, home_),
       sensors_(name(), setup_.scenario->mission.parameters_size(), setup_.incarnation),
       runner_(name(), *setup_.scenario, navigator_, sensors_),
       track_(*setup_.vehicle, journal_, chart_.original().margin_m() / 8),
       uplink_(*setup_.scenario),
+      specs_(*setup_.scenario),
       first_sortie_(journal_.last_track_point() ? journal_.last_track_point()->track().sortie()
                                                 : 0),
       radio_period_s_(expected_radio_period_s(setup_.scenario->mission)) {
@@ -83,7 +57,7 @@ void Boat::receive(Message& message, double now_s, Effects& effects) {
   } else if (received.has_sensor_hello()) {
     sensors_.attach(received.from(), received.sensor_hello().parameters(), message.peer);
   } else if (received.has_spec_request()) {
-    effects.send(answer_spec_request(received, now_s), message.peer);
+    effects.send(specs_.answer(received, clock_, now_s), message.peer);
   } else if (received.has_refusal()) {
     handle_refusal(received.refusal());
   }
@@ -95,28 +69,11 @@ bool Boat::handle_order(const pb::Order& order, double now_s) {
   journal_.acknowledge(order.stored_index());
   const bool catching_up = journal_.backlog() < backlog && journal_.backlog() > 0;
   if (catching_up) uplink_.hasten(now_s);
-  if (std::tuple(order.epoch(), order.serial()) <= std::tuple(order_.epoch(), order_.serial()))
-    return catching_up;
+  if (!order_.is_older_than(order)) return catching_up;
   const bool has_news = handle_news(order, now_s) || catching_up;
+  const CurrentOrder::Change change = order_.accept(order, now_s);
+  if (!change.renewed) return has_news || change.needs_step;
 
-  // Timed from our own heartbeat, so an order that sat in a queue arrives already expired.
-  const double ends_s = order.heartbeat_sent_s() + order.lease_s();
-  const bool new_task = order.revision() != order_.revision();
-  if (ends_s <= now_s || order.heartbeat_sent_s() > now_s || (new_task && !order.has_task())) {
-    // Stopping is always safe, so a hold needs no lease.
-    if (!order.paused() || order_.paused()) return has_news;
-    order_.set_epoch(order.epoch());
-    order_.set_serial(order.serial());
-    order_.set_paused(true);
-    return true;
-  }
-
-  const bool changed = new_task || order.paused() != order_.paused() ||
-                       order.released() != order_.released() || now_s >= lease_ends_s_;
-  pb::Task held = std::move(*order_.mutable_task());
-  order_ = order;
-  if (!new_task) *order_.mutable_task() = std::move(held);
-  lease_ends_s_ = ends_s;
   // An order tells the time as it was when sent, so a slow one must not set the clock back.
   if (order.time_scale() != clock_.scale || order.mission_time_s() > clock_.at(now_s) ||
       order.mission_time_s() < clock_.at(order.heartbeat_sent_s())) {
@@ -124,8 +81,8 @@ bool Boat::handle_order(const pb::Order& order, double now_s) {
   }
   lookout_.handle_order(order, clock_.at(order.heartbeat_sent_s()),
                         timing().heartbeat_s * clock_.scale);
-  if (new_task) runner_.begin(order.revision(), order.task());
-  return changed || has_news;
+  if (change.new_task) runner_.begin(order.revision(), order.task());
+  return has_news || change.needs_step;
 }
 
 bool Boat::handle_news(const pb::Order& order, double now_s) {
@@ -142,28 +99,8 @@ bool Boat::handle_news(const pb::Order& order, double now_s) {
   navigator_.set_workspace(chart_.original());  // The old chart is about to go.
   if (chart_.update(order.zones())) journal_.note_zones(order.zones());
   range_.set_workspace(chart_.workspace());
-  exit_.reset();
-  refuge_.reset();
+  keeper_.note_new_chart();
   return true;
-}
-
-pb::Envelope Boat::answer_spec_request(const pb::Envelope& request, double now_s) {
-  constexpr std::size_t kMaxPartBytes = 1 << 19;  // Half of the most that a coordinator takes.
-  pb::Envelope answer = envelope(name(), request.from());
-  if (!request.spec_request().has_offset()) {
-    *answer.mutable_mission_spec() = to_mission_spec(*setup_.scenario);
-    return answer;
-  }
-  if (request.spec_request().offset() == 0 || packed_spec_.empty()) {
-    pb::MissionSpec spec = to_mission_spec(*setup_.scenario);
-    spec.set_time_scale(clock_.scale);
-    packed_spec_ = pack(spec);
-  }
-  *answer.mutable_spec_part() =
-      part_of(packed_spec_, request.spec_request().offset(),
-              std::min(kMaxPartBytes, part_bytes(setup_.scenario->mission)));
-  answer.mutable_spec_part()->set_mission_time_s(clock_.at(now_s));
-  return answer;
 }
 
 void Boat::handle_refusal(const pb::Refusal& refusal) {
@@ -171,13 +108,13 @@ void Boat::handle_refusal(const pb::Refusal& refusal) {
   const std::string cause = fmt::format("boat '{}' was refused: {}", name(), refusal.reason());
   // Only a boat that is known to be home may exit. The refusal will be repeated there.
   const std::optional<Point> position = watch_.last_trusted();
-  if (phase_of(state_) == pb::Report::HOME || (position && is_moored(*position)))
-    return end(invalid("{}", cause));
+  if (is_home() || (position && keeper_.is_moored(*position))) return end(invalid("{}", cause));
   if (setup_.on_refusal) setup_.on_refusal(cause);
 }
 
 void Boat::step(double now_s, Effects& effects) {
-  if (!lease_ends_s_) lease_ends_s_ = disk_worked_s_ = now_s;
+  order_.start(now_s);
+  disk_worked_s_ = disk_worked_s_.value_or(now_s);
   const double time_s = clock_.at(now_s);
   apply_release();
   if (next_sortie_s().value_or(kNever) <= time_s) setup_.vehicle->recharge();
@@ -226,11 +163,11 @@ std::string Boat::sail(const VehicleState& vehicle, Point fix, double now_s, Eff
   const Moment moment{now_s, situation, vehicle.true_position.value_or(fix)};
   launch_trouble_ = vehicle.ashore && !is_work_over() ? why_not_launch(fix) : "";
   const BoatEvent duty = next_duty(moment);
-  if (duty == BoatEvent::kCalledHome && phase_of(state_) == pb::Report::HOME && !is_moored(fix))
+  if (duty == BoatEvent::kCalledHome && is_home() && !keeper_.is_moored(fix))
     apply(BoatEvent::kLeftMooring);
   apply(duty);
   act(moment, effects);
-  const bool is_in = phase_of(state_) == pb::Report::HOME && is_work_over() && is_moored(fix);
+  const bool is_in = is_home() && is_work_over() && keeper_.is_moored(fix);
   landed_s_ = is_in ? std::optional(landed_s_.value_or(situation.time_s)) : std::nullopt;
 
   const std::string trouble = own_trouble(now_s);
@@ -243,7 +180,7 @@ void Boat::schedule_next_step(double now_s, Effects& effects) const {
   constexpr double kShortestWaitS = 1e-2;
   effects.wake_at(uplink_.due_s());
   effects.wake_at(now_s + setup_.vehicle->poll_period_s());
-  if (phase_of(state_) != pb::Report::HOME) effects.wake_at(now_s + timing().step_s);
+  if (!is_home()) effects.wake_at(now_s + timing().step_s);
   if (navigator_.is_held_up()) {
     const double step_s = setup_.scenario->mission.link().heartbeat_s() / clock_.scale;
     effects.wake_at(now_s + std::max(step_s, kShortestWaitS));
@@ -263,12 +200,12 @@ void Boat::apply(BoatEvent event) {
 
 void Boat::apply_release() {
   const BoatEvent event =
-      order_.released() ? BoatEvent::kReleaseOrdered : BoatEvent::kReleaseWithdrawn;
+      order_->released() ? BoatEvent::kReleaseOrdered : BoatEvent::kReleaseWithdrawn;
   state_ = next_state(state_, event).value_or(state_);
 }
 
 BoatEvent Boat::next_duty(const Moment& moment) {
-  const pb::Task& task = order_.task();
+  const pb::Task& task = order_->task();
   const bool work_is_over = is_work_over();
   if (work_is_over || !own_trouble(moment.now_s).empty() || is_out_of_time(moment.situation))
     runner_.give_up();
@@ -278,84 +215,38 @@ BoatEvent Boat::next_duty(const Moment& moment) {
   }
   // A link or a disk often comes back, so the boat gives them a while before it turns for home.
   const bool cut_off =
-      moment.now_s > std::min(*lease_ends_s_, disk_worked_s_) + timing().home_after_s;
+      moment.now_s > std::min(order_.lease_ends_s(), *disk_worked_s_) + timing().home_after_s;
   if (work_is_over || cut_off || sensors_.working() == 0 || navigator_.stalled() ||
       !launch_trouble_.empty())
     return BoatEvent::kCalledHome;
-  const bool leased = moment.now_s < *lease_ends_s_ && !order_.paused();
+  const bool leased = moment.now_s < order_.lease_ends_s() && !order_->paused();
   return leased && !runner_.done() ? BoatEvent::kWorkLeased : BoatEvent::kNoWork;
 }
 
 void Boat::act(const Moment& moment, Effects& effects) {
-  if (leave_closed_water(moment.situation)) return runner_.suspend();
+  const Situation& situation = moment.situation;
+  if (keeper_.leave_closed_water(situation, is_home())) {
+    if (state_ == BoatState::kReturning && navigator_.stalled()) apply(BoatEvent::kNoWayHome);
+    return runner_.suspend();
+  }
   if (state_ == BoatState::kWorking) {
-    FLOTILLA_CHECK(moment.now_s < *lease_ends_s_);
-    effects.wake_at(std::min(*lease_ends_s_, clock_.when(runner_.step(moment))));
+    FLOTILLA_CHECK(moment.now_s < order_.lease_ends_s());
+    effects.wake_at(std::min(order_.lease_ends_s(), clock_.when(runner_.step(moment))));
     if (!runner_.done()) return;
     apply(BoatEvent::kNoWork);
   }
   runner_.suspend();
   if (state_ == BoatState::kWaiting) {
-    keep_station(moment.situation);
+    keeper_.keep_station(situation, uplink_.reaches(situation.position));
   } else if (state_ == BoatState::kReturning) {
-    go_home(moment.situation);
-  } else if (phase_of(state_) == pb::Report::HOME && is_moored(moment.situation.position)) {
+    const SteerProgress progress = keeper_.go_home(situation);
+    if (progress == SteerProgress::kArrived) apply(BoatEvent::kArrived);
+    if (progress == SteerProgress::kNoWay) apply(BoatEvent::kNoWayHome);
+  } else if (is_home() && keeper_.is_moored(situation.position)) {
     navigator_.haul_out();
   } else {
     navigator_.halt();
   }
-}
-
-bool Boat::leave_closed_water(const Situation& situation) {
-  const Workspace& open_water = chart_.workspace();
-  if (!exit_ && phase_of(state_) != pb::Report::HOME && !navigator_.is_ashore() &&
-      chart_.is_closed(situation.position))
-    exit_ = open_water.nearest_navigable(situation.position, open_water.part_of(home_));
-  if (exit_) {
-    navigator_.set_workspace(chart_.original());
-    if (navigator_.steer(situation.position, *exit_, situation.time_s) == SteerProgress::kUnderWay)
-      return true;
-    exit_.reset();
-  }
-  navigator_.set_workspace(open_water);
-  return false;
-}
-
-void Boat::go_home(const Situation& situation) {
-  const SteerProgress progress =
-      navigator_.is_ashore() ? SteerProgress::kArrived
-                             : navigator_.steer(situation.position, home_, situation.time_s);
-  if (progress == SteerProgress::kArrived) {
-    mooring_ = situation.position;
-    navigator_.haul_out();
-    apply(BoatEvent::kArrived);
-  } else if (progress == SteerProgress::kNoWay || navigator_.stalled()) {
-    apply(BoatEvent::kNoWayHome);
-  }
-}
-
-void Boat::keep_station(const Situation& situation) {
-  const Point position = situation.position;
-  if (navigator_.is_ashore()) return navigator_.halt();
-  if (!uplink_.reaches(position) &&
-      navigator_.steer(position, home_, situation.time_s) == SteerProgress::kUnderWay)
-    return;
-  const Workspace& workspace = chart_.workspace();
-  const double margin_m = workspace.margin_m();
-  const double clearance_m = workspace.clearance_m(position);
-  if (clearance_m >= margin_m) {
-    refuge_.reset();
-  } else if (!refuge_ && clearance_m < margin_m / 2 && distance_m(position, home_) > 2 * margin_m) {
-    // Further in than the edge, which from here might count as reached already.
-    const Point edge = workspace.nearest_navigable(position, workspace.part_of(home_));
-    const Point beyond =
-        edge + unit_vector(angle_rad(edge - position)) * setup_.vehicle->arrival_radius_m();
-    refuge_ = workspace.is_clear(edge, beyond) ? beyond : edge;
-  }
-  if (refuge_ && navigator_.steer(position, *refuge_, situation.time_s) == SteerProgress::kUnderWay)
-    return;
-  refuge_.reset();
-  navigator_.halt();
 }
 
 bool Boat::is_out_of_time(const Situation& situation) const {
@@ -367,15 +258,8 @@ bool Boat::is_out_of_time(const Situation& situation) const {
   return situation.time_s + way_m / setup_.speed_mps >= mission.duration_s();
 }
 
-/// Wide enough that a fix which wanders does not send it out again.
-bool Boat::is_moored(Point position) const {
-  const double radius_m = 3 * setup_.vehicle->arrival_radius_m() + chart_.original().margin_m();
-  return navigator_.is_ashore() || distance_m(position, home_) < radius_m ||
-         (mooring_ && distance_m(position, *mooring_) < radius_m);
-}
-
 std::optional<double> Boat::next_sortie_s() const {
-  const bool is_wanted = !order_.released() && !order_.task().retire().to_home() &&
+  const bool is_wanted = !order_->released() && !order_->task().retire().to_home() &&
                          !(setup_.leaving && setup_.leaving());
   if (!landed_s_ || !is_wanted || !range_.is_worth_recharging()) return {};
   return sortie_start_s(setup_.scenario->mission, sortie() + 1, *landed_s_);
@@ -401,11 +285,12 @@ std::string Boat::why_not_launch(Point position) {
 
 std::string Boat::own_trouble(double now_s) const {
   if (!launch_trouble_.empty()) return launch_trouble_;
+  if (range_.falls_short() && !is_home()) return "its way home is beyond its range";
   if (navigator_.is_trapped()) return "another boat blocks its way";
   if (navigator_.stalled()) return "it is making no way";
   if (!disk_failure_.empty()) return fmt::format("its journal failed: {:.200}", disk_failure_);
   // The coordinator may still hear this boat, and must learn that it is not heard in turn.
-  if (now_s > *lease_ends_s_ + timing().lease_s) return "it hears no orders";
+  if (now_s > order_.lease_ends_s() + timing().lease_s) return "it hears no orders";
   return runner_.trouble().empty() ? sensors_.trouble() : runner_.trouble();
 }
 
@@ -417,7 +302,7 @@ pb::Report Boat::make_report(const VehicleState& vehicle, std::string trouble) c
   report.set_heading_rad(vehicle.heading_rad);
   report.set_range_left_m(range_.usable_m());
   report.set_travelled_m(track_.travelled_m());
-  report.set_revision(order_.revision());
+  report.set_revision(order_->revision());
   report.set_speed_mps(setup_.speed_mps);
   report.set_sensors(sensors_.working());
   // What is false, zero or empty is left out, and costs no bytes.
@@ -443,8 +328,8 @@ void Boat::send_heartbeat_if_due(pb::Report latest, double now_s, Effects& effec
   pb::Heartbeat& heartbeat = *beat.mutable_heartbeat();
   heartbeat.set_incarnation(setup_.incarnation);
   heartbeat.set_sent_s(now_s);
-  heartbeat.set_epoch(order_.epoch());
-  heartbeat.set_serial(order_.serial());
+  heartbeat.set_epoch(order_->epoch());
+  heartbeat.set_serial(order_->serial());
   heartbeat.set_mission_time_s(std::clamp(clock_.at(now_s), 0.0, 1e9));
   *heartbeat.mutable_report() = std::move(latest);
   if (offers_zones_) *heartbeat.mutable_zones() = chart_.zones();
@@ -459,10 +344,10 @@ bool Boat::may_exit(double now_s) const {
     case BoatState::kReleased:
       return true;
     case BoatState::kHome:  // The last order may have been lost as the coordinator shut down.
-      return is_work_over() && !next_sortie_s() && order_.has_serial() &&
-             now_s > *lease_ends_s_ + timing().home_after_s;
+      return is_work_over() && !next_sortie_s() && order_->has_serial() &&
+             now_s > order_.lease_ends_s() + timing().home_after_s;
     case BoatState::kStranded:  // A real boat stays up, for its crew to find and to fetch.
-      return order_.released() && setup_.utc == nullptr;
+      return order_->released() && setup_.utc == nullptr;
     default:
       return false;
   }

@@ -7,13 +7,16 @@
 #include <string>
 
 #include "actors/boat/boat_state.hpp"
-#include "actors/boat/chart.hpp"
-#include "actors/boat/journal.hpp"
-#include "actors/boat/position_watch.hpp"
-#include "actors/boat/range_guard.hpp"
+#include "actors/boat/current_order.hpp"
+#include "actors/boat/navigation/chart.hpp"
+#include "actors/boat/navigation/position_watch.hpp"
+#include "actors/boat/navigation/station_keeper.hpp"
+#include "actors/boat/range/range_guard.hpp"
+#include "actors/boat/reporting/journal.hpp"
+#include "actors/boat/reporting/track_log.hpp"
+#include "actors/boat/reporting/uplink.hpp"
+#include "actors/boat/spec_responder.hpp"
 #include "actors/boat/task_runner.hpp"
-#include "actors/boat/track_log.hpp"
-#include "actors/boat/uplink.hpp"
 #include "core/clock.hpp"
 
 namespace flotilla {
@@ -51,8 +54,6 @@ class Boat final : public Machine {
   bool handle_order(const pb::Order& order, double now_s);
   /// Of an order that is newer than any before, whether or not its lease is still good.
   bool handle_news(const pb::Order& order, double now_s);
-  /// From a sensor driver, or from a coordinator that is recovering the mission.
-  pb::Envelope answer_spec_request(const pb::Envelope& request, double now_s);
   void handle_refusal(const pb::Refusal& refusal);
 
   void step(double now_s, Effects& effects);
@@ -66,17 +67,11 @@ class Boat final : public Machine {
   BoatEvent next_duty(const Moment& moment);
   /// Does what its state calls for.
   void act(const Moment& moment, Effects& effects);
-  void go_home(const Situation& situation);
-  /// Also sails back within the radio's reach, where the next order is to be had.
-  void keep_station(const Situation& situation);
-  /// Returns whether it is still on its way out of a keep-out zone that was put round it.
-  bool leave_closed_water(const Situation& situation);
   /// The mission time of its next sortie, if it is in to recharge.
   [[nodiscard]] std::optional<double> next_sortie_s() const;
   [[nodiscard]] unsigned sortie() const { return first_sortie_ + range_.battery_swaps(); }
   /// Whether an open-ended task must end now, for the boat to be home by the mission's end.
   [[nodiscard]] bool is_out_of_time(const Situation& situation) const;
-  [[nodiscard]] bool is_moored(Point position) const;
 
   void write_journal(double now_s, Effects& effects);
   /// Why a boat that is ashore cannot launch, now or soon; empty if it can.
@@ -88,11 +83,12 @@ class Boat final : public Machine {
   [[nodiscard]] bool may_exit(double now_s) const;
   void end(Result<> outcome);
 
+  [[nodiscard]] bool is_home() const { return phase_of(state_) == pb::Report::HOME; }
   /// Its range is used up, or its crew wants it out of the fleet.
   [[nodiscard]] bool is_exhausted() const {
     return range_.at_reserve() || (setup_.leaving && setup_.leaving());
   }
-  [[nodiscard]] bool is_work_over() const { return order_.task().has_retire() || is_exhausted(); }
+  [[nodiscard]] bool is_work_over() const { return order_->task().has_retire() || is_exhausted(); }
   [[nodiscard]] const std::string& name() const { return journal_.header().boat(); }
   [[nodiscard]] Timing timing() const {
     return {setup_.scenario->mission.link(), clock_.scale, radio_period_s_};
@@ -107,26 +103,23 @@ class Boat final : public Machine {
   RangeGuard range_;
   Lookout lookout_;
   Navigator navigator_;
+  StationKeeper keeper_;
   SensorBank sensors_;
   TaskRunner runner_;
   TrackLog track_;
   Uplink uplink_;
+  SpecResponder specs_;
   unsigned first_sortie_;
 
   BoatState state_ = BoatState::kWaiting;
-  pb::Order order_;  ///< The newest that was accepted, with its task.
-  std::optional<double> lease_ends_s_;
+  CurrentOrder order_;
   double radio_period_s_;
   bool offers_zones_ = false;       ///< The coordinator's are older than its own.
-  std::optional<Point> exit_;       ///< Where it is leaving a keep-out zone.
-  std::optional<Point> mooring_;    ///< Where it last landed, which is not home if that was taken.
   std::optional<double> landed_s_;  ///< The mission time at which its work ended there.
   std::string launch_trouble_;
-  std::string packed_spec_;
-  std::optional<Point> refuge_;  ///< The navigable place that it makes for while it keeps station.
   std::string read_failure_;
   std::string disk_failure_;
-  double disk_worked_s_ = 0;
+  std::optional<double> disk_worked_s_;
   bool end_announced_ = false;
 };
 

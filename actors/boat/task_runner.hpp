@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "actors/boat/navigator.hpp"
-#include "actors/boat/sensor_bank.hpp"
+#include "actors/boat/navigation/navigator.hpp"
+#include "actors/boat/sensing/sensor_bank.hpp"
 #include "core/behaviour.hpp"
 #include "messages/scenario.hpp"
 

@@ -1,6 +1,6 @@
 #include "actors/coordinator/coordinator.hpp"
 
-#include "actors/coordinator/admission.hpp"
+#include "actors/coordinator/fleet/admission.hpp"
 #include "core/check.hpp"
 #include "messages/brief_heartbeat.hpp"
 #include "messages/convert.hpp"

@@ -3,9 +3,9 @@
 #include <functional>
 #include <memory>
 
-#include "actors/coordinator/command_handler.hpp"
-#include "actors/coordinator/dispatcher.hpp"
-#include "actors/coordinator/order_sender.hpp"
+#include "actors/coordinator/commands/command_handler.hpp"
+#include "actors/coordinator/orders/order_sender.hpp"
+#include "actors/coordinator/planning/dispatcher.hpp"
 
 namespace flotilla {
 

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "actors/coordinator/retasker.hpp"
-#include "actors/coordinator/roster.hpp"
-#include "actors/coordinator/spec_server.hpp"
+#include "actors/coordinator/fleet/roster.hpp"
+#include "actors/coordinator/orders/spec_server.hpp"
+#include "actors/coordinator/planning/retasker.hpp"
 
 namespace flotilla {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "actors/coordinator/planning_setup.hpp"
+#include "actors/coordinator/planning/planning_setup.hpp"
 #include "core/model/adjustments/bounds.hpp"
 #include "messages/samples.hpp"
 #include "planners/session/covariate_models.hpp"

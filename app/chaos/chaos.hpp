@@ -10,6 +10,7 @@
 
 #include "app/compare/design.hpp"
 #include "app/reporter.hpp"
+#include "app/shell/interrupts.hpp"
 #include "app/verdict/verdict.hpp"
 #include "core/result.hpp"
 #include "messages/mission.pb.h"
@@ -33,8 +34,9 @@ struct Request {
   /// To run each seed on the wall clock, over real sockets.
   struct Live {
     double time_scale = 50;
-    std::string boat_program =
-        {};  ///< A command that runs each boat; else they are Flotilla's own.
+    /// A command that runs each boat; else they are Flotilla's own.
+    std::string boat_program = {};
+    Interrupted interrupted = [] { return false; };
   };
   std::optional<Live> live = {};
 };

@@ -76,7 +76,7 @@ Result<Request> read_request(const Arguments& arguments) {
   if (arguments.has("--live")) {
     request.live = {
         FLOTILLA_TRY(arguments.number("--time-scale", Request::Live().time_scale, 0.01, 1e5)),
-        arguments.text("--boat-program")};
+        arguments.text("--boat-program"), catch_interrupts()};
   } else if (arguments.has("--boat-program") || arguments.has("--time-scale")) {
     return invalid("--boat-program and --time-scale go with --live");
   }

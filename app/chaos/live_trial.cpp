@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "app/live/serve.hpp"
-#include "app/shell/live_process.hpp"
 #include "sim/chaos/fault_draw.hpp"
+#include "sim/world/world.hpp"
 
 namespace flotilla::chaos {
 namespace {
@@ -80,7 +80,8 @@ Result<SeedOutcome> run_live(const Request& request, const Scenario& scenario) {
                         .time_scale = request.live->time_scale,
                         .simulate = true,
                         .until_home = true,
-                        .boat_program = request.live->boat_program};
+                        .boat_program = request.live->boat_program,
+                        .interrupted = request.live->interrupted};
   pb::Mission& mission = serving.mission;
   mission.set_seed(seed);
   mission.mutable_fleet()->set_boats(scenario.mission.fleet().boats());
@@ -93,11 +94,10 @@ Result<SeedOutcome> run_live(const Request& request, const Scenario& scenario) {
     return invalid("{} already exists; choose another --out", serving.folder.string());
 
   const live::Outcome served = FLOTILLA_TRY(live::serve(serving));
-  if (LiveProcess::interrupted()) return failed("interrupted");
+  if (serving.interrupted()) return failed("interrupted");
   SeedOutcome outcome;
   for (const Fault& fault : mission.faults()) outcome.injected.push_back(fault.kind());
-  for (const Fault& fault : served.record.state().faults())
-    outcome.fired |= std::uint64_t{1} << fault.kind();
+  for (const Fault& fault : served.record.state().faults()) outcome.fired |= bit_of(fault.kind());
   std::ranges::copy_if(
       served.verdict, std::back_inserter(outcome.expectations), [](const Check& check) {
         return pb::Expectations::descriptor()->FindFieldByName(check.name) != nullptr;

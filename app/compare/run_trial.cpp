@@ -3,7 +3,7 @@
 #include <chrono>
 #include <utility>
 
-#include "actors/coordinator/planning_setup.hpp"
+#include "actors/coordinator/planning/planning_setup.hpp"
 #include "app/compare/measures.hpp"
 #include "sim/virtual_mission.hpp"
 

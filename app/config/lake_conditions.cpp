@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "actors/coordinator/retasker.hpp"
+#include "actors/coordinator/planning/retasker.hpp"
 #include "core/water/launches.hpp"
 #include "core/water/local_frame.hpp"
 #include "drivers/gis/read_water.hpp"

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <set>
 
-#include "actors/coordinator/planner_check.hpp"
-#include "actors/coordinator/planning_setup.hpp"
+#include "actors/coordinator/planning/planner_check.hpp"
+#include "actors/coordinator/planning/planning_setup.hpp"
 #include "app/config/lake_conditions.hpp"
 #include "app/config/load_land.hpp"
 #include "core/water/launches.hpp"

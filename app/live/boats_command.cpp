@@ -1,8 +1,8 @@
 #include <unistd.h>
 
-#include "actors/boat/sensor_driver.hpp"
+#include "actors/boat/sensing/sensor_driver.hpp"
 #include "app/command.hpp"
-#include "app/live/boat_launcher.hpp"
+#include "app/live/simulation/boat_launcher.hpp"
 #include "app/shell/log.hpp"
 #include "app/shell/spec_cache.hpp"
 #include "drivers/storage/files.hpp"
@@ -55,7 +55,7 @@ Result<> run_boats(const Arguments& arguments) {
   const std::string prefix = FLOTILLA_TRY(name_prefix(arguments, folder));
   FLOTILLA_TRY(in_context("--name", validate_boat_name(fmt::format("{}-{}", prefix, count))));
   std::shared_ptr<void> lock;
-  LiveProcess process;
+  LiveProcess process(catch_interrupts());
   FLOTILLA_TRY(process.connect(arguments.text("--connect"), arguments.text("--key")));
   if (arguments.has("--sensors-at")) {
     process.router().add_listener(FLOTILLA_TRY(listen_on(arguments.text("--sensors-at"), {})),

@@ -138,7 +138,7 @@ Result<> control(const Arguments& arguments) {
   pb::Command command = FLOTILLA_TRY(parse_command(arguments.list("COMMAND")));
   if (command.has_change()) FLOTILLA_TRY(read_zone_file(*command.mutable_change()));
   const double timeout_s = FLOTILLA_TRY(arguments.number("--timeout-s", 5, 0.1, 3600));
-  LiveProcess process;
+  LiveProcess process(catch_interrupts());
   FLOTILLA_TRY(process.connect(arguments.text("--connect"), arguments.text("--key")));
   const Result<pb::Status> answer = send(command, process.rpc(), timeout_s);
   if (const auto rejected = process.outcome()) FLOTILLA_TRY(*rejected);

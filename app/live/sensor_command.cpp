@@ -1,4 +1,4 @@
-#include "actors/boat/sensor_driver.hpp"
+#include "actors/boat/sensing/sensor_driver.hpp"
 #include "app/command.hpp"
 #include "app/shell/live_process.hpp"
 #include "messages/validate.hpp"
@@ -11,7 +11,7 @@ Result<> run_sensor(const Arguments& arguments) {
   const std::string boat = arguments.text("--boat");
   const std::string name = arguments.text("--name", "sensor");
   FLOTILLA_TRY(in_context("--name", validate_name(name)));
-  LiveProcess process;
+  LiveProcess process(catch_interrupts());
   FLOTILLA_TRY(process.connect(arguments.text("--connect"), ""));
   const auto scenario = std::make_shared<const Scenario>(
       FLOTILLA_TRY(process.fetch_mission_spec(boat, {}).and_then(from_mission_spec)));

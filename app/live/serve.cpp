@@ -1,43 +1,42 @@
 #include "app/live/serve.hpp"
 
-#include <atomic>
-
-#include "actors/coordinator/planning_setup.hpp"
+#include "actors/coordinator/planning/planning_setup.hpp"
 #include "app/config/earlier_samples.hpp"
 #include "app/config/mission_folder.hpp"
 #include "app/config/prepare_scenario.hpp"
-#include "app/live/boat_launcher.hpp"
-#include "app/live/boat_programs.hpp"
-#include "app/live/recovery.hpp"
-#include "app/live/resume_mission.hpp"
-#include "app/live/standby.hpp"
+#include "app/live/simulation/live_simulation.hpp"
+#include "app/live/storage/mission_storage.hpp"
+#include "app/live/storage/recovery.hpp"
+#include "app/live/storage/resume_mission.hpp"
 #include "app/outputs/mission_outputs.hpp"
 #include "app/shell/log.hpp"
 #include "app/verdict/expectations.hpp"
-#include "app/verdict/live_guarantees.hpp"
 #include "drivers/storage/files.hpp"
+#include "drivers/storage/mission_database.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
 #include "messages/faults.hpp"
 #include "planners/registry.hpp"
-#include "sim/simulated_coordinator.hpp"
 #include "sim/world/simulated_stations.hpp"
 
 namespace flotilla::live {
 namespace {
 
-namespace fs = std::filesystem;
-
 class Server {
  public:
-  explicit Server(const Request& request)
-      : request_(request), folder_(request.folder), time_scale_(request.time_scale.value_or(1)) {}
+  Server(const Request& request, std::unique_ptr<MissionStorage> storage)
+      : request_(request),
+        folder_(request.folder),
+        time_scale_(request.time_scale.value_or(1)),
+        storage_(std::move(storage)),
+        process_(request.interrupted) {}
 
   Result<Outcome> run() {
     FLOTILLA_TRY(open_mission());
-    protocol_ = std::make_shared<ProtocolChecker>(scenario_->mission);
-    const bool leads = !postgres_ || await_lead(*postgres_, process_);
-    if (postgres_) FLOTILLA_TRY(copy_to_folder(*postgres_, folder_));
-    if (!leads) return write_results({}, false);
+    auto& simulation =
+        process_.keep(std::make_shared<LiveSimulation>(request_, scenario_, process_));
+    const bool leads = storage_->await_lead(process_);
+    FLOTILLA_TRY(storage_->copy_to_folder());
+    if (!leads) return write_results({}, nullptr);
     const pb::MissionState state = FLOTILLA_TRY(stored_state());
     if (state.stage() == pb::FINISHED) {
       return Outcome{
@@ -45,49 +44,45 @@ class Server {
                       folder_.string())};
     }
 
-    database_ = FLOTILLA_TRY(MissionDatabase::open_for_writing(folder_));
+    CoordinatorSetup setup = coordinator_setup(FLOTILLA_TRY(storage_->open_store()));
     log_info(fmt::format("{} mission {}, listening on {}", is_new_ ? "Starting" : "Resuming",
                          scenario_->id, request_.listen_url));
-    FLOTILLA_TRY(start_actors(state.time_s()));
+    PlanningSetup planning = planning_setup(*scenario_);
+    planning.fallback = Choice{planner_for(PlannerRole::kFallback).name};
+    FLOTILLA_TRY(simulation.start(std::move(setup), planning, state.time_s()));
     if (listener_) process_.router().add_listener(listener_, is_for_coordinator);
     for (const auto& extension : extensions_)
       FLOTILLA_TRY(extension->start({scenario_, folder_, process_.rpc()}));
     Result<> ending = process_.run();
     extensions_.clear();
-    close_store();
-    return write_results(std::move(ending), true);
+    storage_->close_store();
+    return write_results(std::move(ending), &simulation);
   }
 
  private:
   /// Whatever can be refused is settled before anything is written.
   Result<> open_mission() {
-    const bool has_database = fs::exists(MissionDatabase::file_in(folder_));
-    std::optional<pb::MissionSpec> stored;
-    if (!request_.store_url.empty()) {
-      postgres_ = FLOTILLA_TRY(PostgresStore::open(request_.store_url));
-      stored = FLOTILLA_TRY(postgres_->mission_spec());
-    }
-    const bool is_shared = stored.has_value();
-    if (has_database && !stored)
-      stored = FLOTILLA_TRY(FLOTILLA_TRY(MissionDatabase::open(folder_))->mission_spec());
+    const std::optional<StoredMission> stored = FLOTILLA_TRY(storage_->find_mission());
     if (request_.recover && stored)
-      return invalid("{} holds a mission; leave out --recover to resume it",
-                     is_shared ? postgres_->label() : folder_.string());
+      return invalid("{} holds a mission; leave out --recover to resume it", stored->place);
     is_new_ = !stored && !request_.recover;
-    if (stored)
-      FLOTILLA_TRY(take_scenario(*stored, is_shared ? postgres_->label() : folder_.string()));
+    if (stored) FLOTILLA_TRY(take_scenario(*stored));
     if (is_new_) FLOTILLA_TRY(make_scenario());
 
     if (stored) lock_ = FLOTILLA_TRY(lock_folder(folder_));
-    if (is_shared) FLOTILLA_TRY(check_may_replace(folder_, *postgres_));
     FLOTILLA_TRY(open_listeners());
-    if (!stored) FLOTILLA_TRY(create_database());
-    return postgres_ && !is_shared ? share_database() : Result<>{};
+    if (!stored) FLOTILLA_TRY(is_new_ ? create_database() : recover_database());
+
+    // Of two coordinators that start a mission on one store at once, the second stands by.
+    const StoredMission held = FLOTILLA_TRY(storage_->adopt_folder()).value();
+    if (held.spec.mission_id() == scenario_->id || !std::exchange(is_new_, false)) return {};
+    std::filesystem::remove(MissionDatabase::file_in(folder_));
+    return take_scenario(held);
   }
 
-  Result<> take_scenario(const pb::MissionSpec& spec, const std::string& place) {
+  Result<> take_scenario(const StoredMission& stored) {
     scenario_ = std::make_shared<const Scenario>(
-        FLOTILLA_TRY(stored_scenario(spec, place, request_.mission)));
+        FLOTILLA_TRY(stored_scenario(stored.spec, stored.place, request_.mission)));
     return {};
   }
 
@@ -114,38 +109,28 @@ class Server {
     listener_ = FLOTILLA_TRY(listen_on(request_.listen_url, keys));
     if (request_.open_extensions) extensions_ = FLOTILLA_TRY(request_.open_extensions());
     // A standby must drop what it is sent, or it would obey old commands when it takes over.
-    if (postgres_ || request_.recover)
+    if (storage_->is_shared() || request_.recover)
       process_.router().add_listener(std::exchange(listener_, nullptr), is_for_recovery);
     return {};
   }
 
   Result<> create_database() {
-    if (is_new_) {
-      const pb::Record earlier = starting_readings(
-          *scenario_, FLOTILLA_TRY(read_earlier_tables(*scenario_, request_.note)));
-      lock_ = FLOTILLA_TRY(claim_mission_folder(folder_, false));
-      return MissionDatabase::create(folder_, to_mission_spec(*scenario_), earlier);
-    }
+    const pb::Record earlier =
+        starting_readings(*scenario_, FLOTILLA_TRY(read_earlier_tables(*scenario_, request_.note)));
+    lock_ = FLOTILLA_TRY(claim_mission_folder(folder_, false));
+    return MissionDatabase::create(folder_, to_mission_spec(*scenario_), earlier);
+  }
+
+  Result<> recover_database() {
     lock_ = FLOTILLA_TRY(claim_mission_folder(folder_, false));
     const RecoveredMission recovered = FLOTILLA_TRY(recover_mission(process_, *request_.recover));
     time_scale_ = request_.time_scale.value_or(recovered.time_scale);
-    FLOTILLA_TRY(take_scenario(recovered.spec, "the boats"));
+    FLOTILLA_TRY(take_scenario({recovered.spec, "the boats"}));
     return MissionDatabase::create(folder_, to_mission_spec(*scenario_), recovered.record);
   }
 
-  /// Moves the folder's mission to PostgreSQL, unless another coordinator has just started one.
-  Result<> share_database() {
-    FLOTILLA_TRY(
-        postgres_->create(to_mission_spec(*scenario_),
-                          FLOTILLA_TRY(FLOTILLA_TRY(MissionDatabase::open(folder_))->read())));
-    const pb::MissionSpec shared = FLOTILLA_TRY(postgres_->mission_spec()).value();
-    if (shared.mission_id() == scenario_->id || !std::exchange(is_new_, false)) return {};
-    fs::remove(MissionDatabase::file_in(folder_));
-    return take_scenario(shared, postgres_->label());
-  }
-
   [[nodiscard]] Result<pb::MissionState> stored_state() const {
-    const pb::Record record = FLOTILLA_TRY(FLOTILLA_TRY(MissionDatabase::open(folder_))->read());
+    const pb::Record record = FLOTILLA_TRY(read_folder(folder_));
     for (const pb::Member& boat : record.members()) {
       if (boat.report().real() && time_scale_ != 1)
         return invalid("--time-scale must be 1: '{}' is a real boat", boat.name());
@@ -153,83 +138,24 @@ class Server {
     return record.state();
   }
 
-  /// A mission that might be real gets the bare coordinator, which no fault can touch.
-  /// Only boats that say they are simulated go through the simulated link.
-  Result<> start_actors(double time_s) {
-    const pb::Mission& mission = scenario_->mission;
-    CoordinatorSetup setup{
-        .scenario = scenario_,
-        .store = postgres_ ? mirrored(postgres_, database_) : database_,
-        .clock = &process_.host().clock(),
-        .time_scale = std::make_shared<double>(time_scale_),
-        .until_home = request_.until_home,
-        .on_event =
-            [this](const pb::Event& event) {
-              if (event.kind() == pb::Event::JOINED || event.kind() == pb::Event::REJOINED)
-                has_joined_ = true;
-              if (request_.on_event) request_.on_event(event);
-            },
-        .on_warning = log_warning,
-        .on_end = [this](Result<> outcome) { process_.end(std::move(outcome)); }};
-    PlanningSetup planning = planning_setup(*scenario_);
-    planning.fallback = Choice{planner_for(PlannerRole::kFallback).name};
-    BoatLauncher& launcher =
-        process_.keep(std::make_shared<BoatLauncher>(process_, scenario_, folder_ / "boats", true));
-
-    std::vector<pb::BoatSettings> boats = hosted_boats(mission);
-    if (!request_.boat_program.empty())
-      FLOTILLA_TRY(
-          start_programs(std::exchange(boats, {}), launcher.open_world(time_s, time_scale_)));
-    // Those that an operator added before a restart.
-    for (const std::string& added : FLOTILLA_TRY(BoatLauncher::stored_boats(folder_ / "boats")))
-      boats.push_back(boat_settings(mission, added));
-    if (request_.simulate || !boats.empty() || !programs_.empty() || !mission.faults().empty() ||
-        time_scale_ != 1) {
-      spawn(simulated_coordinator(std::move(setup), planning,
-                                  launcher.open_world(time_s, time_scale_),
-                                  {.observer = protocol_, .programs = programs_}),
-            process_.router());
-    } else {
-      spawn(hosting_simulated_boats(std::move(setup), planning, protocol_), process_.router());
-    }
-    for (std::uint32_t slot = 0; slot < boats.size(); ++slot)
-      FLOTILLA_TRY(launcher.launch(boats[slot], slot));
-    launcher.accept_joins();
-    return {};
+  CoordinatorSetup coordinator_setup(std::shared_ptr<Store> store) {
+    return {.scenario = scenario_,
+            .store = std::move(store),
+            .clock = &process_.host().clock(),
+            .time_scale = std::make_shared<double>(time_scale_),
+            .until_home = request_.until_home,
+            .on_event = request_.on_event,
+            .on_warning = log_warning,
+            .on_end = [this](Result<> outcome) { process_.end(std::move(outcome)); }};
   }
 
-  Result<> start_programs(std::vector<pb::BoatSettings> boats, World& world) {
-    if (boats.empty()) return invalid("--boat-program needs --boats N");
-    for (const pb::BoatSettings& boat : boats) programs_.insert(boat.name());
-    const auto on_failure = [this](const std::string& cause) { process_.end(failed("{}", cause)); };
-    process_.router().spawn(FLOTILLA_TRY(
-        run_programs({request_.boat_program, request_.listen_url, fs::absolute(folder_ / "boats"),
-                      std::move(boats), has_joined_, on_failure},
-                     world)));
-    return {};
-  }
-
-  void close_store() {
-    if (const Result<> folded = database_->leave_wal_mode(); !folded) {
-      log_warning(folded.error().message +
-                  "; while another program has it open, copy mission.db-wal with it");
-    }
-    if (!postgres_) return;
-    const Result<> closed =
-        postgres_->give_up_lead().and_then([&] { return copy_to_folder(*postgres_, folder_); });
-    if (!closed) log_warning("the outputs are from the local copy: " + closed.error().message);
-  }
-
-  Result<Outcome> write_results(Result<> ending, bool has_led) {
-    Outcome outcome{.ending = std::move(ending),
-                    .record = FLOTILLA_TRY(FLOTILLA_TRY(MissionDatabase::open(folder_))->read())};
+  /// A coordinator that never led has no `simulation`, and has seen nothing that it could judge.
+  Result<Outcome> write_results(Result<> ending, const LiveSimulation* simulation) {
+    Outcome outcome{.ending = std::move(ending), .record = FLOTILLA_TRY(read_folder(folder_))};
     const pb::Record& record = outcome.record;
     std::vector<Score> scores;
     outcome.summary = FLOTILLA_TRY(write_outputs(folder_, *scenario_, record, {}, &scores));
-    std::vector<fs::path> folders = request_.journal_folders;
-    if (fs::exists(folder_ / "boats")) folders.push_back(folder_ / "boats");
-    const LiveEvidence evidence{*scenario_, record, *protocol_, folders, programs_};
-    if (has_led) outcome.violations = find_violations(evidence);
+    if (simulation != nullptr) outcome.violations = find_violations(simulation->evidence(record));
     if (record.state().stage() != pb::FINISHED) {
       for (const Violation& violation : outcome.violations)
         outcome.summary +=
@@ -244,24 +170,20 @@ class Server {
           "Boats lost: {}. `flotilla export --journal` adds any samples that they still hold.\n",
           lost);
     }
-    if (!has_led) return outcome;
-    outcome.verdict = check_guarantees(evidence, outcome.violations);
+    if (simulation == nullptr) return outcome;
+    outcome.verdict = check_guarantees(simulation->evidence(record), outcome.violations);
     std::ranges::move(check_expectations(*scenario_, record, scores),
                       std::back_inserter(outcome.verdict));
     return outcome;
   }
 
   const Request& request_;
-  fs::path folder_;
+  std::filesystem::path folder_;
   double time_scale_;
   std::shared_ptr<void> lock_;
-  std::shared_ptr<PostgresStore> postgres_;
-  std::shared_ptr<MissionDatabase> database_;
+  std::unique_ptr<MissionStorage> storage_;
   std::shared_ptr<const Scenario> scenario_;
   bool is_new_ = false;
-  std::shared_ptr<ProtocolChecker> protocol_;
-  std::set<std::string> programs_;
-  std::atomic<bool> has_joined_ = false;
   LiveProcess process_;
   std::shared_ptr<Transport> listener_;  ///< Until the router has it.
   Extensions extensions_;
@@ -269,6 +191,11 @@ class Server {
 
 }  // namespace
 
-Result<Outcome> serve(const Request& request) { return Server(request).run(); }
+Result<Outcome> serve(const Request& request) {
+  auto storage = request.store_url.empty()
+                     ? folder_storage(request.folder)
+                     : FLOTILLA_TRY(postgres_storage(request.store_url, request.folder));
+  return Server(request, std::move(storage)).run();
+}
 
 }  // namespace flotilla::live

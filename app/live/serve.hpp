@@ -8,6 +8,7 @@
 
 #include "app/live/serve_extension.hpp"
 #include "app/reporter.hpp"
+#include "app/shell/interrupts.hpp"
 #include "app/verdict/verdict.hpp"
 #include "messages/record.pb.h"
 #include "sim/chaos/violation.hpp"
@@ -25,14 +26,15 @@ struct Request {
   std::optional<double> time_scale = {};
   bool simulate = false;  ///< Faults may strike the coordinator.
   bool until_home = false;
-  std::string store_url =
-      {};  ///< Of a PostgreSQL database; else the store is the folder's mission.db.
+  /// Of a PostgreSQL database; else the store is the folder's mission.db.
+  std::string store_url = {};
   /// Rebuild the mission from its boats: the one of this id, or if that is empty the only one.
   std::optional<std::string> recover = {};
   std::string boat_program = {};  ///< A command that runs each hosted boat.
   /// Searched for the journals of boats in other processes, to compare with the store.
   std::vector<std::filesystem::path> journal_folders = {};
 
+  Interrupted interrupted = [] { return false; };
   /// Called before anything is written, so that it may still refuse.
   std::function<Result<Extensions>()> open_extensions = {};
   std::function<void(const pb::Event&)> on_event = {};
@@ -41,14 +43,14 @@ struct Request {
 
 struct Outcome {
   std::string summary;  ///< For the terminal.
-  Result<> ending =
-      {};  ///< Why the mission failed, if it did. Its outputs are written all the same.
+  /// Why the mission failed, if it did. Its outputs are written all the same.
+  Result<> ending = {};
   Verdict verdict = {};  ///< Empty unless it finished in this call.
   std::vector<Violation> violations = {};
   pb::Record record = {};
 };
 
-/// Runs the live coordinator until its mission ends or the process is interrupted.
+/// Runs the live coordinator until its mission ends or it is interrupted.
 Result<Outcome> serve(const Request& request);
 
 }  // namespace flotilla::live

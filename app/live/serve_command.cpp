@@ -38,6 +38,7 @@ Result<Request> read_request(const Arguments& arguments) {
                   .until_home = arguments.has("--until-home"),
                   .store_url = arguments.text("--store"),
                   .boat_program = arguments.text("--boat-program"),
+                  .interrupted = catch_interrupts(),
                   .open_extensions = [&arguments] { return open_extensions(arguments); },
                   .on_event = log_event,
                   .note = print_notes_to(stdout)};

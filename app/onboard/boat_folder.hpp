@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "actors/boat/journal.hpp"
+#include "actors/boat/reporting/journal.hpp"
 #include "app/shell/spec_cache.hpp"
 
 namespace flotilla {

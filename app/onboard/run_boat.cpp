@@ -38,8 +38,8 @@ Result<> keep_earlier_home(MissionBinding& binding, const BoatFolder& folder) {
 }
 
 Result<Point> await_launch(const MissionBinding& binding, mavlink::Autopilot& autopilot,
-                           const Surroundings& surroundings) {
-  for (std::string told; !LiveProcess::interrupted(); pause_briefly()) {
+                           const Surroundings& surroundings, const Interrupted& interrupted) {
+  for (std::string told; !interrupted(); pause_briefly()) {
     autopilot.listen();
     const Result<Point> home = find_home(binding, autopilot).and_then([&](Point found) {
       return surroundings.readiness(autopilot).map([found] { return found; });
@@ -53,10 +53,12 @@ Result<Point> await_launch(const MissionBinding& binding, mavlink::Autopilot& au
 /// Carries on from the journal if there is one. Otherwise it waits for the boat to be afloat.
 Result<mavlink::Rover::Setup> rover_setup(const BoatConfig& config, const MissionBinding& binding,
                                           const JournalContents& past,
-                                          const Surroundings& surroundings) {
-  const Point home = past.header
-                         ? from_message(past.header->home())
-                         : FLOTILLA_TRY(await_launch(binding, *config.autopilot, surroundings));
+                                          const Surroundings& surroundings,
+                                          const Interrupted& interrupted) {
+  const Point home =
+      past.header
+          ? from_message(past.header->home())
+          : FLOTILLA_TRY(await_launch(binding, *config.autopilot, surroundings, interrupted));
   // The crew brings the boat in across the margin to change its battery.
   const double home_radius_m = 3 * binding.scenario->water().spec().shore_margin_m;
   mavlink::Rover::Setup setup{binding.workspace, binding.origin,      home,         home_radius_m,
@@ -110,7 +112,7 @@ void stop_before_leaving(mavlink::Rover& rover, const Clock& clock) {
 }  // namespace
 
 Result<> run_boat(const pb::BoatFile& file, const fs::path& path, Surroundings& surroundings) {
-  LiveProcess process;
+  LiveProcess process(catch_interrupts());
   const Clock& clock = process.host().clock();
   const BoatConfig& config = process.keep(
       std::make_shared<BoatConfig>(FLOTILLA_TRY(in_context(path, open_devices(file, clock)))));
@@ -128,7 +130,8 @@ Result<> run_boat(const pb::BoatFile& file, const fs::path& path, Surroundings& 
   const fs::path journal = folder.journal_file(mission);
   const JournalContents past = FLOTILLA_TRY(folder.journal(mission));
   if (!past.header) FLOTILLA_TRY(keep_earlier_home(binding, folder));
-  const mavlink::Rover::Setup hull = FLOTILLA_TRY(rover_setup(config, binding, past, surroundings));
+  const mavlink::Rover::Setup hull =
+      FLOTILLA_TRY(rover_setup(config, binding, past, surroundings, process.interrupted));
   const auto rover = std::make_shared<mavlink::Rover>(hull, *config.autopilot);
   log_info(fmt::format("Boat '{}' is in mission {}", name, mission));
   FLOTILLA_TRY(surroundings.launch(

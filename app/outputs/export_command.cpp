@@ -2,7 +2,7 @@
 
 #include "app/command.hpp"
 #include "app/config/mission_folder.hpp"
-#include "app/live/standby.hpp"
+#include "app/live/storage/mission_storage.hpp"
 #include "app/outputs/from_journals.hpp"
 #include "app/outputs/mission_outputs.hpp"
 #include "app/outputs/routes.hpp"
@@ -41,7 +41,7 @@ Result<std::filesystem::path> database_folder(const Arguments& arguments) {
   if (arguments.has("--store")) {
     const auto lock = FLOTILLA_TRY(lock_folder(given));
     FLOTILLA_TRY(
-        copy_to_folder(*FLOTILLA_TRY(PostgresStore::open(arguments.text("--store"))), given));
+        FLOTILLA_TRY(postgres_storage(arguments.text("--store"), given))->copy_to_folder());
   }
   if (std::filesystem::exists(MissionDatabase::file_in(given))) {
     for (const std::string& file : journals) FLOTILLA_TRY(store_journal(file, given));

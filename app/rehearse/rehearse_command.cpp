@@ -1,4 +1,4 @@
-#include "actors/boat/sensor_driver.hpp"
+#include "actors/boat/sensing/sensor_driver.hpp"
 #include "app/command.hpp"
 #include "app/onboard/run_boat.hpp"
 #include "app/rehearse/simulator_vehicle.hpp"

@@ -2,9 +2,6 @@
 
 #include <sys/resource.h>
 
-#include <atomic>
-#include <csignal>
-
 #include "app/shell/log.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
@@ -12,21 +9,12 @@
 #include "messages/wire.hpp"
 
 namespace flotilla {
-namespace {
 
-std::atomic<bool> interrupt_seen = false;
-
-void on_interrupt(int number) {
-  interrupt_seen = true;
-  std::signal(number, SIG_DFL);  // A second one ends the process at once, which is safe too.
-}
-
-}  // namespace
-
-LiveProcess::LiveProcess()
-    : host_(Host::Time::kReal), router_(host_), rpc_(RpcClient::attach(router_)) {
-  std::signal(SIGINT, on_interrupt);
-  std::signal(SIGTERM, on_interrupt);
+LiveProcess::LiveProcess(Interrupted interrupted)
+    : interrupted(std::move(interrupted)),
+      host_(Host::Time::kReal),
+      router_(host_),
+      rpc_(RpcClient::attach(router_)) {
   // A server holds three descriptors for each connection, and the usual soft limit is 1,024.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     constexpr rlim_t kEnough = 1 << 17;
@@ -36,8 +24,6 @@ LiveProcess::LiveProcess()
 }
 
 LiveProcess::~LiveProcess() { host_.stop(); }
-
-bool LiveProcess::interrupted() { return interrupt_seen; }
 
 Result<> LiveProcess::connect(const std::string& url, const std::string& key_file) {
   std::optional<KeyFile> key;

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "actors/runtime/rpc_client.hpp"
+#include "app/shell/interrupts.hpp"
 #include "messages/scenario.hpp"
 
 namespace flotilla {
@@ -15,9 +16,10 @@ namespace flotilla {
 /// What every program on the wall clock has: the actors' host, their router, and a way to end.
 class LiveProcess {
  public:
-  /// From here on Ctrl-C and SIGTERM ask `run` to return.
-  LiveProcess();
+  explicit LiveProcess(Interrupted interrupted);
   ~LiveProcess();
+
+  const Interrupted interrupted;
 
   /// `key_file` may be empty on loopback.
   Result<> connect(const std::string& url, const std::string& key_file);
@@ -36,7 +38,6 @@ class LiveProcess {
   [[nodiscard]] std::optional<Result<>> outcome();
   /// Waits for `end` or an interrupt, and then stops the actors.
   Result<> run(const std::function<void()>& each_moment = {});
-  [[nodiscard]] static bool interrupted();
 
   Host& host() { return host_; }
   MessageRouter& router() { return router_; }

@@ -1,6 +1,7 @@
 #include "app/shell/log.hpp"
 
 #include <spdlog/sinks/dist_sink.h>
+#include <spdlog/sinks/null_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
@@ -41,9 +42,10 @@ std::shared_ptr<spdlog::logger> make_logger(const char* name, spdlog::sink_ptr s
   return logger;
 }
 
+/// Silent until a program configures it, since a library call must not print.
 spdlog::logger& progress_log() {
   static const auto logger =
-      make_logger("progress", std::make_shared<spdlog::sinks::stdout_sink_mt>());
+      make_logger("progress", std::make_shared<spdlog::sinks::null_sink_mt>());
   return *logger;
 }
 
@@ -74,6 +76,7 @@ spdlog::level::level_enum level_of(pb::Event::Kind kind) {
 }  // namespace
 
 void configure_logging() {
+  progress_log() = *make_logger("progress", std::make_shared<spdlog::sinks::stdout_sink_mt>());
   const std::vector<spdlog::sink_ptr> sinks = {std::make_shared<spdlog::sinks::stderr_sink_mt>()};
   spdlog::set_default_logger(make_logger("problems", std::make_shared<RepeatFilter>(sinks)));
 }

@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "app/verdict/verdict.hpp"
 #include "sim/chaos/protocol_checker.hpp"
@@ -14,7 +15,7 @@ struct LiveEvidence {
   const Scenario& scenario;
   const pb::Record& record;
   const ProtocolChecker& protocol;
-  std::span<const std::filesystem::path> journal_folders;
+  std::vector<std::filesystem::path> journal_folders;
   const std::set<std::string>& programs;  ///< The boats whose programs Flotilla ran.
 };
 

@@ -12,6 +12,10 @@
 namespace flotilla {
 namespace {
 
+/// Runs its argument, beside a watcher that kills the whole group once the input has ended.
+constexpr const char* kWatchedShell =
+    R"(exec 3<&0; (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec /bin/sh -c "$0" 3<&-)";
+
 /// It is left unreaped, so that its number cannot pass to another process before we kill the group.
 siginfo_t peek_at(pid_t child) {
   siginfo_t info{};
@@ -37,13 +41,14 @@ Result<std::unique_ptr<ChildProcess>> ChildProcess::start(std::string command,
   posix_spawnattr_setsigmask(&attributes, &none_blocked);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
 
-  std::vector<std::string> words{"/bin/sh", "-c", std::move(command)};
+  std::vector<std::string> words{"/bin/sh", "-c", kWatchedShell, std::move(command)};
   std::vector<char*> environment;
   for (char** variable = environ; *variable != nullptr; ++variable)
     environment.push_back(*variable);
   for (std::string& variable : variables) environment.push_back(variable.data());
   environment.push_back(nullptr);
-  char* const arguments[] = {words[0].data(), words[1].data(), words[2].data(), nullptr};
+  char* const arguments[] = {words[0].data(), words[1].data(), words[2].data(), words[3].data(),
+                             nullptr};
   pid_t pid = 0;
   const int error =
       posix_spawn(&pid, arguments[0], &files, &attributes, arguments, environment.data());

@@ -11,8 +11,8 @@
 
 namespace flotilla {
 
-/// A shell command in a process group of its own, which is killed with this object.
-/// Its output goes to our standard error. Its input is a pipe that ends when we do, however we do.
+/// A shell command in a process group of its own, which is killed with this object, or when we
+/// end, however we do. Its output goes to our standard error, and its input is an empty pipe.
 class ChildProcess {
  public:
   /// `variables` are NAME=VALUE, set on top of our own environment.

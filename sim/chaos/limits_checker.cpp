@@ -1,7 +1,7 @@
 #include <set>
 
-#include "actors/boat/journal.hpp"
-#include "actors/coordinator/mission_record.hpp"
+#include "actors/boat/reporting/journal.hpp"
+#include "actors/coordinator/record/mission_record.hpp"
 #include "sim/chaos/checker.hpp"
 
 namespace flotilla {

@@ -39,7 +39,8 @@ class SafetyChecker final : public Checker {
 
       const pb::Report& last = reports_[boat.name];
       const bool is_shut_out = record.state().zones().version() > 0 &&
-                               last.trouble().starts_with("there is no way home");
+                               (last.trouble().starts_with("there is no way home") ||
+                                last.trouble().starts_with("its way home is beyond"));
       if (is_shut_out || may_be_obstructed(boat)) continue;
       const bool has_fix =
           !bounds_.lasts_for_good(boat.name, {Fault::GPS_LOSS, Fault::MOTOR_STALL});

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "actors/boat/journal.hpp"
+#include "actors/boat/reporting/journal.hpp"
 #include "sim/chaos/checker.hpp"
 #include "sim/chaos/record_checks.hpp"
 
@@ -33,7 +33,7 @@ class SampleChecker final : public Checker {
 
  private:
   struct Stream {
-    std::uint64_t seen_on_disk = 0;
+    JournalContents on_disk;  ///< As far as it has been read.
     std::uint64_t acknowledged = 0;
   };
 
@@ -49,11 +49,12 @@ class SampleChecker final : public Checker {
     if (heartbeat.has_journal()) journal = heartbeat.journal();
     if (heartbeat.entries().empty()) return;
     const std::uint64_t index = heartbeat.entries().rbegin()->index();
-    std::uint64_t& seen = streams_[journal].seen_on_disk;
-    if (index > seen)
-      seen =
-          on_disk(*std::ranges::find(mission().boats(), boat, &SimulatedBoat::name)).entries.size();
-    if (index > seen)
+    JournalContents& seen = streams_[journal].on_disk;
+    if (index <= seen.entries.size()) return;
+    const auto file = std::ranges::find(mission().boats(), boat, &SimulatedBoat::name)->journal;
+    const std::string bytes = file->durable_contents().value_or("");
+    if (bytes.size() < seen.whole_bytes || !parse_whole_frames(bytes, seen) ||
+        index > seen.entries.size())
       fail(1, fmt::format("{} sent entry {} before it was on its disk", boat, index));
   }
 

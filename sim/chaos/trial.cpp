@@ -61,7 +61,7 @@ std::uint64_t faults_felt(const VirtualMission& mission, const pb::Record& recor
     if ((fault.kind() == pb::Fault::JOIN && logged(pb::Event::JOINED)) ||
         (fault.kind() == pb::Fault::DROP && logged(pb::Event::DROPPED)) ||
         (fault.kind() == pb::Fault::INTRUDER && fault.at_s() < mission.world().time_s())) {
-      felt |= std::uint64_t{1} << fault.kind();
+      felt |= bit_of(fault.kind());
     }
   }
   return felt;

@@ -14,7 +14,7 @@ FaultInjector::FaultInjector(World& world, const std::optional<std::string>& tar
     if (*target != kCoordinator && fault_kind(fault.kind()).site == FaultKind::Site::kLink)
       continue;
     faults_.push_back(fault);
-    any_ = true;
+    kinds_ |= bit_of(fault.kind());
     if (fault.kind() == pb::Fault::JOIN) joins_s_ = fault.at_s();
   }
 }
@@ -24,8 +24,10 @@ void FaultInjector::inject(pb::Fault fault) {
   if (fault.has_for_s())
     fault.set_for_s(fault.for_s() + std::max(world.time_s() - fault.at_s(), 0.0));
   const std::scoped_lock lock(mutex_);
+  // An injected drift runs from now, not from when the clock was last read.
+  if (!has(pb::Fault::CLOCK_DRIFT)) read_s_ = world.host.monotonic_s();
+  kinds_ |= bit_of(fault.kind());
   if (faults_.size() < kMaxInjected) faults_.push_back(std::move(fault));
-  any_ = true;
 }
 
 void FaultInjector::heal(const pb::Heal& which) {
@@ -37,11 +39,11 @@ void FaultInjector::heal(const pb::Heal& which) {
 }
 
 std::optional<pb::Fault> FaultInjector::active(pb::Fault::Kind kind, double time_s) const {
-  if (!any_) return {};
+  if (!has(kind)) return {};
   const std::scoped_lock lock(mutex_);
   for (const pb::Fault& fault : faults_) {
     if (fault.kind() != kind || time_s < fault.at_s() || time_s >= end_of(fault)) continue;
-    world.faults_felt |= std::uint64_t{1} << kind;
+    world.faults_felt |= bit_of(kind);
     return fault;
   }
   return {};
@@ -53,7 +55,7 @@ double FaultInjector::size(pb::Fault::Kind kind, double time_s) const {
 }
 
 int FaultInjector::count_begun(pb::Fault::Kind kind, double time_s) const {
-  if (!any_) return 0;
+  if (!has(kind)) return 0;
   const std::scoped_lock lock(mutex_);
   return static_cast<int>(std::ranges::count_if(faults_, [&](const pb::Fault& fault) {
     return fault.kind() == kind && fault.at_s() <= time_s;
@@ -83,7 +85,7 @@ double FaultInjector::next_change_s(double time_s) const {
 }
 
 double FaultInjector::monotonic_s() const {
-  if (!any_) return world.host.monotonic_s();
+  if (!has(pb::Fault::CLOCK_DRIFT)) return world.host.monotonic_s();
   const MissionClock mission = world.clock();
   const std::scoped_lock lock(mutex_);
   const double now_s = world.host.monotonic_s();

@@ -26,10 +26,12 @@ class FaultInjector final : public Clock {
   /// Ends those of its faults that are active and have a duration, or could have.
   void heal(const pb::Heal& which);
 
-  [[nodiscard]] bool any() const { return any_; }
+  [[nodiscard]] bool any() const { return kinds_ != 0; }
+  /// Whether it has had, has or will have a fault of that kind.
+  [[nodiscard]] bool has(pb::Fault::Kind kind) const { return (kinds_ & bit_of(kind)) != 0; }
   [[nodiscard]] std::optional<pb::Fault> active(pb::Fault::Kind kind, double time_s) const;
   [[nodiscard]] std::optional<pb::Fault> active(pb::Fault::Kind kind) const {
-    return any_ ? active(kind, world.time_s()) : std::nullopt;
+    return has(kind) ? active(kind, world.time_s()) : std::nullopt;
   }
   /// The size of the active fault of that kind, or zero.
   [[nodiscard]] double size(pb::Fault::Kind kind, double time_s) const;
@@ -47,7 +49,7 @@ class FaultInjector final : public Clock {
  private:
   mutable std::mutex mutex_;
   std::vector<pb::Fault> faults_;
-  std::atomic<bool> any_ = false;
+  std::atomic<std::uint64_t> kinds_ = 0;  ///< Of `faults_`, so that most questions need no lock.
   double joins_s_ = 0;
   mutable double read_s_;         ///< When the host's clock was last read,
   mutable double drifted_s_ = 0;  ///< and how far this one had drifted from it.

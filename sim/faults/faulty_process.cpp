@@ -12,6 +12,9 @@ using pb::Fault;
 
 constexpr std::array kCrashes = {Fault::CRASH,        Fault::POWER_CUT,      Fault::DISK_WIPE,
                                  Fault::SENSOR_CRASH, Fault::STORE_ROLLBACK, Fault::STORE_LOST};
+constexpr std::array kLinkFaults = {Fault::LOSS,         Fault::DUPLICATE, Fault::REORDER,
+                                    Fault::DELAY,        Fault::PARTITION, Fault::PARTITION_IN,
+                                    Fault::PARTITION_OUT};
 /// A crash that began longer than this before the process did is history.
 constexpr double kRecentCrashS = 1;
 
@@ -57,6 +60,10 @@ class FaultyProcess final : public Machine {
   }
 
  private:
+  [[nodiscard]] bool has_link_faults() const {
+    return std::ranges::any_of(kLinkFaults, [&](Fault::Kind kind) { return injector_->has(kind); });
+  }
+
   void pass(Message message, double due_s, FaultyChannel& channel) {
     const double time_s = world_.time_s();
     channel.send(std::move(message), due_s, world_.clock().scale, [&](Fault::Kind kind) {
@@ -87,7 +94,7 @@ class FaultyProcess final : public Machine {
     const bool paused = injector_->active(Fault::PAUSE, time_s) ||
                         (traits_.is_sensor && injector_->active(Fault::SENSOR_PAUSE, time_s));
     if (up && !paused) {
-      run_machine(now_s, effects);
+      run_machine(now_s, time_s, effects);
     } else if (!supervisor_.running()) {
       incoming_.clear();
     }
@@ -97,7 +104,7 @@ class FaultyProcess final : public Machine {
     if (injector_->any()) effects.wake_at(world_.clock().when(injector_->next_change_s(time_s)));
   }
 
-  void run_machine(double now_s, Effects& effects) {
+  void run_machine(double now_s, double time_s, Effects& effects) {
     const double own_s = injector_->monotonic_s();
     if (own_s >= inner_.wake_s) {
       inner_.wake_s = kNever;
@@ -107,7 +114,7 @@ class FaultyProcess final : public Machine {
     while (auto message = incoming_.receive(now_s)) supervisor_.receive(*message, own_s, inner_);
     for (Message& message : inner_.messages) {
       if (message.envelope.has_order()) world_.follow(message.envelope.order());
-      if (injector_->any()) {
+      if (has_link_faults()) {
         pass(std::move(message), now_s, outgoing_);
       } else {
         effects.messages.push_back(std::move(message));
@@ -115,7 +122,7 @@ class FaultyProcess final : public Machine {
     }
     inner_.messages.clear();
     effects.wake_at(incoming_.next_due_s());
-    const double rate = 1 + injector_->size(Fault::CLOCK_DRIFT, world_.time_s());
+    const double rate = 1 + injector_->size(Fault::CLOCK_DRIFT, time_s);
     effects.wake_at(injector_->any() ? now_s + (inner_.wake_s - own_s) / rate : inner_.wake_s);
   }
 

@@ -2,13 +2,14 @@
 
 #include <unordered_map>
 
-#include "actors/coordinator/admission.hpp"
+#include "actors/coordinator/fleet/admission.hpp"
 #include "actors/runtime/supervisor.hpp"
 #include "messages/brief_heartbeat.hpp"
 #include "messages/convert.hpp"
 #include "messages/faults.hpp"
 #include "messages/fleet_settings.hpp"
 #include "sim/faults/faulty_channel.hpp"
+#include "sim/world/world.hpp"
 
 namespace flotilla {
 namespace {
@@ -95,7 +96,7 @@ class SimulatedLink final : public Machine {
     channel.send(std::move(message), due_s, mission.scale, [&](Fault::Kind kind) {
       for (const Fault& fault : boat.faults) {
         if (fault.kind() != kind || !is_active(fault, time_s)) continue;
-        if (setup_.faults_felt != nullptr) *setup_.faults_felt |= std::uint64_t{1} << kind;
+        if (setup_.faults_felt != nullptr) *setup_.faults_felt |= bit_of(kind);
         return strength_of(fault);
       }
       return 0.0;

@@ -14,6 +14,9 @@
 
 namespace flotilla {
 
+/// For sets of fault kinds.
+constexpr std::uint64_t bit_of(pb::Fault::Kind kind) { return std::uint64_t{1} << kind; }
+
 /// The simulated lake as one process has it: the true field and the true time.
 class World {
  public:
@@ -37,6 +40,7 @@ class World {
   std::atomic<std::uint64_t> faults_felt = 0;
 
   [[nodiscard]] MissionClock clock() const {
+    if (!follows_) return clock_;
     const std::scoped_lock lock(mutex_);
     return clock_;
   }
@@ -58,7 +62,7 @@ class World {
  private:
   mutable std::mutex mutex_;
   MissionClock clock_;
-  bool follows_;
+  const bool follows_;
 };
 
 }  // namespace flotilla

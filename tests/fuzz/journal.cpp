@@ -1,6 +1,6 @@
-// Sources: actors/boat/journal.cpp messages/journal_format.cpp messages/validate.cpp
+// Sources: actors/boat/reporting/journal.cpp messages/journal_format.cpp messages/validate.cpp
 // Sources: core/checksum.cpp core/options.cpp
-#include "actors/boat/journal.hpp"
+#include "actors/boat/reporting/journal.hpp"
 
 #include <google/protobuf/stubs/logging.h>
 

@@ -1,4 +1,4 @@
-#include "actors/coordinator/planner_check.hpp"
+#include "actors/coordinator/planning/planner_check.hpp"
 #include "app/findings/tracking_runs.hpp"
 #include "messages/convert.hpp"
 #include "planners/behaviours/formation.hpp"

@@ -4,9 +4,11 @@ import csv
 import json
 import re
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import QUICK, ROOT, Operator, boats, events, flotilla, free_url, serve, summary
+from harness import QUICK, ROOT, Operator, boats, events, eventually, flotilla, free_url
+from harness import serve, summary
 
 SCENARIO = ROOT / "examples/pass-mark.toml"
 BOAT = ROOT / "examples/own-boat/boat.py"
@@ -105,6 +107,24 @@ def test_faults_reach_anyones_boat_or_are_refused(processes, tmp_path):
         ctl("heal", name)
         ctl.wait_for(name, lambda boat: boat["state"] == "working")
     assert "no fault is active" in ctl("heal", status=2).stderr
+
+
+def test_boat_programs_end_with_a_coordinator_that_is_killed(processes, tmp_path):
+    program = f"echo $$ > {tmp_path}/pid; exec {sys.executable} {BOAT}"
+    url = free_url()
+    coordinator = serve(processes, url, tmp_path / "out", "--boats", 1, "--boat-program", program)
+    Operator(url).wait_for("boat-1", lambda boat: True)
+    command = Path("/proc", (tmp_path / "pid").read_text().strip(), "cmdline")
+    assert b"boat.py" in command.read_bytes()
+    coordinator.kill()
+
+    def has_ended():
+        try:
+            return not command.read_bytes()
+        except OSError:
+            return True
+
+    eventually(has_ended)
 
 
 BREAKAGES = {

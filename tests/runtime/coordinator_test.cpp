@@ -1,7 +1,7 @@
 // The coordinator's parts, each driven by hand.
 #include "actors/coordinator/coordinator.hpp"
 
-#include "actors/coordinator/admission.hpp"
+#include "actors/coordinator/fleet/admission.hpp"
 #include "messages/convert.hpp"
 #include "messages/wire.hpp"
 #include "messages/zones.hpp"

@@ -1,7 +1,7 @@
 // Properties of the journal, the database, the wire protocol and the settings file.
 #include <rapidcheck.h>
 
-#include "actors/boat/journal.hpp"
+#include "actors/boat/reporting/journal.hpp"
 #include "actors/coordinator/coordinator.hpp"
 #include "drivers/storage/mission_database.hpp"
 #include "messages/wire.hpp"

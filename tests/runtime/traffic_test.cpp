@@ -29,6 +29,15 @@ int count_events(const pb::Record& record, pb::Event::Kind kind) {
   return static_cast<int>(std::ranges::count(record.events(), kind, &pb::Event::kind));
 }
 
+void add_keep_out(Scenario& scenario, Point centre, double radius_m, double at_s) {
+  pb::Change& zone = *scenario.mission.add_changes();
+  zone.set_kind(pb::Change::KEEP_OUT);
+  zone.set_at_s(at_s);
+  zone.set_name("z");
+  zone.set_radius_m(radius_m);
+  *zone.mutable_place() = place_of(centre, scenario.water());
+}
+
 Point random_point(Rng& rng, double half_m) {
   const double x = rng.uniform(-half_m, half_m);
   return {x, rng.uniform(-half_m, half_m)};
@@ -222,18 +231,14 @@ TEST(Retasking, ABoatLeavesANewZoneAtOnceAndKeepsOutThroughRestartsOutOfContact)
       small_mission({"planner=random", "fleet.boats=1", "fleet.range_m=4000",
                      "faults=[{kind='crash', target='coordinator', at_s=900, for_s=3000},"
                      "{kind='crash', target='boat-1', at_s=950, for_s=10}]"});
-  pb::Change& zone = *scenario.mission.add_changes();
-  zone.set_kind(pb::Change::KEEP_OUT);
-  zone.set_at_s(there.time_s() - 5);
-  zone.set_name("z");
-  zone.set_radius_m(60);
-  *zone.mutable_place() = place_of(from_message(there.position()), scenario.water());
+  const double closed_s = there.time_s() - 5;
+  add_keep_out(scenario, from_message(there.position()), 60, closed_s);
 
   VirtualMission mission(scenario);
   const pb::Record record = mission.run().value();
   const std::vector<TrackFix> track = mission.boats()[0].hull->true_track(0, true);
-  for (int second = 55; zone.at_s() + second < track.back().time_s; ++second)
-    ASSERT_GT(distance_m(position_at(track, zone.at_s() + second), from_message(there.position())),
+  for (int second = 55; closed_s + second < track.back().time_s; ++second)
+    ASSERT_GT(distance_m(position_at(track, closed_s + second), from_message(there.position())),
               60);
   EXPECT_EQ(parse_journal(mission.boats()[0].journal->read().value())->zones.zones_size(), 1);
   EXPECT_EQ(record.members(0).report().zones_version(), record.state().zones().version());
@@ -290,6 +295,30 @@ TEST(Retasking, AZoneOverABoatsHomeIsRefusedWithTheReason) {
   EXPECT_THAT(refused->reason(), HasSubstr("cover the home"));
 }
 
+TEST(Retasking, AZoneThatWouldPutHomeBeyondABoatsRangeIsRefused) {
+  Scenario scenario = small_mission({"fleet.boats=1", kDock});
+  const Point home = locate(scenario.mission.fleet().launch(0), scenario.water()).value();
+  const Point away = home + Point{200, -660};
+  pb::Change& go = *scenario.mission.add_changes();
+  go.set_kind(pb::Change::GOTO);
+  go.set_at_s(1);
+  go.set_boat("boat-1");
+  *go.mutable_place() = place_of(away, scenario.water());
+  add_keep_out(scenario, between(home, away, 0.5), 310, 470);
+  const pb::Record record = sound_record(scenario);
+  const auto refused =
+      std::ranges::find(record.events(), pb::Event::CHANGE_REFUSED, &pb::Event::kind);
+  ASSERT_NE(refused, record.events().end());
+  EXPECT_THAT(refused->reason(), HasSubstr("beyond its range"));
+}
+
+TEST(Retasking, AMissionEndsThoughABoatCannotLeaveANewZone) {
+  Scenario scenario = small_mission({"faults=[{kind='motor-stall', target='boat-1', at_s=300}]"});
+  const Point stalled = from_message(sound_record(scenario).members(0).report().position());
+  add_keep_out(scenario, stalled, 40, 400);
+  EXPECT_EQ(sound_record(scenario).members(0).report().phase(), pb::Report::STRANDED);
+}
+
 TEST(Recovery, BoatsDeliverAgainWhatAnOldOrEmptyStoreLacks) {
   for (const std::string kind : {"store-rollback", "store-lost"}) {
     const pb::Record record = sound_record(
@@ -299,6 +328,19 @@ TEST(Recovery, BoatsDeliverAgainWhatAnOldOrEmptyStoreLacks) {
                        kind + "', target='coordinator', at_s=500, for_s=30}]"}));
     EXPECT_GE(record.epoch() + record.state().epoch_offset(), 4) << kind;
     EXPECT_EQ(count_events(record, pb::Event::HOME), 3) << kind;
+  }
+}
+
+TEST(Recovery, ATaskThatWasNumberedWhileItsBoatWasUnheardStillReachesIt) {
+  // Some age of the backup makes the number of the drop that of the task which the boat holds.
+  for (int age_s = 150; age_s <= 450; age_s += 60) {
+    const pb::Record record = sound_record(small_mission(
+        {fmt::format("faults=[{{kind='partition', at_s=392, for_s=400}}, {{kind='drop', "
+                     "target='boat-1', at_s=396}},"
+                     "{{kind='store-rollback', target='coordinator', at_s=499, for_s=30, size={}}},"
+                     "{{kind='crash', target='coordinator', at_s=600, for_s=30}}]",
+                     age_s)}));
+    EXPECT_EQ(count_events(record, pb::Event::HOME), 3) << age_s;
   }
 }
 

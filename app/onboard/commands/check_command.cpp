@@ -57,13 +57,13 @@ Result<pb::MissionSpec> reach_shore(LiveProcess& process, const pb::BoatFile& bo
 
 /// Listens until the autopilot has told all that it will, and each sensor has an outcome.
 std::vector<Result<Readings>> listen_to_devices(const BoatConfig& config, double wait_s) {
-  constexpr double kLeastS =
-      4;  // Long enough for signing, or a second vehicle or station, to show.
+  // Long enough for signing, or a second vehicle or station, to show.
+  constexpr double kLeastS = 4;
+  const Interrupted interrupted = catch_interrupts();
   mavlink::Autopilot& autopilot = *config.autopilot;
   const Telemetry& telemetry = autopilot.telemetry();
   const auto listen_until = [&](const auto& done) {
-    for (autopilot.listen(); !done() && !LiveProcess::interrupted(); autopilot.listen())
-      pause_briefly();
+    for (autopilot.listen(); !done() && !interrupted(); autopilot.listen()) pause_briefly();
   };
   listen_until([&, started_s = autopilot.monotonic_s()] {
     const double spent_s = autopilot.monotonic_s() - started_s;
@@ -224,7 +224,7 @@ void check_sensor(const RealSensor& sensor, const Result<Readings>& outcome,
 
 Result<> check_boat(const Arguments& arguments) {
   const double wait_s = FLOTILLA_TRY(arguments.number("--wait-s", 8, 1, 600));
-  LiveProcess process;
+  LiveProcess process(catch_interrupts());
   const std::string path = arguments.text("BOAT");
   const pb::BoatFile file = FLOTILLA_TRY(read_boat_file(path));
   const BoatConfig config =

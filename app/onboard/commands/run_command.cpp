@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "actors/boat/sensor_driver.hpp"
+#include "actors/boat/sensing/sensor_driver.hpp"
 #include "app/command.hpp"
 #include "app/onboard/run_boat.hpp"
 

@@ -1,0 +1,56 @@
+#include "actors/boat/reporting/uplink.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "messages/brief_heartbeat.hpp"
+#include "messages/convert.hpp"
+#include "messages/fleet_settings.hpp"
+
+namespace flotilla {
+
+Uplink::Uplink(const Scenario& scenario)
+    : reach_(radio_reach(scenario)), is_rate_limited_(scenario.mission.radio().has_rate_bps()) {
+  constexpr double kEntryBits = 8 * 60;
+  constexpr double kLongestBurstS = 3;
+  constexpr double kFewestEntries = 4;
+  if (!is_rate_limited_) return;
+  max_entries_ = static_cast<int>(
+      std::clamp<double>(scenario.mission.radio().rate_bps() * kLongestBurstS / kEntryBits,
+                         kFewestEntries, max_entries_));
+}
+
+void Uplink::note_sample(double now_s) {
+  if (!is_rate_limited_) hasten(now_s);
+}
+
+bool Uplink::is_due(const pb::Report& latest, double now_s) const {
+  const auto urgent = [](const pb::Report& report) {
+    return std::tuple<bool, bool, bool, int, std::uint64_t, const std::string&>(
+        report.phase() == pb::Report::HOME, report.exhausted(), report.recharging(),
+        report.battery_swaps(), report.zones_version(), report.trouble());
+  };
+  const auto progress = [](const pb::Report& report) {
+    return std::tuple(report.revision(), report.task_done());
+  };
+  if (now_s >= due_s_) return true;
+  if (!reaches(from_message(reported_.position()))) return reaches(from_message(latest.position()));
+  if (urgent(latest) != urgent(reported_)) return true;
+  if (is_rate_limited_) return latest.task_done() && progress(latest) != progress(reported_);
+  return progress(latest) != progress(reported_) || latest.phase() != reported_.phase();
+}
+
+void Uplink::send(pb::Envelope heartbeat, const Journal& journal, double period_s,
+                  Effects& effects) {
+  pb::Heartbeat& beat = *heartbeat.mutable_heartbeat();
+  reported_ = beat.report();
+  due_s_ = beat.sent_s() + period_s;
+  const bool was_answered = std::exchange(is_answered_, false);
+  const bool is_probe = !was_answered && !reaches(from_message(reported_.position()));
+  journal.describe(beat, is_probe ? 0 : max_entries_);
+  if (is_rate_limited_ && was_answered) abbreviate(beat);
+  effects.send(std::move(heartbeat));
+}
+
+}  // namespace flotilla

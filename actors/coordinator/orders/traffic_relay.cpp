@@ -1,0 +1,84 @@
+#include "actors/coordinator/orders/traffic_relay.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "messages/convert.hpp"
+#include "messages/fleet_settings.hpp"
+
+namespace flotilla {
+
+TrafficRelay::TrafficRelay(const pb::Mission& mission)
+    : rule_(separation_rule(mission)),
+      lease_s_(mission.link().lease_s()),
+      lease_heartbeats_(lease_s_ / mission.link().heartbeat_s()),
+      places_(rule_.hearing_m) {}
+
+void TrafficRelay::update(const Member& member, double time_s) {
+  const pb::Report& report = member.report();
+  if (rule_.keep_m == 0 || !report.has_position()) return;
+  const auto [found, is_new] = contacts_.try_emplace(&member);
+  Contact& contact = found->second;
+  if (is_new || contact.channel != report.transponder_channel()) {
+    if (!is_new && --channels_[contact.channel] == 0) channels_.erase(contact.channel);
+    contact.channel = report.transponder_channel();
+    ++channels_[contact.channel];
+  }
+  const Point position = from_message(report.position());
+  if (is_new || report.ashore() ||
+      distance_m(position, contact.still_at) > rule_.still_within_m()) {
+    contact.still_at = position;
+    contact.still_since_s = time_s;
+  }
+  places_.move(&contact, contact.position, position);
+  contact.position = position;
+  contact.heard_s = time_s;
+  contact.ashore = report.ashore();
+  const bool is_lying = report.phase() == pb::Report::HOME ||
+                        (report.phase() == pb::Report::STRANDED && report.task_done());
+  constexpr double kLongAgoS = 3600;  // One that is home is staying, so nobody should wait for it.
+  if (report.phase() == pb::Report::HOME) contact.still_since_s = time_s - kLongAgoS;
+  contact.speed_mps = is_lying ? 0 : report.speed_mps();
+}
+
+void TrafficRelay::advise(const Member& member, double time_s, double heartbeat_s,
+                          pb::Order& order) {
+  constexpr std::size_t kMaxNeighbours = 32;
+  constexpr double kClearanceHeartbeats = 3;
+  const auto found = is_needed() ? contacts_.find(&member) : contacts_.end();
+  if (found == contacts_.end()) return;
+  Contact& own = found->second;
+  const auto apart_m = [&](const Contact* other) {
+    return distance_m(*other->position, *own.position);
+  };
+  std::vector<const Contact*> near;
+  places_.for_each_near(*own.position, [&](const Contact* other) {
+    const bool is_heard_directly = own.channel != 0 && other->channel == own.channel;
+    const bool is_afloat = !other->ashore || time_s < other->cleared_until_s;
+    if (other != &own && !is_heard_directly && is_afloat && apart_m(other) <= rule_.hearing_m)
+      near.push_back(other);
+  });
+  std::ranges::stable_sort(near, {}, apart_m);
+  near.resize(std::min(near.size(), kMaxNeighbours));
+
+  bool has_room = true;
+  for (const Contact* other : near) {
+    pb::Neighbour& neighbour = *order.add_neighbours();
+    *neighbour.mutable_position() = to_message(*other->position);
+    neighbour.set_age_s(std::max(time_s - other->heard_s, 0.0));
+    neighbour.set_speed_mps(other->speed_mps);
+    neighbour.set_still_s(std::max(time_s - other->still_since_s, 0.0));
+    // The other must have time to hear of the launch, and to stop.
+    const double unaware_s =
+        std::min(neighbour.age_s() + kClearanceHeartbeats * heartbeat_s, 2 * lease_s_);
+    has_room = has_room && apart_m(other) > rule_.keep_m + other->speed_mps * unaware_s;
+  }
+  if (!own.ashore) return;
+  if (has_room && member.has_work()) {
+    own.cleared_until_s = time_s + (lease_heartbeats_ + 1) * heartbeat_s;
+  } else {
+    order.set_stay_ashore(true);
+  }
+}
+
+}  // namespace flotilla
