@@ -123,13 +123,14 @@ void Boat::step(double now_s, Effects& effects) {
   // A fix that wanders at the jetty is no travel.
   const bool is_tracked = fix && state_ != BoatState::kReleased;
   track_.observe(vehicle, is_tracked ? std::optional(*fix) : std::nullopt, time_s);
+  range_.set_traffic(lookout_.most_neighbours(), lookout_.rule().keep_m);
   if (fix) range_.update(*fix, vehicle.travelled_m, vehicle.range_left_m, vehicle.drift);
   write_journal(now_s, effects);
 
   const Point position = watch_.last_trusted().value_or(home_);
   lookout_.begin_step(position, time_s);
   navigator_.begin_step({vehicle.ashore, setup_.speed_mps + range_.max_drift_mps(),
-                         timing().watchdog_s() * clock_.scale});
+                         timing().watchdog_s() * clock_.scale, vehicle.range_left_m});
   std::string trouble =
       fix || !vehicle.unavailable.empty() ? vehicle.unavailable : fix.error().message;
   if (trouble.empty()) {

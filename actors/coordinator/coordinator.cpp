@@ -224,8 +224,9 @@ void Coordinator::check_end(double now_s) {
       stage == pb::FINISHING ||
       (setup_.until_home && !roster_.members().empty() &&
        record_.clock().at(now_s) >= setup_.earliest_end_s && !roster_.has_real_boat_out());
-  if (may_end && roster_.all_inactive(now_s))
-    record_.set_stage(pb::FINISHED, now_s, "every boat is home, dropped or out of action");
+  if (!may_end || !roster_.all_inactive(now_s)) return;
+  record_.set_stage(pb::FINISHED, now_s, "every boat is home, dropped or out of action");
+  roster_.store_reports();
 }
 
 pb::Status Coordinator::status(double now_s) const {

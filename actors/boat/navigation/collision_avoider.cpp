@@ -1,6 +1,8 @@
 #include "actors/boat/navigation/collision_avoider.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace flotilla {
 namespace {
@@ -26,6 +28,13 @@ constexpr double kStayingAtDockS = 300;
 constexpr double kTrappedS = 900;
 
 Point course_to(Point from, Point to) { return (to - from) * (1 / distance_m(from, to)); }
+
+template <class Corners>
+double length_from_m(Point from, const Corners& corners) {
+  double total_m = 0;
+  for (const Point to : corners) total_m += distance_m(std::exchange(from, to), to);
+  return total_m;
+}
 
 const Neighbour* first_blocker(Point from, const Path& way, std::span<const Neighbour> neighbours,
                                double keep_m) {
@@ -146,6 +155,17 @@ double CollisionAvoider::patience_s(const Encounter& encounter, const Neighbour&
   return blocker.uncertainty_m == 0 || blocker.still_s > kLetPassS ? 0 : kLetPassS;
 }
 
+/// Always a share of what is spare, so that no run of meetings can use it all.
+double CollisionAvoider::affordable_m(const Encounter& encounter, double held_s) const {
+  constexpr double kFirstShare = 0.15;
+  constexpr double kLastShare = 0.8;
+  constexpr double kLastShareAfterS = 300;
+  if (!is_homeward(encounter)) return HUGE_VAL;
+  const double spare_m =
+      encounter.range_left_m - length_from_m(encounter.position, encounter.corners);
+  return spare_m * std::lerp(kFirstShare, kLastShare, std::min(held_s / kLastShareAfterS, 1.0));
+}
+
 /// The boat that is nearer home gives way, since backing off then costs it no range, except at the
 /// dock, where it has no room. Two boats from one dock always agree on this. Two from different
 /// docks may not, so each swaps its role at random times until they do.
@@ -182,13 +202,16 @@ Avoidance CollisionAvoider::when_held_up(const Encounter& encounter, const Neigh
   const double patience = patience_s(encounter, blocker != nullptr ? *blocker : nearest);
   const bool is_contested = now_s < contested_until_s_;
   is_trapped_ = held_s > patience + kTrappedS;
+  const double spend_m = affordable_m(encounter, held_s);
 
   if (blocker != nullptr && (held_s >= patience || is_contested) && now_s >= next_search_s_) {
     next_search_s_ = now_s + kSearchPeriodS + held_s / 10;
     const auto path =
         detour(encounter.workspace, encounter.position, target, encounter.neighbours, rule_.keep_m);
     has_no_detour_ = !path;
-    if (path) detour_.assign(path->begin(), path->end());
+    if (path && length_from_m(encounter.position, *path) - distance_m(encounter.position, target) <=
+                    spend_m)
+      detour_.assign(path->begin(), path->end());
     if (const auto avoidance = follow_detour(encounter)) return *avoidance;
   }
   if (held_s < kDeadlockS && !is_contested) return {};
@@ -204,8 +227,10 @@ Avoidance CollisionAvoider::when_held_up(const Encounter& encounter, const Neigh
             kPressing * rule_.keep_m + other.uncertainty_m ||
         stands_on(encounter, other))
       continue;
-    if (const auto place = retreat(encounter.workspace, encounter.position, other.position,
-                                   kBackOff * rule_.keep_m, encounter.neighbours, rule_.keep_m)) {
+    const double back_m = std::min(kBackOff * rule_.keep_m, spend_m / 2);
+    if (back_m < 2 * kShortestRun * rule_.keep_m) break;
+    if (const auto place = retreat(encounter.workspace, encounter.position, other.position, back_m,
+                                   encounter.neighbours, rule_.keep_m)) {
       contested_until_s_ = now_s + kContestS;
       detour_ = {*place};
       return {.kind = Kind::kDivert, .goal = *place};

@@ -18,6 +18,7 @@ struct Encounter {
   double time_s = 0;
   double still_s = 0;
   SeparationRule rule;
+  double range_left_m = HUGE_VAL;  ///< All of it, with the reserve.
 };
 
 struct Avoidance {
@@ -37,7 +38,8 @@ struct Avoidance {
 ///
 /// A boat whose way is blocked closes up and waits, which settles most meetings. Then it goes
 /// round, keeping right. Where there is no room to, the boat that is nearer home presses on, and
-/// the other backs off. At a dock the nearest lands first.
+/// the other backs off. At a dock the nearest lands first. Waiting costs no range, so a boat that
+/// has little to spare on its way home waits longer before it goes out of its way.
 class CollisionAvoider {
  public:
   CollisionAvoider(Point home, Rng rng) : home_(home), rng_(rng) {}
@@ -61,6 +63,8 @@ class CollisionAvoider {
   [[nodiscard]] double run_to_queue_m(const Encounter& encounter) const;
   [[nodiscard]] bool is_near_enough(const Encounter& encounter) const;
   [[nodiscard]] double patience_s(const Encounter& encounter, const Neighbour& blocker) const;
+  /// How much it may add to its way, having been held up for that long.
+  [[nodiscard]] double affordable_m(const Encounter& encounter, double held_s) const;
   [[nodiscard]] bool stands_on(const Encounter& encounter, const Neighbour& other) const;
 
   std::optional<Avoidance> follow_detour(const Encounter& encounter);

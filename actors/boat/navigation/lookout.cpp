@@ -60,6 +60,7 @@ std::span<const Neighbour> Lookout::neighbours() {
   neighbours_.clear();
   if (transponder_) transponder_->listen(position_, neighbours_);
   add_relayed();
+  most_neighbours_ = std::max(most_neighbours_, neighbours_.size());
   std::ranges::stable_sort(neighbours_, {}, [&](const Neighbour& other) {
     return dot(other.position - position_, other.position - position_);
   });

@@ -29,6 +29,8 @@ class Lookout {
 
   /// Nearest first.
   std::span<const Neighbour> neighbours();
+  /// That it has known of at once.
+  [[nodiscard]] std::size_t most_neighbours() const { return most_neighbours_; }
   /// How long this boat has been where it is.
   [[nodiscard]] double still_s() const { return time_s_ - still_since_s_; }
 
@@ -56,6 +58,7 @@ class Lookout {
   std::optional<Point> still_at_;
   double still_since_s_ = 0;
   std::vector<Neighbour> neighbours_;
+  std::size_t most_neighbours_ = 0;
   bool has_looked_ = false;
 };
 

@@ -69,7 +69,7 @@ SteerProgress Navigator::follow_leg(Point position, double mission_s) {
     avoider_.reset();
   } else {
     avoidance = avoider_.decide({*workspace_, position, corners_, neighbours, mission_s,
-                                 lookout_.still_s(), lookout_.rule()});
+                                 lookout_.still_s(), lookout_.rule(), conditions_.range_left_m});
   }
   if (avoidance.kind == Kind::kCarryOn) {
     head_for(position, corners_.front(), avoidance.run_m);

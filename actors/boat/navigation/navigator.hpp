@@ -18,6 +18,7 @@ class Navigator {
     bool ashore = false;
     double speed_mps = 1;   ///< The most that it makes over the ground.
     double watchdog_s = 0;  ///< In mission time: how long it carries on if this step is the last.
+    double range_left_m = HUGE_VAL;
   };
 
   Navigator(const Workspace& workspace, Vehicle& vehicle, Lookout& lookout, Point home, Rng rng)

@@ -33,6 +33,15 @@ void RangeGuard::set_workspace(const Workspace& workspace) {
   is_route_stale_ = true;
 }
 
+void RangeGuard::set_traffic(std::size_t boats, double keep_m) {
+  constexpr std::size_t kMaxPassed = 12;
+  constexpr double kKeepsForEachPass = 0.7;
+  constexpr double kReserveShareForPassing = 0.5;
+  const double passing_m =
+      kKeepsForEachPass * keep_m * static_cast<double>(std::min(boats, kMaxPassed));
+  traffic_m_ = std::max(passing_m - kReserveShareForPassing * reserve_m_, 0.0);
+}
+
 void RangeGuard::update(Point position, double travelled_m, double range_left_m,
                         std::optional<Point> drift) {
   constexpr double kDriftNoticed = 0.02;  // Of the boat's speed.
@@ -74,10 +83,11 @@ void RangeGuard::route_home(double travelled_m) {
 
 double RangeGuard::free_range_m() const {
   constexpr double kMaxQueueShare = 0.3;
-  if (costs_.queue_s == 0 || !must_return_) return range_left_m_ - reserve_m_;
-  const double queue_m =
-      costs_.queue_m +
-      costs_.queue_s * station_keeping_mps(forecast_.at(home_) + unforecast_, costs_.speed_mps);
+  if (!must_return_) return range_left_m_;
+  double queue_m = std::max(costs_.queue_m, traffic_m_);
+  if (costs_.queue_s > 0)
+    queue_m +=
+        costs_.queue_s * station_keeping_mps(forecast_.at(home_) + unforecast_, costs_.speed_mps);
   return range_left_m_ - reserve_m_ - std::min(queue_m, kMaxQueueShare * full_range_m_);
 }
 

@@ -15,6 +15,8 @@ class RangeGuard {
              Point home, SailingCosts costs = {});
 
   void set_workspace(const Workspace& workspace);
+  /// It keeps the range to go round some of that many boats, which stay `keep_m` off.
+  void set_traffic(std::size_t boats, double keep_m);
   /// Once at its reserve it stays so, until it has a fresh battery or the drift eases.
   /// What the vehicle feels of `drift` beyond the forecast is taken to hold all the way home.
   void update(Point position, double travelled_m, double range_left_m,
@@ -45,7 +47,8 @@ class RangeGuard {
   bool must_return_;
   double full_range_m_;
   double reserve_m_;
-  double allowance_m_;  ///< For steering, so that a plan that just fits can be finished.
+  double traffic_m_ = 0;  ///< For passing other boats, beyond what the reserve can spare.
+  double allowance_m_;    ///< For steering, so that a plan that just fits can be finished.
   Point position_;
   Point unforecast_;
   double range_left_m_ = 0;

@@ -323,6 +323,10 @@ void Roster::log(const Member& member, pb::Event::Kind kind, double now_s,
   changed_.insert(member.name());  // The stored record must agree with the stored events.
 }
 
+void Roster::store_reports() {
+  for (const auto& [name, member] : members_) changed_.insert(name);
+}
+
 std::vector<pb::Member> Roster::take_changes() {
   std::vector<pb::Member> records;
   records.reserve(changed_.size());

@@ -55,6 +55,8 @@ class Roster {
   void log(const Member& member, pb::Event::Kind kind, double now_s, const std::string& reason);
 
   [[nodiscard]] bool has_changes() const { return !changed_.empty(); }
+  /// The next commit takes every latest report, which otherwise waits for another change.
+  void store_reports();
   /// The records that have changed since the last call.
   std::vector<pb::Member> take_changes();
   /// That record is on disk. Returns whether its task is new there, and so may now go out.
