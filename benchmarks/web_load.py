@@ -1,6 +1,8 @@
-"""What browsers cost a live coordinator of 1,000 boats, and what that fleet costs a browser.
+"""What browsers cost a live coordinator of 1,000 boats, and what 10,000 boats cost a browser.
 
-Run it with FLOTILLA set to the program. Arguments go to `flotilla serve`.
+    web_load.py coordinator|page [flags of `flotilla serve`]
+
+Run it with FLOTILLA set to the program.
 """
 
 import contextlib
@@ -15,11 +17,22 @@ from pathlib import Path
 from typing import Any, Callable
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/web"))
-from browser_test import open_browser  # noqa: E402
+from browser import open_browser  # noqa: E402
 from mission import Mission, eventually  # noqa: E402
 
 PHASE_S = 5
 ROUNDS = 3
+UPDATES = 15
+# The peer is the least that any page must do with a status: the browser's own parse of its JSON.
+PARSE_STATUS = """const done = arguments[0];
+    fetch('page/news?after=1000000').then((answer) => answer.text()).then((text) => {
+      const times = [0, 0, 0, 0, 0].map(() => {
+        const began = performance.now();
+        JSON.parse(text);
+        return performance.now() - began;
+      });
+      done(Math.min(...times));
+    })"""
 
 
 def cpu_s(mission: Any) -> float:
@@ -73,26 +86,43 @@ def measure_coordinator(mission: Any) -> None:
 def measure_page(mission: Any) -> None:
     with open_browser() as browser:
         browser.get(mission.url)
-        time.sleep(PHASE_S)
-        browser.execute_script(
-            "window.redraws = 0; new MutationObserver(() => redraws++)"
-            ".observe(document.getElementById('chart'), {childList: true})"
-        )
+        legend = "return document.getElementById('legend-layer').textContent"
+        eventually("the map", lambda: "Estimated" in browser.execute_script(legend))
         browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
-        time.sleep(2 * PHASE_S)
-        metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
-        busy_s = next(one["value"] for one in metrics if one["name"] == "TaskDuration")
-        redraws = browser.execute_script("return redraws")
-        print(f"the page: {redraws} updates, of {1e3 * busy_s / redraws:.0f} ms each")
+
+        def busy_ms_after_update() -> float:
+            """All that the main thread has done: fetching, parsing, drawing and layout."""
+            browser.execute_async_script(
+                "new MutationObserver((_, observer) => {"
+                "  observer.disconnect(); setTimeout(arguments[0], 300) })"
+                ".observe(document.getElementById('figure-time'), {childList: true})"
+            )
+            metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+            return 1e3 * float(next(m["value"] for m in metrics if m["name"] == "TaskDuration"))
+
+        totals_ms = [busy_ms_after_update() for _ in range(UPDATES + 1)]
+        each_ms = [after - before for before, after in zip(totals_ms, totals_ms[1:])]
+        median_ms, status = statistics.median(each_ms), mission.status()
+        print(f"{len(status['boats'])} boats, {status['samples']} samples, {status['losses']} lost")
+        print(f"{UPDATES} updates: median {median_ms:.0f} ms, longest {max(each_ms):.0f} ms")
+        print(f"{median_ms / browser.execute_async_script(PARSE_STATUS):.1f} times a bare parse")
 
 
 def main() -> None:
+    parts = {
+        "coordinator": (1000, "5", measure_coordinator),
+        "page": (10000, "1", measure_page),
+    }
+    if len(sys.argv) < 2 or sys.argv[1] not in parts:
+        sys.exit(__doc__)
+    boats, time_scale, measure = parts[sys.argv[1]]
+    fleet = ["--boats", str(boats), "--time-scale", time_scale, "--set", "fleet.separation_m=0"]
     owner = unittest.TestCase()
     try:
-        mission = Mission(owner, "--boats", "1000", "--time-scale", "5", *sys.argv[1:])
-        eventually("the fleet", lambda: mission.status()["samples"] > 1000)
-        measure_coordinator(mission)
-        measure_page(mission)
+        mission = Mission(owner, *fleet, *sys.argv[2:])
+        while mission.status().get("samples", 0) < boats:
+            time.sleep(PHASE_S)
+        measure(mission)
     finally:
         owner.doCleanups()
 

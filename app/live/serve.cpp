@@ -51,12 +51,15 @@ class Server {
     planning.fallback = Choice{planner_for(PlannerRole::kFallback).name};
     FLOTILLA_TRY(simulation.start(std::move(setup), planning, state.time_s()));
     if (listener_) process_.router().add_listener(listener_, is_for_coordinator);
-    for (const auto& extension : extensions_)
-      FLOTILLA_TRY(extension->start({scenario_, folder_, process_.rpc()}));
+    const LiveMission mission{scenario_, folder_, process_.rpc(), request_.until_home,
+                              simulation.coordinator_is_simulated()};
+    for (const auto& extension : extensions_) FLOTILLA_TRY(extension->start(mission));
     Result<> ending = process_.run();
-    extensions_.clear();
+    for (const auto& extension : extensions_) extension->stop();
     storage_->close_store();
-    return write_results(std::move(ending), &simulation);
+    Outcome outcome = FLOTILLA_TRY(write_results(std::move(ending), &simulation));
+    outcome.extensions = std::move(extensions_);
+    return outcome;
   }
 
  private:

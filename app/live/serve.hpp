@@ -48,6 +48,7 @@ struct Outcome {
   Verdict verdict = {};  ///< Empty unless it finished in this call.
   std::vector<Violation> violations = {};
   pb::Record record = {};
+  Extensions extensions = {};  ///< Those that ran. They are stopped, and yet to be concluded.
 };
 
 /// Runs the live coordinator until its mission ends or it is interrupted.

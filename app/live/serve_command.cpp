@@ -53,10 +53,7 @@ Result<Request> read_request(const Arguments& arguments) {
   return request;
 }
 
-Result<> run_command(const Arguments& arguments) {
-  const Outcome outcome = FLOTILLA_TRY(read_request(arguments).and_then(serve));
-  fmt::print("{}{}", outcome.summary, to_text(outcome.verdict));
-  const std::string junit = arguments.text("--junit");
+Result<> judge(const Outcome& outcome, const std::string& junit) {
   if (!outcome.verdict.empty()) return conclude(outcome.verdict, "flotilla serve", junit);
   // An earlier run's file must not pass for this one's.
   const Check unjudged{
@@ -64,6 +61,17 @@ Result<> run_command(const Arguments& arguments) {
       outcome.ending ? "this run did not finish the mission" : outcome.ending.error().message};
   const Result<> concluded = conclude({unjudged}, "flotilla serve", junit);
   return !outcome.ending || junit.empty() ? outcome.ending : concluded;
+}
+
+Result<> run_command(const Arguments& arguments) {
+  const Request request = FLOTILLA_TRY(read_request(arguments));
+  const Outcome outcome = FLOTILLA_TRY(serve(request));
+  const std::string summary = outcome.summary + to_text(outcome.verdict);
+  fmt::print("{}", summary);
+  Result<> judged = judge(outcome, arguments.text("--junit"));
+  for (const auto& extension : outcome.extensions)
+    extension->conclude(summary, request.interrupted);
+  return judged;
 }
 
 const CommandRegistry::Add kServe(
@@ -77,6 +85,8 @@ const CommandRegistry::Add kServe(
               true},
              {"--keys", "DIR", "From `flotilla keygen`; needed beyond loopback"},
              {"--http", "HOST:PORT", "Serve the live map here"},
+             {"--basemap", "FILE",
+              "A georeferenced image, or MBTiles or GeoPackage tiles, to show under it"},
              {"--time-scale", "N", "Run the simulated world N times as fast"},
              {"--simulate", "",
               "Let faults strike the coordinator; implied by --boats, --time-scale or [[faults]]"},

@@ -21,7 +21,7 @@ std::string page_html(std::string_view json) {
       google::protobuf::StringReplace(std::string(json), "<", "\\u003c", true);
   const std::string policy = fmt::format(
       "default-src 'none'; script-src 'sha256-{}'; style-src 'unsafe-inline'; img-src data:; "
-      "connect-src 'self'; base-uri 'none'; form-action 'none'",
+      "connect-src 'self'; worker-src blob:; base-uri 'none'; form-action 'none'",
       base64(boost::algorithm::unhex(std::string(kScriptSha256Hex))));
   return fmt::format(fmt::runtime(kMarkup), fmt::arg("policy", policy), fmt::arg("style", kStyle),
                      fmt::arg("data", inert), fmt::arg("script", kScript));

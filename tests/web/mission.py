@@ -23,7 +23,7 @@ def eventually(what: str, probe: Callable[[], Optional[T]]) -> T:
     while not (found := probe()):
         if time.monotonic() > deadline:
             raise AssertionError(f"gave up waiting for {what}")
-        time.sleep(0.1)
+        time.sleep(0.05)
     return found
 
 
@@ -44,6 +44,7 @@ class Mission:
         self.flags = flags
         self.token = token
         self.port = 0
+        self.listen_url = f"ipc://{self.folder}/coordinator"
         self.start()
         test.addCleanup(self.kill)
 
@@ -52,7 +53,7 @@ class Mission:
         with log.open("w") as output:
             self.process = subprocess.Popen(
                 [FLOTILLA, "serve", "--out", str(self.folder / "out"), *self.flags]
-                + ["--listen", f"tcp://127.0.0.1:{free_port()}"]
+                + ["--listen", self.listen_url]
                 + ["--http", f"127.0.0.1:{self.port}"],
                 env={**os.environ, "FLOTILLA_HTTP_TOKEN": self.token},
                 stdout=output,
@@ -73,13 +74,19 @@ class Mission:
     def request(
         self, path: str, body: Optional[str] = None, headers: Optional[dict[str, str]] = None
     ) -> tuple[int, str]:
+        code, answer = self.fetch(path, body, headers)
+        return code, answer.decode()
+
+    def fetch(
+        self, path: str, body: Optional[str] = None, headers: Optional[dict[str, str]] = None
+    ) -> tuple[int, bytes]:
         usual = {"Content-Type": "application/json", "Authorization": f"Bearer {self.token}"}
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)
         try:
             method = "GET" if body is None else "POST"
             connection.request(method, path, body, usual | (headers or {}))
             response = connection.getresponse()
-            return response.status, response.read().decode()
+            return response.status, response.read()
         finally:
             connection.close()
 
@@ -90,6 +97,10 @@ class Mission:
 
     def status(self) -> Any:
         return json.loads(self.request("/api/status")[1])
+
+    def news(self) -> Any:
+        """What the page is told, without the history."""
+        return json.loads(self.request("/page/news?after=1000000000")[1])
 
     def boats(self) -> dict[str, Any]:
         return {boat["name"]: boat for boat in self.status()["boats"]}

@@ -33,12 +33,13 @@ Result<> LiveSimulation::start(CoordinatorSetup setup, const PlanningSetup& plan
   for (const std::string& added : FLOTILLA_TRY(BoatLauncher::stored_boats(boats_folder_)))
     boats.push_back(boat_settings(mission, added));
 
-  const bool is_simulated = request_.simulate || !boats.empty() || !programs_.empty() ||
-                            !mission.faults().empty() || time_scale != 1;
-  spawn(is_simulated ? simulated_coordinator(std::move(setup), planning,
-                                             launcher_.open_world(time_s, time_scale),
-                                             {.observer = protocol_, .programs = programs_})
-                     : hosting_simulated_boats(std::move(setup), planning, protocol_),
+  coordinator_is_simulated_ = request_.simulate || !boats.empty() || !programs_.empty() ||
+                              !mission.faults().empty() || time_scale != 1;
+  spawn(coordinator_is_simulated_
+            ? simulated_coordinator(std::move(setup), planning,
+                                    launcher_.open_world(time_s, time_scale),
+                                    {.observer = protocol_, .programs = programs_})
+            : hosting_simulated_boats(std::move(setup), planning, protocol_),
         process_.router());
   for (std::uint32_t slot = 0; slot < boats.size(); ++slot)
     FLOTILLA_TRY(launcher_.launch(boats[slot], slot));

@@ -25,6 +25,7 @@ class LiveSimulation {
   /// coordinator itself only if the request shows that the mission is simulated.
   Result<> start(CoordinatorSetup setup, const PlanningSetup& planning, double time_s);
 
+  [[nodiscard]] bool coordinator_is_simulated() const { return coordinator_is_simulated_; }
   [[nodiscard]] LiveEvidence evidence(const pb::Record& record) const;
 
  private:
@@ -37,6 +38,7 @@ class LiveSimulation {
   BoatLauncher launcher_;
   std::shared_ptr<ProtocolChecker> protocol_;
   std::set<std::string> programs_;
+  bool coordinator_is_simulated_ = false;
   std::atomic<bool> has_joined_ = false;
 };
 

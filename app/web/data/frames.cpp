@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/model/adjustments/bounds.hpp"
+
 namespace flotilla::web {
 
 Frame Frame::scores_only() const {
@@ -63,7 +65,8 @@ Result<FrameMaker> FrameMaker::open(const Scenario& scenario) {
 }
 
 Frame FrameMaker::make(std::span<const Sample> samples,
-                       const std::shared_ptr<const CoarseGrid>& grid, const Field* field) {
+                       const std::shared_ptr<const CoarseGrid>& grid, const Field* field,
+                       std::span<const SensorCalibration> calibrations) {
   Frame frame{0, samples.size(), grid};
   SampleColumns columns(fitter_.traits.size());
   for (const Sample& sample : samples) {
@@ -78,7 +81,9 @@ Frame FrameMaker::make(std::span<const Sample> samples,
     if (readings > 0) {
       auto& model = models_[parameter];
       model = fitter_.fit(columns, parameter, model.get());
-      map = model->predict({grid->places, {&frame.time_s, 1}});
+      const double systematic_sd = calibrations.empty() ? 0 : calibrations[parameter].systematic_sd;
+      map =
+          with_systematic_error(model, systematic_sd)->predict({grid->places, {&frame.time_s, 1}});
     }
     frame.parameters.push_back(layers_of(*grid, readings, std::move(map),
                                          truth_on(*grid, field, parameter, frame.time_s)));

@@ -59,8 +59,9 @@ class FrameMaker {
  public:
   static Result<FrameMaker> open(const Scenario& scenario);
 
+  /// With `calibrations`, one a parameter, deviations allow for the sensors' systematic error.
   Frame make(std::span<const Sample> samples, const std::shared_ptr<const CoarseGrid>& grid,
-             const Field* field);
+             const Field* field, std::span<const SensorCalibration> calibrations = {});
 
  private:
   explicit FrameMaker(SurveyFitter fitter) : fitter_(std::move(fitter)) {}

@@ -2,15 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <tuple>
 
+#include "actors/runtime/timing.hpp"
 #include "app/outputs/tables.hpp"
 #include "app/outputs/without_folders.hpp"
 #include "app/shell/settings.hpp"
+#include "app/web/data/progress.hpp"
 #include "app/web/page.hpp"
 #include "core/water/local_frame.hpp"
 #include "messages/convert.hpp"
 #include "messages/faults.hpp"
+#include "messages/fleet_settings.hpp"
 #include "messages/names.hpp"
 #include "messages/validate.hpp"
 
@@ -90,11 +95,16 @@ Json overlay_json(const Overlay& overlay) {
   return json;
 }
 
-Json mission_json(const pb::Mission& mission) {
+Json mission_json(const pb::Mission& mission, std::optional<LonLat> origin) {
   Json json = {{"toml", to_toml(without_folders(mission))},
                {"reserve", mission.fleet().must_return() ? mission.fleet().reserve() : 0},
                {"faults", Json::array()}};
+  if (const pb::RadioSettings& radio = mission.radio(); radio.has_range_m()) {
+    const Point base = to_frame(origin, {radio.base().x(), radio.base().y()}).value_or(Point{});
+    json["radio"] = {{"x", base.x}, {"y", base.y}, {"range_m", radio.range_m()}};
+  }
   for (const pb::Fault& fault : scheduled_faults(mission)) {
+    if (fault.kind() == pb::Fault::JOIN) continue;
     json["faults"].push_back(
         {{"time_s", fault.at_s()},
          {"end_s", fault_kind(fault.kind()).lasts ? end_of(fault) : fault.at_s()},
@@ -106,7 +116,10 @@ Json mission_json(const pb::Mission& mission) {
     json["fault_kinds"].push_back({{"name", fault_name(kind.kind)},
                                    {"lasts", kind.lasts},
                                    {"size", kind.default_size},
-                                   {"size_meaning", kind.size_meaning}});
+                                   {"min_size", kind.min_size},
+                                   {"max_size", kind.max_size},
+                                   {"size_meaning", kind.size_meaning},
+                                   {"suits_coordinator", kind.suits_coordinator}});
   }
   return json;
 }
@@ -177,6 +190,13 @@ Json sample_json(const pb::StoredEntry& stored) {
 }
 
 Json event_json(const pb::Event& event) {
+  // The simulator adds a boat by way of a fault, but nothing has gone wrong.
+  static const std::string kJoin = fault_name(pb::Fault::JOIN);
+  if (event.kind() == pb::Event::FAULT && event.reason().ends_with(kJoin)) {
+    return Json::array({event.time_s(), "added", event.boat(),
+                        event.reason() == kJoin ? "by the operator" : "as scheduled", Json(),
+                        Json()});
+  }
   return Json::array({event.time_s(), name_of(event.kind()), event.boat(),
                       without_folders(event.reason()),
                       event.has_boat_state() ? Json(name_of(event.boat_state())) : Json(),
@@ -195,18 +215,67 @@ Json boat_json(const pb::Status::Boat& boat, std::size_t route_points) {
   for (const auto& waypoint : boat.task().route().waypoints())
     route.push_back(from_message(waypoint.position()));
   if (report.task_done()) route.clear();
-  return {{"name", boat.name()},
-          {"state", name_of(boat.state())},
-          {"x", tenths(report.position().x())},
-          {"y", tenths(report.position().y())},
-          {"heading_rad", std::round(report.heading_rad() * 100) / 100},
-          {"range_left_m", std::lround(report.range_left_m())},
-          {"travelled_m", std::lround(report.travelled_m())},
-          {"samples", boat.samples()},
-          {"silent_s", tenths(boat.silent_s())},
-          {"holds_water", boat.holds_water()},
-          {"trouble", report.trouble()},
-          {"route", paths_json({&route}, route_points)[0]}};
+  Json json = {{"name", boat.name()},
+               {"state", name_of(boat.state())},
+               {"x", tenths(report.position().x())},
+               {"y", tenths(report.position().y())},
+               {"heading_rad", std::round(report.heading_rad() * 100) / 100},
+               {"range_left_m", std::lround(report.range_left_m())},
+               {"travelled_m", std::lround(report.travelled_m())},
+               {"samples", boat.samples()},
+               {"silent_s", tenths(boat.silent_s())},
+               {"holds_water", boat.holds_water()},
+               {"trouble", report.trouble()},
+               {"route", paths_json({&route}, route_points)[0]}};
+  for (const auto& [flag, is_set] : {std::pair{"real", report.real()},
+                                     {"exhausted", report.exhausted()},
+                                     {"recharging", report.recharging()},
+                                     {"unheard", boat.unheard()},
+                                     {"recalled", boat.recalled()},
+                                     {"held", boat.held()},
+                                     {"lacks_zones", boat.lacks_zones()}}) {
+    if (is_set) json[flag] = true;
+  }
+  return json;
+}
+
+Json zones_json(const pb::Zones& zones) {
+  Json list = Json::array();
+  for (const pb::Zones::Zone& zone : zones.zones()) {
+    Json& json = list.emplace_back(Json{{"name", zone.name()}, {"ring", Json::array()}});
+    for (const pb::Point& corner : zone.ring()) add_point(from_message(corner), json["ring"]);
+    if (zone.has_weight()) json["weight"] = zone.weight();
+  }
+  return list;
+}
+
+/// A fault on many boats is stored once for each, and listed once for all.
+Json active_faults_json(const pb::Status& status) {
+  std::map<std::tuple<double, int, double, double>, Json> groups;
+  for (const pb::Fault& fault : status.faults()) {
+    Json& group = groups[{fault.at_s(), fault.kind(), end_of(fault), size_of(fault)}];
+    if (group.is_null()) {
+      group = {{"kind", fault_name(fault.kind())},
+               {"size", size_of(fault)},
+               {"from_s", fault.at_s()},
+               {"left_s", fault.has_for_s() ? Json(end_of(fault) - status.time_s()) : Json()}};
+    }
+    group["targets"].push_back(fault.target());
+  }
+  Json list = Json::array();
+  for (auto& [key, group] : groups) list.push_back(std::move(group));
+  return list;
+}
+
+Json progress_json(const pb::Status& status, const Scenario& scenario) {
+  constexpr const char* kLimits[] = {"range", "samples", "duration", "return"};
+  const std::optional<Progress> progress = estimate_progress(status, scenario);
+  if (!progress) return nullptr;
+  return {{"share", progress->share},
+          {"left_s", progress->left_s},
+          {"limit", kLimits[static_cast<int>(progress->limit)]},
+          {"may_end_sooner",
+           scenario.mission.has_target_sd() && progress->limit != Progress::Limit::kReturn}};
 }
 
 }  // namespace
@@ -224,7 +293,7 @@ std::string setting_json(const Setting& setting) {
                {"overlays", Json::array()}};
   if (!setting.findings_json.empty()) json["findings"] = Json::parse(setting.findings_json);
   if (setting.origin) json["graticule"] = graticule_json(*setting.origin, box);
-  if (setting.mission != nullptr) json["mission"] = mission_json(*setting.mission);
+  if (setting.mission != nullptr) json["mission"] = mission_json(*setting.mission, setting.origin);
   for (const auto& [name, unit, bands] : setting.parameters) {
     // "1" is how the CF conventions mark a quantity that has no unit.
     json["parameters"].push_back({{"name", name}, {"unit", unit == "1" ? "" : unit}});
@@ -275,11 +344,18 @@ std::string maps_json(std::span<const Frame> frames, std::span<const std::string
   return text_of(json);
 }
 
-std::string fleet_json(const pb::Status& status) {
+std::string fleet_json(const pb::Status& status, const Scenario& scenario) {
+  const pb::Mission& mission = scenario.mission;
+  const Timing timing(mission.link(), status.time_scale(),
+                      radio_period_s(mission, status.boats_size()));
   Json json = {{"stage", name_of(status.stage())},
                {"time_s", status.time_s()},
                {"time_scale", status.time_scale()},
                {"storage_failure", status.storage_failure()},
+               {"heartbeat_s", timing.heartbeat_s},
+               {"progress", progress_json(status, scenario)},
+               {"zones", zones_json(status.zones())},
+               {"faults", active_faults_json(status)},
                {"boats", Json::array()}};
   const std::size_t route_points = 10 + kMaxRoutePoints / (1 + status.boats_size());
   for (const auto& boat : status.boats()) json["boats"].push_back(boat_json(boat, route_points));

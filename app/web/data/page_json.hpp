@@ -18,8 +18,8 @@ std::string history_json(const pb::Record& record);
 /// `flags` has one text for each sample, in order of arrival.
 std::string maps_json(std::span<const Frame> frames, std::span<const std::string> flags);
 
-/// The boats as they are now, with the routes that they have been given.
-std::string fleet_json(const pb::Status& status);
+/// The boats as they are now, with their routes; the zones and faults in force; and the progress.
+std::string fleet_json(const pb::Status& status, const Scenario& scenario);
 
 std::string error_json(const std::string& message);
 

@@ -1,8 +1,10 @@
 // `serve --http`: carries the Api over HTTP.
+#include <fcntl.h>
 #include <microhttpd.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -55,14 +57,33 @@ struct Request {
   }
 };
 
-MHD_Result send(const Answer& answer, MHD_Connection* connection) {
-  // Browsers share one body, so a response holds a reference to it and no copy.
-  auto body = std::make_unique<SharedText>(answer.body);
+/// Browsers share one body, so a response holds a reference to it and no copy.
+MHD_Response* response_with(const SharedText& text) {
+  auto body = std::make_unique<SharedText>(text);
   MHD_Response* response = MHD_create_response_from_buffer_with_free_callback_cls(
-      answer.body->size(), const_cast<char*>(answer.body->data()),
+      text->size(), const_cast<char*>(text->data()),
       [](void* held) { delete static_cast<SharedText*>(held); }, body.get());
+  if (response != nullptr) std::ignore = body.release();
+  return response;
+}
+
+MHD_Response* download_of(const std::filesystem::path& file) {
+  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+  if (descriptor < 0) return nullptr;
+  struct stat facts{};
+  MHD_Response* response = fstat(descriptor, &facts) == 0
+                               ? MHD_create_response_from_fd64(facts.st_size, descriptor)
+                               : nullptr;
+  if (response == nullptr)
+    close(descriptor);
+  else
+    MHD_add_response_header(response, "Content-Disposition", "attachment");
+  return response;
+}
+
+MHD_Result send(const Answer& answer, MHD_Connection* connection) {
+  MHD_Response* response = answer.body ? response_with(answer.body) : download_of(answer.file);
   if (response == nullptr) return MHD_NO;
-  std::ignore = body.release();
   for (const auto& [name, value] : kHeadersOfEveryAnswer)
     MHD_add_response_header(response, name, value);
   MHD_add_response_header(response, "Content-Type", answer.content_type);
@@ -76,7 +97,7 @@ MHD_Result send(const Answer& answer, MHD_Connection* connection) {
 /// Judged from the headers, so that no unwanted body is read.
 std::optional<Denial> check_body(const Request& request) {
   if (request.method == "GET" || request.method == "HEAD") return {};
-  if (request.method != "POST" || request.path != "/api/command")
+  if (request.method != "POST" || !Api::takes_post(request.path))
     return Denial{405, "commands go to /api/command by POST, and the rest is read by GET"};
   if (!request.header("Content-Type").starts_with("application/json"))
     return Denial{415, "send the command with 'Content-Type: application/json'"};
@@ -124,12 +145,14 @@ int port_of(int listener) {
 class HttpServer final : public ServeExtension {
  public:
   /// Takes over `listener`, which is bound to `host`.
-  HttpServer(int listener, std::string host, std::string token)
-      : listener_(listener), host_(std::move(host)), token_(std::move(token)) {}
+  HttpServer(int listener, std::string host, std::string token, std::filesystem::path basemap)
+      : listener_(listener),
+        host_(std::move(host)),
+        token_(std::move(token)),
+        basemap_(std::move(basemap)) {}
 
   ~HttpServer() override {
     if (daemon_ != nullptr) {
-      api_->say_farewell();
       MHD_quiesce_daemon(daemon_);
       finish_answers();
       MHD_stop_daemon(daemon_);
@@ -138,7 +161,7 @@ class HttpServer final : public ServeExtension {
   }
 
   Result<> start(const LiveMission& mission) override {
-    api_ = FLOTILLA_TRY(Api::open(mission));
+    api_ = FLOTILLA_TRY(Api::open(mission, basemap_));
     const MHD_OptionItem options[] = {{MHD_OPTION_LISTEN_SOCKET, listener_},
                                       {MHD_OPTION_THREAD_POOL_SIZE, kThreads},
                                       {MHD_OPTION_CONNECTION_LIMIT, kMaxConnections},
@@ -151,10 +174,19 @@ class HttpServer final : public ServeExtension {
                          &on_request_ended, nullptr, MHD_OPTION_END);
     if (daemon_ == nullptr) return failed("the web server could not start");
     const bool is_ipv6 = host_.find(':') != std::string::npos;
-    fmt::print("The live map is at http://{}:{}/{}\n", is_ipv6 ? "[" + host_ + "]" : host_,
-               port_of(listener_), token_.empty() ? "" : " (it asks for the token)");
+    url_ = fmt::format("http://{}:{}/", is_ipv6 ? "[" + host_ + "]" : host_, port_of(listener_));
+    fmt::print("The live map is at {}{}\n", url_, token_.empty() ? "" : " (it asks for the token)");
     std::fflush(stdout);
     return {};
+  }
+
+  void stop() override { api_->stop(); }
+
+  void conclude(const std::string& summary, const Interrupted& interrupted) override {
+    if (api_->ending().publish(summary))
+      fmt::print("The page at {} offers the results until you close it there, or Ctrl-C.\n", url_);
+    std::fflush(stdout);
+    api_->ending().wait(interrupted);
   }
 
  private:
@@ -171,7 +203,7 @@ class HttpServer final : public ServeExtension {
       *state = new std::string;
       return MHD_YES;
     }
-    if (*part_size == 0) return send(self.api_->command(*body), connection);
+    if (*part_size == 0) return send(self.api_->post(path, *body), connection);
     body->append(part, std::exchange(*part_size, 0));
     return body->size() <= kMaxBodyBytes ? MHD_YES : MHD_NO;
   } catch (const std::exception& error) {  // None may pass through the C library.
@@ -191,7 +223,8 @@ class HttpServer final : public ServeExtension {
     if (!denial) denial = check_body(request);
     if (denial) return refusal(denial->http_status, denial->reason);
     if (request.method == "POST") return {};
-    return api_->get(std::string(request.path), request.query("after"));
+    return api_->get(std::string(request.path),
+                     [&](const char* name) { return request.query(name); });
   }
 
   /// Stopping cuts connections, which would lose the answer to the command that ended the mission.
@@ -207,18 +240,23 @@ class HttpServer final : public ServeExtension {
   int listener_;
   std::string host_;
   std::string token_;
+  std::filesystem::path basemap_;
+  std::string url_;
   std::unique_ptr<Api> api_;
   MHD_Daemon* daemon_ = nullptr;
 };
 
 Result<std::unique_ptr<ServeExtension>> open_http(const Arguments& arguments) {
+  const std::string basemap = arguments.text("--basemap");
+  if (!basemap.empty() && !arguments.has("--http")) return invalid("--basemap goes with --http");
   if (!arguments.has("--http")) return nullptr;
+  if (!basemap.empty()) FLOTILLA_TRY(in_context("--basemap", check_basemap(basemap)));
   const char* variable = std::getenv(kTokenVariable);
   const std::string token = variable != nullptr ? variable : "";
   const HttpAddress address =
       FLOTILLA_TRY(in_context("--http", parse_http_address(arguments.text("--http"), token)));
   const int listener = FLOTILLA_TRY(in_context("--http", listen_on(address)));
-  return std::make_unique<HttpServer>(listener, address.host, token);
+  return std::make_unique<HttpServer>(listener, address.host, token, basemap);
 }
 
 const ServeExtensionRegistry::Add kHttp({.name = "http", .open = open_http});

@@ -10,13 +10,21 @@ using namespace std::chrono_literals;
 /// A status, and a read of the store, both cost in proportion to the fleet.
 Instant fresh_until(int boats) { return std::chrono::steady_clock::now() + 200ms + boats * 700us; }
 
+pb::Record without_history(const pb::Record& record) {
+  pb::Record light;
+  *light.mutable_state() = record.state();
+  *light.mutable_members() = record.members();
+  return light;
+}
+
 }  // namespace
 
 StatusFeed::Answer StatusFeed::ask(const pb::Command& command) {
   constexpr double kTimeoutS = 3;
-  pb::Status status = FLOTILLA_TRY(rpc_.command(command, kTimeoutS));
+  if (rpc_ == nullptr) return failed("the coordinator has stopped");
+  pb::Status status = FLOTILLA_TRY(rpc_->command(command, kTimeoutS));
   fresh_until_ = fresh_until(status.boats_size());
-  std::string json = fleet_json(status);
+  std::string json = fleet_json(status, *scenario_);
   auto snapshot = std::make_shared<const Snapshot>(Snapshot{std::move(status), std::move(json)});
   // A note is for the one who gave the command.
   if (snapshot->status.note().empty())
@@ -41,11 +49,30 @@ StatusFeed::Answer StatusFeed::command(const pb::Command& command) {
   return ask(command);
 }
 
+void StatusFeed::close() {
+  const std::scoped_lock lock(mutex_);
+  rpc_ = nullptr;
+  fresh_until_ = {};
+}
+
+Result<pb::Record> RecordReader::next() {
+  const std::scoped_lock lock(mutex_);
+  if (database_) return database_->read_after(cursor_);
+  return std::exchange(rest_, without_history(rest_));
+}
+
+Result<pb::Record> RecordReader::close() {
+  const std::scoped_lock lock(mutex_);
+  if (const auto database = std::exchange(database_, nullptr))
+    rest_ = FLOTILLA_TRY(database->read_after(cursor_));
+  return without_history(rest_);
+}
+
 Result<HistoryFeed::Page> HistoryFeed::from(std::size_t first, bool read_afresh) {
   constexpr std::size_t kPageBytes = 1'000'000;
   const std::scoped_lock lock(mutex_);
   if (read_afresh || std::chrono::steady_clock::now() >= fresh_until_) {
-    const pb::Record news = FLOTILLA_TRY(database_->read_after(cursor_));
+    const pb::Record news = FLOTILLA_TRY(reader_.next());
     if (news.entries_size() + news.events_size() + news.regions_size() > 0)
       stretches_.push_back(history_json(news));
     fresh_until_ = fresh_until(news.members_size());

@@ -8,6 +8,7 @@
 
 #include "actors/runtime/rpc_client.hpp"
 #include "drivers/storage/mission_database.hpp"
+#include "messages/scenario.hpp"
 
 namespace flotilla::web {
 
@@ -28,19 +29,41 @@ class StatusFeed {
   };
   using Answer = Result<std::shared_ptr<const Snapshot>>;
 
-  explicit StatusFeed(RpcClient& rpc) : rpc_(rpc) {}
+  StatusFeed(RpcClient& rpc, std::shared_ptr<const Scenario> scenario)
+      : rpc_(&rpc), scenario_(std::move(scenario)) {}
 
   Answer latest();
   /// The status in the coordinator's reply becomes the latest.
   Answer command(const pb::Command& command);
+  /// From now on the coordinator is not asked, and every answer says that it has stopped.
+  void close();
 
  private:
   Answer ask(const pb::Command& command);
 
-  RpcClient& rpc_;
+  RpcClient* rpc_;
+  std::shared_ptr<const Scenario> scenario_;
   std::mutex mutex_;
   Answer latest_;
   Instant fresh_until_;
+};
+
+/// Reads mission.db a stretch at a time. Any thread may call it.
+class RecordReader {
+ public:
+  explicit RecordReader(std::shared_ptr<MissionDatabase> database)
+      : database_(std::move(database)) {}
+
+  /// The state and the members, and whatever has been added since the last call.
+  Result<pb::Record> next();
+  /// Lets go of the file, and keeps the rest of it for `next`. Returns the state and the members.
+  Result<pb::Record> close();
+
+ private:
+  std::mutex mutex_;
+  std::shared_ptr<MissionDatabase> database_;
+  MissionDatabase::Cursor cursor_;
+  pb::Record rest_;
 };
 
 /// The mission's record, as a growing list of stretches. It is read from mission.db, so the
@@ -53,16 +76,15 @@ class HistoryFeed {
     bool more = false;
   };
 
-  explicit HistoryFeed(std::shared_ptr<MissionDatabase> database)
-      : database_(std::move(database)) {}
+  explicit HistoryFeed(std::shared_ptr<MissionDatabase> database) : reader_(std::move(database)) {}
 
   /// About a megabyte of the stretches from number `first` on.
   Result<Page> from(std::size_t first, bool read_afresh);
+  Result<pb::Record> close() { return reader_.close(); }
 
  private:
-  std::shared_ptr<MissionDatabase> database_;
+  RecordReader reader_;
   std::mutex mutex_;
-  MissionDatabase::Cursor cursor_;
   std::vector<std::string> stretches_;
   Instant fresh_until_;
 };

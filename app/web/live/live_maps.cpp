@@ -23,7 +23,7 @@ Seconds thread_time() {
 LiveMaps::LiveMaps(std::shared_ptr<const Scenario> scenario,
                    std::shared_ptr<MissionDatabase> database, FrameMaker maker)
     : scenario_(std::move(scenario)),
-      database_(std::move(database)),
+      reader_(std::move(database)),
       maker_(std::move(maker)),
       latest_{0, share(maps_json({}, {}))},
       thread_([this](const std::stop_token& stop) { work(stop); }) {}
@@ -35,6 +35,13 @@ LiveMaps::Latest LiveMaps::latest() {
   return latest_;
 }
 
+void LiveMaps::close() {
+  (void)reader_.close();  // As in `work`.
+  const std::scoped_lock lock(mutex_);
+  closed_ = true;
+  asked_.notify_one();
+}
+
 void LiveMaps::work(const std::stop_token& stop) {
   constexpr int kLowestPriority = 19;
   constexpr double kRestPerWork = 4;
@@ -42,13 +49,15 @@ void LiveMaps::work(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (asked_.wait(lock, stop, [this] { return wanted_; }) && !stop.stop_requested()) {
     wanted_ = false;
+    const bool is_last = closed_;
     lock.unlock();
     const Seconds before = thread_time();
     // The page hears of a store that cannot be read from the history, and this tries again.
     (void)refresh(stop);
     const Seconds rest = std::max(Seconds(1), kRestPerWork * (thread_time() - before));
     lock.lock();
-    asked_.wait_for(lock, stop, rest, [] { return false; });
+    latest_.is_final = is_last;
+    asked_.wait_for(lock, stop, rest, [&] { return closed_ && !is_last; });
   }
 }
 
@@ -61,7 +70,7 @@ void LiveMaps::keep_scores(const Frame& frame) {
 }
 
 Result<> LiveMaps::refresh(const std::stop_token& stop) {
-  pb::Record news = FLOTILLA_TRY(database_->read_after(cursor_));
+  pb::Record news = FLOTILLA_TRY(reader_.next());
   const int samples_before = samples_.entries_size();
   for (pb::StoredEntry& stored : *news.mutable_entries()) {
     if (stored.entry().has_sample()) *samples_.add_entries() = std::move(stored);
@@ -86,7 +95,7 @@ Result<> LiveMaps::refresh(const std::stop_token& stop) {
     keep_scores(maker_.make(samples.first(taken), rough_, field));
   }
   std::vector<Frame> frames = scores_;
-  frames.push_back(maker_.make(samples, sharp_, field));
+  frames.push_back(maker_.make(samples, sharp_, field, screened.calibrations));
   keep_scores(frames.back());
 
   SharedText json = share(maps_json(frames, screened.flags));

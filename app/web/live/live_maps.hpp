@@ -15,6 +15,7 @@ class LiveMaps {
   struct Latest {
     std::size_t version = 0;  ///< Zero until the first maps are made.
     SharedText json;
+    bool is_final = false;  ///< They rest on all that was stored before `close`.
   };
 
   LiveMaps(std::shared_ptr<const Scenario> scenario, std::shared_ptr<MissionDatabase> database,
@@ -22,6 +23,8 @@ class LiveMaps {
 
   /// Never waits for a fit.
   Latest latest();
+  /// Lets go of mission.db.
+  void close();
 
  private:
   void work(const std::stop_token& stop);
@@ -29,9 +32,8 @@ class LiveMaps {
   void keep_scores(const Frame& frame);
 
   std::shared_ptr<const Scenario> scenario_;
-  std::shared_ptr<MissionDatabase> database_;
+  RecordReader reader_;
   FrameMaker maker_;
-  MissionDatabase::Cursor cursor_;
   pb::Record samples_;
   bool simulated_ = false;
   std::optional<Field> field_;
@@ -42,6 +44,7 @@ class LiveMaps {
   std::mutex mutex_;
   std::condition_variable_any asked_;
   bool wanted_ = false;
+  bool closed_ = false;
   Latest latest_;
   std::jthread thread_;
 };

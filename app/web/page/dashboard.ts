@@ -2,12 +2,18 @@ import { drawChart } from "./chart";
 import { announce, find, make, setText } from "./dom";
 import { isOut } from "./draw_fleet";
 import { EventList } from "./event_list";
+import { showBoatCard } from "./fleet/boat_card";
+import { assess } from "./fleet/concerns";
 import { FleetTable } from "./fleet_table";
 import { History, type MissionEvent } from "./history";
+import { keepView } from "./map/view_memory";
 import { MapPanel } from "./map_panel";
-import { clock, count, distance, figure, withUnit } from "./numbers";
+import { clock, count, distance, figure, rSquared, withUnit } from "./numbers";
 import { Lake } from "./shapes";
-import type { Boat, Layers, Maps, Setting } from "./types";
+import type { Boat, Frame, Layers, Maps, Setting } from "./types";
+
+/** Tracks reach the page a little after the samples, so the latest distances are not yet final. */
+const UNSETTLED_FRAMES = 3;
 
 /** All that the live page and the report share: the views of one moment of a mission. */
 export class Dashboard {
@@ -24,6 +30,8 @@ export class Dashboard {
   private readonly events: EventList;
   private readonly parameter = find<HTMLSelectElement>("parameter");
   private drawing = false;
+  private following = false;
+  private readonly travelled_m = new Map<number, number>();
 
   constructor(
     readonly setting: Setting,
@@ -36,16 +44,21 @@ export class Dashboard {
     this.lake = new Lake(setting);
     this.map = new MapPanel(this.lake, redraw, (boat) => this.select(boat));
     this.events = new EventList(redraw, (event) => this.onPickEvent(event));
-    this.table = new FleetTable(this.history, live, redraw, (boat) => {
-      this.select(boat.name === this.selected ? undefined : boat.name);
+    this.table = new FleetTable(this.history, live, redraw, (boat, toggles) => {
+      this.select(toggles && boat.name === this.selected ? undefined : boat.name);
       this.map.view.reveal(boat);
     });
     this.parameter.onchange = redraw;
-    find("tabs").onchange = ({ target }) => {
-      find("side").dataset.tab = (target as HTMLInputElement).value;
-      redraw();
+    find("tabs").onchange = redraw;
+    find("deselect").onclick = () => this.select();
+    find("follow").onclick = () => {
+      this.follow(!this.following);
+      if (this.following) this.map.view.closeIn();
     };
+    this.map.view.onPan = () => this.follow(false);
+    find("fit").addEventListener("click", () => this.follow(false));
     addEventListener("resize", redraw);
+    this.restoreView();
     document.dispatchEvent(new CustomEvent("flotilla:ready", { detail: this }));
   }
 
@@ -56,8 +69,29 @@ export class Dashboard {
   }
 
   select(boat?: string): void {
+    if (boat !== this.selected) this.follow(false);
+    if (boat) find<HTMLInputElement>("tab-fleet").checked = true;
     this.selected = boat;
     this.redraw();
+  }
+
+  private follow(following: boolean): void {
+    this.following = following;
+    find("follow").ariaPressed = `${following}`;
+    this.redraw();
+  }
+
+  private restoreView(): void {
+    const { map } = this;
+    const choices = keepView(this.setting, () => {
+      const { selected, following } = this;
+      return { layer: map.layer, bounds: map.view.chosenView, selected, following };
+    });
+    if (!choices) return;
+    map.layer = choices.layer;
+    map.view.chosenView = choices.bounds;
+    this.selected = choices.selected;
+    this.follow(choices.following);
   }
 
   /** Draws before the next frame. */
@@ -92,7 +126,12 @@ export class Dashboard {
     // Live, a boat's clock may be a little ahead of the status that gave the time.
     const isPast = (thing: { time_s: number }) => this.live || thing.time_s <= time_s;
     const frame = maps.frames.filter(isPast).pop();
-    const samples = history.samples.filter(isPast);
+    const samples = this.live ? history.samples : history.samples.filter(isPast);
+    const chosen = boats.find((boat) => boat.name === selected);
+    assess(boats, history, maps, this.live ? Infinity : time_s);
+    find("side").dataset.tab = find("tabs").querySelector<HTMLInputElement>(":checked")?.value;
+    showBoatCard(chosen, history, this.lake);
+    if (chosen && this.following) this.map.view.centreOn(chosen);
     this.map.show({ time_s, boats, history, selected, parameter, maps, frame, samples });
     this.table.show(boats, selected);
     this.events.show(history.events, time_s);
@@ -100,13 +139,20 @@ export class Dashboard {
     const travelled_m = boats.reduce((sum, boat) => sum + boat.travelled_m, 0);
     const curve = maps.frames
       .filter(({ parameters }) => parameters[parameter].mean_sd > 0)
-      .map((one) => ({
-        travelled_m: history.travelledBy(one.time_s),
+      .map((one, i, { length }) => ({
+        travelled_m: this.travelledBy(one, i < length - UNSETTLED_FRAMES),
         layers: one.parameters[parameter],
       }));
     drawChart(curve, travelled_m, this.setting.parameters[parameter]);
     this.showFigures(samples.length, travelled_m, frame?.parameters[parameter]);
-    this.onDrawn(boats.find((boat) => boat.name === selected));
+    this.onDrawn(chosen);
+  }
+
+  /** Kept once it is settled, as it takes a look at every boat. */
+  private travelledBy({ time_s }: Frame, settled: boolean): number {
+    const travelled_m = this.travelled_m.get(time_s) ?? this.history.travelledBy(time_s);
+    if (settled) this.travelled_m.set(time_s, travelled_m);
+    return travelled_m;
   }
 
   private showFigures(samples: number, travelled_m: number, layers?: Layers): void {
@@ -119,7 +165,7 @@ export class Dashboard {
       samples: count(samples),
       sailed: distance(travelled_m),
       sd: layers?.mean_sd ? withUnit(figure(layers.mean_sd, 2), unit) : "–",
-      r2: layers?.score?.r2?.toFixed(3).replace("-", "−") ?? "–",
+      r2: rSquared(layers?.score?.r2),
     };
     for (const [name, text] of Object.entries(figures)) setText(find(`figure-${name}`), text);
     const simulated = this.maps.frames.some(({ parameters }) => parameters[0].truth);

@@ -1,5 +1,6 @@
-import { strokeCased } from "./draw_lake";
+import { drawLabel, labelWidth, strokeCased } from "./draw_lake";
 import type { History, Sample } from "./history";
+import { drawDots } from "./map/dots";
 import type { Sheet } from "./map_view";
 import { clamp } from "./numbers";
 import { ALARM, INK } from "./palette";
@@ -7,12 +8,16 @@ import type { Boat, FlatPath, Point } from "./types";
 
 /** Past this many boats in sight, names and colours would hide the map. */
 export const CROWD = 40;
+/** Past this many, a boat is a dot, and tracks, routes and regions would be a blur. */
+export const SWARM = 1500;
 const NAMED_BOATS = 12;
 const MAX_TRACK_LEGS = 6000;
 const MAX_SAMPLE_MARKS = 20000;
 const MAX_ROUND_MARKS = 1500;
 const MAP_BUTTONS_PX = 46;
 const LOW_BATTERY = 0.15;
+const LONGEST_CAUSE = 28;
+const FADED = "#8b959c";
 
 const HULL = new Path2D("M10 0Q4 6 -7 5.2L-7 -5.2Q4 -6 10 0z");
 
@@ -92,75 +97,101 @@ export function drawSamples(
   const radius = clamp(45 / Math.sqrt(samples.length), 2, 4.5);
   const stride = Math.ceil(samples.length / MAX_SAMPLE_MARKS);
   const crosses = new Path2D();
-
+  const good: (Point & { colour: string })[] = [];
   for (let i = 0; i < samples.length; i += stride) {
-    const { x, y } = sheet.place(samples[i]);
     const colour = colourOf(samples[i]);
-    if (!colour) {
-      crosses.addPath(new Path2D(`M${x - 4} ${y - 4}l8 8m0 -8l-8 8`));
-    } else if (samples.length > MAX_ROUND_MARKS) {
-      pen.fillStyle = "rgba(10, 18, 26, 0.6)";
-      pen.fillRect(x - 1, y - 1, 2, 2);
+    if (colour) {
+      good.push({ x: samples[i].x, y: samples[i].y, colour });
     } else {
+      const { x, y } = sheet.place(samples[i]);
+      crosses.addPath(new Path2D(`M${x - 4} ${y - 4}l8 8m0 -8l-8 8`));
+    }
+  }
+  if (good.length > MAX_ROUND_MARKS) {
+    drawDots(sheet, good, ({ colour }) => colour, "rgba(255, 255, 255, 0.6)");
+  } else {
+    for (const sample of good) {
+      const { x, y } = sheet.place(sample);
       const dot = new Path2D();
       dot.arc(x, y, radius, 0, 2 * Math.PI);
       strokeCased(sheet, dot, "#fff", radius > 3 ? 2 : 1);
-      pen.fillStyle = colour;
+      pen.fillStyle = sample.colour;
       pen.fill(dot);
     }
   }
   strokeCased(sheet, crosses, "#ff6b5e", 2);
 }
 
-/** The ring round a boat: its battery or, dashed and red, a lost link. */
+/** The ring round a boat: its battery or, dashed, a link that is silent or, in red, lost. */
 function drawRing(sheet: Sheet, boat: Boat, history: History): void {
   const lost = boat.state === "lost";
-  const share = lost ? 1 : batteryShare(boat, history);
+  const silent = lost || boat.silence !== undefined;
+  const share = silent ? 1 : batteryShare(boat, history);
   const ring = new Path2D();
   ring.arc(0, 0, 14, -Math.PI / 2, -Math.PI / 2 + 2 * Math.PI * share);
-  sheet.pen.setLineDash(lost ? [4, 4] : []);
+  sheet.pen.setLineDash(silent ? [4, 4] : []);
   strokeCased(sheet, ring, lost || share < LOW_BATTERY ? "#ff6b5e" : "#fff", 2.2);
   sheet.pen.setLineDash([]);
 }
 
+function labelOf(boat: Boat): string {
+  const [cause] = (isOut(boat) ? boat.state : (boat.silence?.state ?? boat.concern ?? "")).split(
+    ":",
+  );
+  const brief = cause.length > LONGEST_CAUSE ? `${cause.slice(0, LONGEST_CAUSE - 1)}…` : cause;
+  return brief ? `${boat.name} · ${brief}` : boat.name;
+}
+
 /** On whichever side of the boat is clear of the `taken` places, which it adds to. */
-function drawName({ pen }: Sheet, boat: Boat, at: Point, taken: Point[]): void {
-  const alarmed = isOut(boat) || boat.trouble !== "";
-  const text = alarmed ? `${boat.name} · ${isOut(boat) ? boat.state : "in trouble"}` : boat.name;
-  pen.font = `600 11px ${getComputedStyle(document.body).fontFamily}`;
-  const width = pen.measureText(text).width + 10;
+function drawName(sheet: Sheet, boat: Boat, taken: Point[]): void {
+  const at = sheet.place(boat);
+  const text = labelOf(boat);
+  const width = labelWidth(sheet, text);
   const isClear = (from: number) =>
     from > 0 &&
-    from + width < pen.canvas.clientWidth - MAP_BUTTONS_PX &&
+    from + width < sheet.width_px - MAP_BUTTONS_PX &&
     !taken.some(({ x, y }) => Math.abs(y - at.y) < 18 && x > from - 10 && x < from + width + 10);
   const left = [at.x + 19, at.x - 19 - width].find(isClear);
   if (left === undefined) return;
   taken.push(...[0, 0.5, 1].map((share) => ({ x: left + share * width, y: at.y })));
-  pen.fillStyle = alarmed ? ALARM : "rgba(20, 33, 43, 0.82)";
-  pen.fillRect(left, at.y - 9, width, 17);
-  pen.fillStyle = "#fff";
-  pen.fillText(text, left + 5, at.y + 3.5);
+  drawLabel(sheet, text, { x: left, y: at.y }, boat.concern ? ALARM : "rgba(20, 33, 43, 0.82)");
 }
 
-export function drawBoats(sheet: Sheet, { boats, history, selected }: FleetScene): void {
+const fillOf = (boat: Boat, own: string) =>
+  boat.concern ? ALARM : boat.silence || boat.state === "dropped" ? FADED : own;
+
+function drawHull(sheet: Sheet, boat: Boat, history: History, detailed: boolean): void {
   const { pen } = sheet;
-  for (const boat of boats) {
-    const { x, y } = sheet.place(boat);
-    const detailed = boats.length <= CROWD || boat.name === selected;
-    pen.save();
-    pen.translate(x, y);
-    if (detailed && boat.state !== "dropped") drawRing(sheet, boat, history);
-    pen.rotate(-boat.heading_rad);
-    if (!detailed) pen.scale(0.38, 0.38);
-    const own = detailed ? history.ofBoat(boat.name).colour : "#fff";
-    pen.fillStyle =
-      boat.state === "dropped" ? "#8b959c" : isOut(boat) || boat.trouble ? ALARM : own;
-    Object.assign(pen, { strokeStyle: INK, lineWidth: detailed ? 1.4 : 2 });
-    pen.fill(HULL);
-    pen.stroke(HULL);
-    pen.restore();
-  }
-  const named = boats.filter((boat) => boats.length <= NAMED_BOATS || boat.name === selected);
+  const { x, y } = sheet.place(boat);
+  pen.save();
+  pen.translate(x, y);
+  if (detailed && boat.state !== "dropped") drawRing(sheet, boat, history);
+  pen.rotate(-boat.heading_rad);
+  if (!detailed) pen.scale(0.38, 0.38);
+  pen.fillStyle = fillOf(boat, detailed ? history.ofBoat(boat.name).colour : "#fff");
+  pen.strokeStyle = INK;
+  pen.lineWidth = detailed ? 1.4 : 2;
+  pen.fill(HULL);
+  pen.stroke(HULL);
+  pen.restore();
+}
+
+/** The selected boat and those in trouble keep their size in a crowd, and lie on top. */
+export function drawBoats(sheet: Sheet, { boats, history, selected }: FleetScene): void {
+  const troubled = boats.filter((boat) => boat.concern);
+  const chosen = boats.filter((boat) => boat.name === selected);
+  const upTo = (most: number) =>
+    new Set([
+      ...chosen,
+      ...(troubled.length > most ? [] : troubled),
+      ...(boats.length > most ? [] : boats),
+    ]);
+  const detailed = upTo(CROWD);
+  const small = boats.filter((boat) => !detailed.has(boat));
+  if (small.length > SWARM) drawDots(sheet, small, (boat) => fillOf(boat, "#fff"), INK);
+  else for (const boat of small) drawHull(sheet, boat, history, false);
+  for (const boat of [...detailed].reverse()) drawHull(sheet, boat, history, true);
+  const named = [...upTo(NAMED_BOATS)];
   const taken = named.map(sheet.place);
-  for (const boat of named) drawName(sheet, boat, sheet.place(boat), taken);
+  for (const boat of named) drawName(sheet, boat, taken);
 }

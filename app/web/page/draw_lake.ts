@@ -2,7 +2,7 @@ import { blankCanvas } from "./dom";
 import type { Sheet } from "./map_view";
 import { ALARM, INK } from "./palette";
 import type { Lake } from "./shapes";
-import type { Grid, Overlay } from "./types";
+import type { Grid, Overlay, Point } from "./types";
 
 const UNMAPPED_WATER = "#a9c6d8";
 const OVERLAY_COLOURS = ["#ff5fa2", "#00e0ff", "#ffffff"];
@@ -33,11 +33,37 @@ function hatching(): HTMLCanvasElement {
   return pen.canvas;
 }
 
-export function drawLake(sheet: Sheet, lake: Lake, picture?: Picture): void {
+/** The width of the label that `drawLabel` would draw. */
+export function labelWidth({ pen }: Sheet, text: string): number {
+  pen.font = `600 11px ${getComputedStyle(document.body).fontFamily}`;
+  return pen.measureText(text).width + 10;
+}
+
+/** `at` is the middle of its left side, in pixels. */
+export function drawLabel(sheet: Sheet, text: string, at: Point, background: string): void {
+  const { pen } = sheet;
+  pen.fillStyle = background;
+  pen.fillRect(at.x, at.y - 9, labelWidth(sheet, text), 17);
+  pen.fillStyle = "#fff";
+  pen.fillText(text, at.x + 5, at.y + 3.5);
+}
+
+export function drawKeepOut(sheet: Sheet, outline: Path2D): void {
+  const { pen } = sheet;
+  const path = sheet.project(outline);
+  pen.fillStyle = pen.createPattern(hatching(), "repeat") ?? ALARM;
+  pen.fill(path, "evenodd");
+  Object.assign(pen, { strokeStyle: ALARM, lineWidth: 1 });
+  pen.stroke(path);
+}
+
+/** With an `opacity` under 1, what is on the sheet already shows through the water. */
+export function drawLake(sheet: Sheet, lake: Lake, picture?: Picture, opacity = 1): void {
   const { pen } = sheet;
   const water = sheet.project(lake.water);
+  pen.globalAlpha = opacity;
   pen.fillStyle = UNMAPPED_WATER;
-  pen.fill(water, "evenodd");
+  if (opacity === 1 || !picture) pen.fill(water, "evenodd");
   if (picture) {
     const { west, north, cell_m, columns, rows } = picture.grid;
     const { x, y } = sheet.place({ x: west, y: north });
@@ -48,14 +74,10 @@ export function drawLake(sheet: Sheet, lake: Lake, picture?: Picture): void {
     pen.drawImage(picture.image, x, y, columns * cell, rows * cell);
     pen.restore();
   }
+  pen.globalAlpha = 1;
   pen.strokeStyle = "#3c4a52";
   pen.stroke(water);
-
-  const keepOut = sheet.project(lake.keepOut);
-  pen.fillStyle = pen.createPattern(hatching(), "repeat") ?? ALARM;
-  pen.fill(keepOut, "evenodd");
-  pen.strokeStyle = ALARM;
-  pen.stroke(keepOut);
+  drawKeepOut(sheet, lake.keepOut);
 }
 
 export function drawRegions(sheet: Sheet, borders: Path2D, crowded: boolean): void {

@@ -27,6 +27,8 @@ export interface MissionEvent {
 export class BoatHistory {
   readonly fixes: Fix[] = [];
   readonly sampleTimes: number[] = [];
+  /** Into the mission's samples. */
+  readonly sampleIndices: number[] = [];
   fullRange_m = 1;
   private earlierJournals_m = 0;
 
@@ -51,11 +53,26 @@ export class BoatHistory {
     return countWhile(this.fixes.length, (i) => this.fixes[i].time_s <= time_s);
   }
 
+  private legAt(time_s: number): { from: Fix; to: Fix; share: number } {
+    const next = Math.min(Math.max(this.fixesBy(time_s), 1), this.fixes.length - 1);
+    const from = this.fixes[Math.max(next - 1, 0)];
+    const to = this.fixes[next];
+    return {
+      from,
+      to,
+      share: clamp((time_s - from.time_s) / (to.time_s - from.time_s || 1), 0, 1),
+    };
+  }
+
+  travelledBy(time_s: number): number {
+    if (!this.fixes.length) return 0;
+    const { from, to, share } = this.legAt(time_s);
+    return from.travelled_m + share * (to.travelled_m - from.travelled_m);
+  }
+
   /** There must be a fix. */
   at(time_s: number): Fix & { heading_rad: number } {
-    const next = Math.min(Math.max(this.fixesBy(time_s), 1), this.fixes.length - 1);
-    const [from, to] = [this.fixes[Math.max(next - 1, 0)], this.fixes[next]];
-    const share = clamp((time_s - from.time_s) / (to.time_s - from.time_s || 1), 0, 1);
+    const { from, to, share } = this.legAt(time_s);
     const blend = (key: keyof Fix) => from[key] + share * (to[key] - from[key]);
     return {
       time_s,
@@ -95,16 +112,17 @@ export class History {
       }
       for (const { boat, points } of tracks) this.ofBoat(boat).add(points);
       for (const [boat, time_s, x, y, ...values] of samples) {
-        this.samples.push({ boat, time_s, x, y, values });
-        this.ofBoat(boat).sampleTimes.push(time_s);
+        const own = this.ofBoat(boat);
+        own.sampleTimes.push(time_s);
+        own.sampleIndices.push(this.samples.push({ boat, time_s, x, y, values }) - 1);
       }
     }
     this.events.sort((a, b) => a.time_s - b.time_s);
   }
 
   ofBoat(boat: string): BoatHistory {
-    const own = this.byBoat.get(boat) ?? new BoatHistory(boatColour(this.byBoat.size));
-    this.byBoat.set(boat, own);
+    let own = this.byBoat.get(boat);
+    if (!own) this.byBoat.set(boat, (own = new BoatHistory(boatColour(this.byBoat.size))));
     return own;
   }
 
@@ -135,9 +153,7 @@ export class History {
 
   travelledBy(time_s: number): number {
     let total_m = 0;
-    for (const own of this.byBoat.values()) {
-      if (own.fixes.length) total_m += own.at(time_s).travelled_m;
-    }
+    for (const own of this.byBoat.values()) total_m += own.travelledBy(time_s);
     return total_m;
   }
 

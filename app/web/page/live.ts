@@ -1,21 +1,23 @@
-import { Controls } from "./controls";
 import { Dashboard } from "./dashboard";
-import { announce, find, setText } from "./dom";
-import { ask, askForToken, Refusal } from "./server";
-import type { Maps, News, Setting } from "./types";
+import { announce } from "./dom";
+import { Basemap } from "./operator/basemap";
+import { completeBoats } from "./operator/contact";
+import { Controls } from "./operator/controls";
+import { showEnding } from "./operator/ending";
+import { showOutlook, showStage } from "./operator/outlook";
+import { ask, askForToken, Refusal } from "./operator/server";
+import { sleep } from "./operator/sleep";
+import type { Ending, Fleet, Maps, News, Served } from "./types";
 
 const POLL_MS = 400;
-const RETRY_MS = 1500;
+const POLL_MS_A_BOAT = 0.5;
+/** The server waits a few seconds for each page before it exits, so no page may be slower. */
+const SLOWEST_POLL_MS = 2500;
+const RETRY_MS = 1000;
 const QUIET_MS = 3500;
 
-function showLink(state: string, message = ""): void {
-  const up = !["link down", "finished", "stopped"].includes(state);
-  find("stage").dataset.stage = state;
-  setText(find("stage"), state);
-  announce("link", message);
-  document.body.classList.toggle("cut-off", state === "link down");
-  for (const set of document.querySelectorAll<HTMLFieldSetElement>(".commands")) set.disabled = !up;
-}
+/** Tells this page from the others that the server is to wait for. */
+const PAGE = crypto.getRandomValues(new Uint32Array(1))[0];
 
 /** Follows one run of the coordinator. Each request waits for the last, so none pile up. */
 class Follower {
@@ -23,24 +25,34 @@ class Follower {
   private readonly controls: Controls;
   private next = 0;
   private mapsVersion = 0;
-  ended = false;
+  private latest?: { fleet: Fleet; at_ms: number };
+  private hasSeenAll = false;
+  /** Set once the mission is finished. */
+  ending?: Ending;
 
-  constructor(
-    private readonly run: string,
-    setting: Setting,
-  ) {
-    this.dashboard = new Dashboard(setting, true);
-    this.controls = new Controls(this.dashboard);
+  constructor(private readonly served: Served) {
+    this.dashboard = new Dashboard(served.setting, true);
+    this.controls = new Controls(this.dashboard, served);
+    if (served.basemap) new Basemap(this.dashboard.map);
   }
 
   /** Resolves with how long to wait before the next call. */
   async catchUp(): Promise<number> {
-    const news = await ask<News>(`page/news?after=${this.next}`);
-    if (news.run !== this.run) {
+    // A hidden tab asks only whether the mission is over, and so costs no status and no maps.
+    if (document.hidden && this.latest && !this.ending) {
+      const { run, stopped } = await ask<{ run: string; stopped: boolean }>(
+        `page/pulse?page=${PAGE}`,
+      );
+      if (run === this.served.run && !stopped) return RETRY_MS;
+    }
+    const seen = this.hasSeenAll ? "&seen=1" : "";
+    const news = await ask<News>(`page/news?after=${this.next}&page=${PAGE}${seen}`);
+    if (news.run !== this.served.run) {
       location.reload();
       return RETRY_MS;
     }
     const { dashboard } = this;
+    if (news.end?.finished) showEnding((this.ending = news.end), true);
     dashboard.history.add(news.history);
     this.next = news.next;
     if (news.more) return 0;
@@ -48,30 +60,38 @@ class Follower {
       dashboard.maps = await ask<Maps>("page/maps");
       this.mapsVersion = news.maps;
     }
-    const { fleet } = news;
-    if (!fleet) return this.end();
-    // A boat's report leaves out its reserve, and its track does not.
-    const reserve = dashboard.setting.mission?.reserve ?? 0;
-    for (const boat of fleet.boats) {
-      boat.range_left_m += reserve * dashboard.history.ofBoat(boat.name).fullRange_m;
-    }
-    dashboard.show(fleet.time_s, fleet.boats);
-    this.controls.show(fleet);
-    showLink(
-      fleet.stage,
-      fleet.storage_failure && `The store is failing: ${fleet.storage_failure}`,
-    );
-    return POLL_MS + fleet.boats.length / 2;
+    return news.fleet ? this.showFleet(news.fleet) : this.showEnd(news);
   }
 
-  private end(): number {
+  /** With no news, each boat has been silent for that much longer. */
+  ageReports(): void {
+    if (!this.latest) return;
+    const { fleet, at_ms } = this.latest;
+    const age_s = (Date.now() - at_ms) / 1000;
+    const aged = fleet.boats.map((boat) => ({ ...boat, silent_s: (boat.silent_s ?? 0) + age_s }));
+    this.dashboard.show(fleet.time_s, aged);
+  }
+
+  private showFleet(fleet: Fleet): number {
+    const { dashboard, served } = this;
+    const { mission } = served.setting;
+    this.latest = { fleet, at_ms: Date.now() };
+    completeBoats(fleet, dashboard.history, mission?.reserve ?? 0, mission?.radio);
+    dashboard.show(fleet.time_s, fleet.boats);
+    this.controls.show(fleet);
+    showOutlook(fleet, served);
+    announce("link", fleet.storage_failure && `The store is failing: ${fleet.storage_failure}`);
+    return Math.min(POLL_MS + POLL_MS_A_BOAT * fleet.boats.length, SLOWEST_POLL_MS);
+  }
+
+  private showEnd({ end, maps_are_final }: News): number {
+    const hadSeenAll = this.hasSeenAll;
+    this.hasSeenAll = !end?.finished || (end.summary !== null && !!maps_are_final);
+    if (!end?.finished) throw new Refusal(503, "the coordinator has stopped");
     const { history } = this.dashboard;
-    const finish = history.events.find(({ kind }) => kind === "finished");
-    if (!finish) throw new Refusal(503, "the coordinator has stopped");
-    this.ended = true;
-    this.dashboard.show(finish.time_s, history.boatsAt(Infinity));
-    showLink("finished", "The mission is finished. Its folder holds report.html and the maps.");
-    return RETRY_MS;
+    this.controls.end();
+    this.dashboard.show(end.time_s, history.boatsAt(Infinity));
+    return hadSeenAll ? RETRY_MS : this.hasSeenAll ? 0 : POLL_MS;
   }
 }
 
@@ -79,28 +99,35 @@ export async function followMission(): Promise<void> {
   let follower: Follower | undefined;
   let heard = new Date();
   const showSilence = (cause: string) => {
+    if (follower?.ending) return;
+    showStage("link down");
     const since = heard.toLocaleTimeString();
-    showLink("link down", `No link to the mission since ${since}: ${cause}. Reconnecting…`);
+    announce("link", `No link to the mission since ${since}: ${cause}. Reconnecting…`);
+    follower?.ageReports();
   };
-  while (!follower?.ended) {
+  let asked_ms = Infinity;
+  setInterval(() => {
+    if (Date.now() - asked_ms > QUIET_MS) showSilence("the server is slow to answer");
+  }, RETRY_MS);
+  for (;;) {
     let wait_ms = RETRY_MS;
-    const quiet = setTimeout(() => showSilence("the server is slow to answer"), QUIET_MS);
     try {
-      if (!follower) {
-        const { run, setting } = await ask<{ run: string; setting: Setting }>("page/setting");
-        follower = new Follower(run, setting);
-      }
+      asked_ms = Date.now();
+      follower ??= new Follower(await ask<Served>("page/setting"));
       wait_ms = await follower.catchUp();
       heard = new Date();
     } catch (error) {
-      showSilence(error instanceof Refusal ? error.message : "the server cannot be reached");
+      asked_ms = Infinity;
       if (error instanceof Refusal && error.status === 401) {
         await askForToken();
-        wait_ms = 0;
+        continue;
       }
+      if (follower?.ending) showEnding(follower.ending, false);
+      // One that is kept open may only be out of reach for a moment.
+      if (follower?.ending && !follower.ending.serving) return;
+      showSilence(error instanceof Refusal ? error.message : "the server cannot be reached");
     }
-    clearTimeout(quiet);
-    // A hidden tab gets no frames, and so asks for nothing until it is seen again.
-    await new Promise((wake) => setTimeout(() => requestAnimationFrame(wake), wait_ms));
+    asked_ms = Infinity;
+    await sleep(wait_ms);
   }
 }

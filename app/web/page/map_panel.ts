@@ -1,5 +1,5 @@
 import { find, make, setText } from "./dom";
-import { CROWD, drawBoats, drawRoutes, drawSamples, drawTracks } from "./draw_fleet";
+import { CROWD, drawBoats, drawRoutes, drawSamples, drawTracks, SWARM } from "./draw_fleet";
 import type { FleetScene } from "./draw_fleet";
 import { drawLake, drawOverlay, drawRegions, overlayColour, type Picture } from "./draw_lake";
 import type { Sample } from "./history";
@@ -11,7 +11,9 @@ import {
   Surfaces,
   titleOf,
 } from "./layers";
-import { MapView } from "./map_view";
+import { drawRadio } from "./map/draw_zones";
+import { Popup } from "./map/popup";
+import { MapView, type Sheet } from "./map_view";
 import { clock, count, figure, ticks, withUnit } from "./numbers";
 import { regionBorders, Waterway } from "./regions";
 import { type Lake, pathOf } from "./shapes";
@@ -48,10 +50,14 @@ const isSwitchedOn = (name: string) => find<HTMLInputElement>(`show-${name}`).ch
 /** The map with its switches, legend and read-out. */
 export class MapPanel {
   readonly view: MapView;
-  /** While set, it takes the clicks on the map. */
-  onPlace?: (point: Point) => void;
+  /** Draws under the water, and returns the opacity that the water's colours are to have. */
+  below: (sheet: Sheet) => number = () => 1;
+  /** Each draws over the water, and under the boats. */
+  readonly above: ((sheet: Sheet) => void)[] = [];
+  layer: LayerName = "mean";
+  private tool: { onPlace?: (point: Point) => void; onDoubleClick?: () => void } = {};
+  private readonly popup: Popup;
   private scene?: MapScene;
-  private layer: LayerName = "mean";
   private painted?: { layers?: Layers; layer: LayerName };
   private surfaces?: Surfaces;
   private scale?: Scale;
@@ -63,22 +69,20 @@ export class MapPanel {
 
   constructor(
     private readonly lake: Lake,
-    redraw: () => void,
+    private readonly redraw: () => void,
     select: (boat?: string) => void,
   ) {
     this.view = new MapView(find("map"), lake.setting.bounds);
-    this.view.onMove = () => {
-      this.lakeIsStale = true;
-      redraw();
-    };
-    this.view.onHover = (point) => {
-      setText(find("readout"), point ? this.valuesAt(point).join("  ·  ") : "");
-    };
-    this.view.onClick = (point) => {
-      if (this.onPlace) return this.onPlace(point);
+    this.popup = new Popup(redraw);
+    this.view.onMove = () => this.repaint();
+    this.view.onHover = () => this.showReadout();
+    this.view.onClick = (point, again) => {
+      const { onPlace, onDoubleClick } = this.tool;
+      if (onPlace) return again ? onDoubleClick?.() : onPlace(point);
       const boat = this.nearest<Boat>(this.scene?.boats ?? [], point);
       select(boat?.name);
-      if (!boat) this.explain(point);
+      if (boat) this.popup.close();
+      else this.explain(point);
     };
     const { ground } = lake.setting;
     find("fit").title = `Show all the ${ground}`;
@@ -91,19 +95,39 @@ export class MapPanel {
     lake.setting.overlays.forEach(({ name }, i) => {
       const box = Object.assign(make("input"), { type: "checkbox", id: `show-overlay-${i}` });
       const key = make("i", "key");
-      box.checked = true;
+      Object.assign(box, { checked: true, autocomplete: "off" });
       key.style.borderColor = overlayColour(i);
       find("shown").append(make("label", "", box, key, name));
     });
-    find("shown").onchange = redraw;
+    find("shown").oninput = () => this.repaint();
+    const radio = lake.setting.mission?.radio;
+    find("radio-switch").hidden = !radio;
+    if (radio) this.above.push((sheet) => isSwitchedOn("radio") && drawRadio(sheet, radio));
     find("keep-out-key").hidden = !lake.setting.keep_out.length;
+  }
+
+  /** Hands the clicks on the map to a tool or, with none, takes them back. */
+  take(onPlace?: (point: Point) => void, onDoubleClick?: () => void): void {
+    this.tool = { onPlace, onDoubleClick };
+    this.view.zoomsOnDoubleClick = !onPlace;
+    find("map").classList.toggle("placing", !!onPlace);
+    if (onPlace) this.popup.close();
+  }
+
+  /** Draws again, and the water too, which is otherwise kept. */
+  repaint(): void {
+    this.lakeIsStale = true;
+    this.redraw();
   }
 
   show(scene: MapScene): void {
     this.matchFlags(scene);
     this.scene = scene;
     this.paint(scene);
-    if (this.lakeIsStale) drawLake(this.view.sheet("lake"), this.lake, this.picture);
+    if (this.lakeIsStale) {
+      const sheet = this.view.sheet("lake");
+      drawLake(sheet, this.lake, this.picture, this.below(sheet));
+    }
     this.lakeIsStale = false;
 
     const regions = this.view.sheet("regions");
@@ -115,8 +139,11 @@ export class MapPanel {
     // Zooming into a crowd brings back each boat's colour, name and whole track.
     const near =
       scene.boats.length > CROWD ? { ...scene, boats: this.view.inSight(scene.boats) } : scene;
-    if (isSwitchedOn("tracks")) drawTracks(sheet, near);
-    if (isSwitchedOn("routes")) drawRoutes(sheet, near);
+    const isChosen = (boat: Boat) => boat.name === scene.selected;
+    const lined =
+      near.boats.length > SWARM ? { ...near, boats: near.boats.filter(isChosen) } : near;
+    if (isSwitchedOn("tracks")) drawTracks(sheet, lined);
+    if (isSwitchedOn("routes")) drawRoutes(sheet, lined);
     if (isSwitchedOn("samples"))
       drawSamples(sheet, this.view.inSight(scene.samples), (one) => this.colourOf(one, scene));
     this.lake.setting.overlays.forEach((overlay, i) => {
@@ -124,7 +151,15 @@ export class MapPanel {
       if (this.isDrawn(overlay, i))
         drawOverlay(sheet, overlay, this.lake.overlays[i], overlayColour(i));
     });
+    for (const draw of this.above) draw(sheet);
     drawBoats(sheet, near);
+    this.popup.draw(sheet);
+    this.showReadout();
+  }
+
+  private showReadout(): void {
+    const { aim } = this.view;
+    setText(find("readout"), aim ? this.valuesAt(aim).join("  ·  ") : "");
   }
 
   /** Brings all the water into view. */
@@ -169,17 +204,24 @@ export class MapPanel {
     return { name, unit: extra?.unit ?? unit };
   }
 
-  /** Offers the further layers of this parameter, and leaves one that it does not have. */
-  private offerExtraLayers(layers?: Layers): void {
+  /** Offers the further layers of this parameter, and leaves any layer that it does not have. */
+  private offerLayers(layers?: Layers): void {
     const names = (layers?.extra ?? []).map(({ name }): LayerName => `extra:${name}`);
     const offered = [...find("layers").querySelectorAll<HTMLInputElement>(".extra input")];
-    if (names.join() === offered.map(({ value }) => value).join()) return;
-    for (const input of offered) input.parentElement?.remove();
-    for (const value of names) {
-      const input = Object.assign(make("input"), { type: "radio", name: "layer", value });
-      find("layers").append(make("label", "extra", input, titleOf(value)));
+    if (names.join() !== offered.map(({ value }) => value).join()) {
+      for (const input of offered) input.parentElement?.remove();
+      for (const value of names) {
+        const radio = { type: "radio", name: "layer", value, autocomplete: "off" };
+        find("layers").append(
+          make("label", "extra", Object.assign(make("input"), radio), titleOf(value)),
+        );
+      }
     }
-    if (this.layer.startsWith("extra:") && !names.includes(this.layer)) this.layer = "mean";
+    const needsTruth = this.layer === "truth" || this.layer === "error";
+    const isAbsent = needsTruth
+      ? !layers?.truth
+      : this.layer.startsWith("extra:") && !names.includes(this.layer);
+    if (layers && isAbsent) this.layer = "mean";
     for (const input of find("layers").querySelectorAll("input")) {
       input.checked = input.value === this.layer;
     }
@@ -195,9 +237,10 @@ export class MapPanel {
   private partition({ history, time_s, boats }: MapScene, drawn: boolean): void {
     const changes = history.regionChangesBy(time_s);
     const positions = changes ? [] : boats.filter((b) => b.holds_water).map(({ x, y }) => [x, y]);
-    const key = [drawn, changes, ...positions].join(" ");
+    const key = [drawn, changes, positions.length > SWARM ? positions.length : positions].join(" ");
     if (key === this.regions.key) return;
     const regions = changes ? history.partitionAfter(changes) : positions;
+    if (regions.length > SWARM) drawn = false;
     const crowded = regions.length > CROWD;
     const waterway = (this.waterways[crowded ? "fine" : "coarse"] ??= new Waterway(
       this.lake,
@@ -213,7 +256,7 @@ export class MapPanel {
     for (const label of find("layers").querySelectorAll<HTMLElement>(".needs-truth")) {
       label.hidden = !latest?.truth;
     }
-    this.offerExtraLayers(latest);
+    this.offerLayers(latest);
     const layers = frame?.parameters[parameter];
     if (this.painted && layers === this.painted.layers && this.layer === this.painted.layer) return;
     this.painted = { layers, layer: this.layer };
@@ -253,7 +296,8 @@ export class MapPanel {
 
   private colourOf(sample: Sample, { parameter }: MapScene): string | undefined {
     const { name } = this.lake.setting.parameters[parameter];
-    if (` ${this.flags.get(sample) ?? ""}`.includes(` ${name}:`)) return undefined;
+    const flags = this.flags.get(sample);
+    if (flags && ` ${flags}`.includes(` ${name}:`)) return undefined;
     const value = sample.values[parameter] ?? null;
     if (value === null || !this.scale || !isInUnitsOfReadings(this.layer)) return "#4a5861";
     return this.scale.ramp.colour(shareOf(this.scale, value));
@@ -273,10 +317,10 @@ export class MapPanel {
     const lines = [this.lake.placeName(point)];
     if (!this.scene || !this.surfaces) return lines;
     if (this.lake.hasShore && !this.lake.isWater(point)) return lines;
-    const { unit } = this.lake.setting.parameters[this.scene.parameter];
+    const { name, unit } = this.lake.setting.parameters[this.scene.parameter];
     const { surfaces } = this;
     const [mean, sd, truth] = (["mean", "sd", "truth"] as const).map((n) => surfaces.at(n, point));
-    if (!isNaN(mean)) lines.push(withUnit(`estimate ${figure(mean, 4)} ± ${figure(sd, 2)}`, unit));
+    if (!isNaN(mean)) lines.push(withUnit(`${name} ${figure(mean, 4)} ± ${figure(sd, 2)}`, unit));
     if (!isNaN(truth)) lines.push(withUnit(`truth ${figure(truth, 4)}`, unit));
     for (const extra of surfaces.layers.extra ?? []) {
       const value = surfaces.at(`extra:${extra.name}`, point);
@@ -301,16 +345,19 @@ export class MapPanel {
   /** A pop-up for the marked place, the sample or the water that was clicked. */
   private explain(point: Point): void {
     const marks = this.lake.setting.overlays.flatMap((overlay, i) =>
-      this.isDrawn(overlay, i) ? overlay.points.map((one) => ({ ...one, name: overlay.name })) : [],
+      this.isDrawn(overlay, i) ? overlay.points.map((one) => ({ ...one, overlay, i })) : [],
     );
     const mark = this.nearest(marks, point);
-    const sample = this.nearest(this.scene?.samples ?? [], point);
-    const [first, ...rest] = mark
-      ? [mark.name, ...mark.label.split("\n")]
-      : sample
-        ? this.describe(sample)
-        : this.valuesAt(point);
-    const lines = rest.map((line) => make("div", "", line));
-    this.view.popup(mark ?? sample ?? point, make("div", "", make("b", "", first), ...lines));
+    const sample = isSwitchedOn("samples") && this.nearest(this.scene?.samples ?? [], point);
+    if (mark) {
+      const lines = [mark.overlay.name, ...mark.label.split("\n")];
+      this.popup.open(mark, () => (this.isDrawn(mark.overlay, mark.i) ? lines : undefined));
+    } else if (sample) {
+      const lines = () =>
+        this.scene?.samples.includes(sample) ? this.describe(sample) : undefined;
+      this.popup.open(sample, lines);
+    } else {
+      this.popup.open(point, () => this.valuesAt(point));
+    }
   }
 }

@@ -24,6 +24,34 @@ export const withUnit = (text: string, unit: string) => (unit ? `${text} ${unit}
 
 export const count = (value: number) => value.toLocaleString("en");
 
+export const counted = (value: number, noun: string) =>
+  `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+/** The first few names, and how many more there are. */
+export function named(things: { name: string }[], most = 3): string {
+  const names = things.slice(0, most).map(({ name }) => name);
+  const last = things.length > most ? `${count(things.length - most)} more` : names.pop();
+  return names.length ? `${names.join(", ")} and ${last}` : (last ?? "");
+}
+
+/** To three places, or as many more as show that it is short of 1. */
+export function rSquared(value: number | null | undefined): string {
+  const MOST_PLACES = 8;
+  if (typeof value !== "number") return "–";
+  let places = 3;
+  while (value < 1 && places < MOST_PLACES && +value.toFixed(places) === 1) places++;
+  return value.toFixed(places).replace("-", "−");
+}
+
+/** Roughly, in the units that suit it. */
+export function duration(time_s: number): string {
+  const minutes = Math.round(time_s / 60);
+  if (time_s < 100) return `${time_s.toFixed(0)} s`;
+  if (minutes < 100) return `${minutes} min`;
+  const hours = Math.floor(minutes / 60);
+  return hours < 48 ? `${hours} h ${minutes % 60} min` : `${Math.round(hours / 24)} days`;
+}
+
 export const distance = (metres: number) =>
   metres < 1000 ? `${Math.max(metres, 0).toFixed(0)} m` : `${figure(metres / 1000)} km`;
 

@@ -14,7 +14,7 @@ export class Ramp {
   readonly css: string;
   /** 256 colours, as the bytes of an image hold them. */
   private readonly pixels: Uint32Array;
-  private readonly bytes: Uint8ClampedArray;
+  private readonly colours: string[];
 
   constructor(stops: string) {
     const colours = stops.split(" ");
@@ -24,8 +24,12 @@ export class Ramp {
     colours.forEach((colour, i) => gradient.addColorStop(i / (colours.length - 1), colour));
     pen.fillStyle = gradient;
     pen.fillRect(0, 0, 256, 1);
-    this.bytes = pen.getImageData(0, 0, 256, 1).data;
-    this.pixels = new Uint32Array(this.bytes.buffer);
+    const bytes = pen.getImageData(0, 0, 256, 1).data;
+    this.pixels = new Uint32Array(bytes.buffer);
+    this.colours = Array.from(
+      this.pixels,
+      (_, i) => `rgb(${bytes.slice(4 * i, 4 * i + 3).join()})`,
+    );
   }
 
   pixel(share: number): number {
@@ -33,8 +37,7 @@ export class Ramp {
   }
 
   colour(share: number): string {
-    const at = 4 * level(share);
-    return `rgb(${this.bytes[at]},${this.bytes[at + 1]},${this.bytes[at + 2]})`;
+    return this.colours[level(share)];
   }
 }
 

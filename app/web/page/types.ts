@@ -25,7 +25,14 @@ export interface FaultKind {
   name: string;
   lasts: boolean;
   size: number;
+  min_size: number;
+  max_size: number;
   size_meaning: string;
+  suits_coordinator: boolean;
+}
+
+export interface Radio extends Point {
+  range_m: number;
 }
 
 export interface Overlay {
@@ -50,7 +57,13 @@ export interface Setting {
   parameters: Parameter[];
   facts: [label: string, value: string][];
   overlays: Overlay[];
-  mission?: { toml: string; reserve: number; faults: ScheduledFault[]; fault_kinds: FaultKind[] };
+  mission?: {
+    toml: string;
+    reserve: number;
+    faults: ScheduledFault[];
+    fault_kinds: FaultKind[];
+    radio?: Radio;
+  };
 }
 
 export interface Stretch {
@@ -110,6 +123,13 @@ export interface Maps {
   flags: Record<number, string | undefined>;
 }
 
+/** Why a boat's last report may no longer be true. */
+export interface Silence {
+  state: "no contact" | "not heard";
+  cause: string;
+  expected: boolean;
+}
+
 export interface Boat extends Point {
   name: string;
   state: string;
@@ -122,6 +142,40 @@ export interface Boat extends Point {
   holds_water: boolean;
   trouble: string;
   route: FlatPath;
+  // Those of the status, where they are true.
+  real?: true;
+  unheard?: true;
+  recalled?: true;
+  held?: true;
+  exhausted?: true;
+  recharging?: true;
+  lacks_zones?: true;
+  // The page's own judgements.
+  silence?: Silence;
+  concern?: string;
+}
+
+export interface Zone {
+  name: string;
+  ring: FlatPath;
+  /** Of a priority area. Without it, boats keep out. */
+  weight?: number;
+}
+
+/** Those of one kind that began together. A target is a name, a pattern, or empty for all. */
+export interface ActiveFault {
+  kind: string;
+  targets: string[];
+  size: number;
+  from_s: number;
+  left_s: number | null;
+}
+
+export interface Progress {
+  share: number;
+  left_s: number;
+  limit: "range" | "samples" | "duration" | "return";
+  may_end_sooner: boolean;
 }
 
 export interface Fleet {
@@ -129,17 +183,45 @@ export interface Fleet {
   time_s: number;
   time_scale: number;
   storage_failure: string;
+  /** On the wall clock, as is a boat's silence. */
+  heartbeat_s: number;
+  progress: Progress | null;
+  zones: Zone[];
+  faults: ActiveFault[];
   boats: Boat[];
+}
+
+/** What is fixed for one run of the server. */
+export interface Served {
+  run: string;
+  setting: Setting;
+  until_home: boolean;
+  coordinator_is_simulated: boolean;
+  basemap: boolean;
+}
+
+export interface Ending {
+  finished: boolean;
+  time_s: number;
+  still_out: { name: string; state: string }[];
+  folder: string;
+  /** Null until the outputs are written. */
+  summary: string | null;
+  /** Whether the server stays, to offer the files. */
+  serving: boolean;
+  files: { name: string; bytes: number }[];
 }
 
 export interface News {
   run: string;
-  /** Null once the coordinator has stopped. */
+  /** Once the coordinator has stopped, `end` takes its place. */
   fleet: Fleet | null;
+  end: Ending | null;
   history: Stretch[];
   next: number;
   more: boolean;
   maps: number;
+  maps_are_final: boolean;
 }
 
 export interface Report {
