@@ -68,8 +68,10 @@ bool Boat::handle_order(const pb::Order& order, double now_s) {
   const std::size_t backlog = journal_.backlog();
   journal_.acknowledge(order.stored_index());
   const bool catching_up = journal_.backlog() < backlog && journal_.backlog() > 0;
-  if (catching_up) uplink_.hasten(now_s);
-  if (!order_.is_older_than(order)) return catching_up;
+  const bool is_newer = order_.is_older_than(order);
+  if (is_newer) uplink_.note_answer((now_s - order.heartbeat_sent_s()) * clock_.scale);
+  if (catching_up) uplink_.note_delivery(now_s);
+  if (!is_newer) return catching_up;
   const bool has_news = handle_news(order, now_s) || catching_up;
   const CurrentOrder::Change change = order_.accept(order, now_s);
   if (!change.renewed) return has_news || change.needs_step;
@@ -86,7 +88,6 @@ bool Boat::handle_order(const pb::Order& order, double now_s) {
 }
 
 bool Boat::handle_news(const pb::Order& order, double now_s) {
-  uplink_.note_answer();
   radio_period_s_ = order.heartbeat_s();
   offers_zones_ = order.zones_version() < chart_.zones().version();
   // An epoch's orders never take back an acknowledgement. A store that was restored may.

@@ -10,7 +10,8 @@
 namespace flotilla {
 
 /// When a boat sends a heartbeat, and how much goes in it. On a slow radio it sends
-/// early only with news that the coordinator must act on, and leaves out what is known.
+/// early only with news that the coordinator must act on, and leaves out what is known. It sends
+/// fewer entries while answers are late, since the whole fleet shares the link.
 class Uplink {
  public:
   explicit Uplink(const Scenario& scenario);
@@ -18,7 +19,10 @@ class Uplink {
   /// Whether the radio is sure to reach that far.
   [[nodiscard]] bool reaches(Point position) const { return !reach_ || reach_->contains(position); }
 
-  void note_answer() { is_answered_ = true; }
+  /// `round_trip_s` is in mission time.
+  void note_answer(double round_trip_s);
+  /// Part of its backlog is acknowledged, so the next may follow.
+  void note_delivery(double now_s);
   void note_sample(double now_s);
   /// The next heartbeat is due at once.
   void hasten(double now_s) { due_s_ = now_s; }
@@ -32,6 +36,8 @@ class Uplink {
   std::optional<Disc> reach_;
   bool is_rate_limited_;
   int max_entries_ = Journal::kEntriesPerHeartbeat;
+  int window_entries_ = max_entries_;
+  bool is_congested_ = false;
   pb::Report reported_;
   double due_s_ = 0;
   bool is_answered_ = false;  ///< Its latest heartbeat.
