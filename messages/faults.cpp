@@ -55,6 +55,7 @@ constexpr FaultKind kKinds[] = {
     {Fault::DISK_CORRUPT, kInside, true, false},
     {Fault::STORE_ROLLBACK, kStore, true, true, 300, 0, 1e9, "the backup's age in seconds"},
     {Fault::STORE_LOST, kStore, true, true},
+    {Fault::FAILOVER, kStore, true, true},
 };
 static_assert(std::size(kKinds) == Fault::Kind_MAX);
 

@@ -40,8 +40,8 @@ std::span<const FaultKind> fault_kinds();
 const FaultKind& fault_kind(pb::Fault::Kind kind);
 std::string fault_name(pb::Fault::Kind kind);
 
-inline bool strikes_store(const pb::Fault& fault) {
-  return fault_kind(fault.kind()).site == FaultKind::Site::kStore;
+inline bool restores_store(const pb::Fault& fault) {
+  return fault.kind() == pb::Fault::STORE_ROLLBACK || fault.kind() == pb::Fault::STORE_LOST;
 }
 double size_of(const pb::Fault& fault);
 /// Infinity for a fault that never heals.

@@ -7,6 +7,12 @@
 
 namespace flotilla {
 
+/// Of a store that standbys share. A leader gives leases for `kTenureS` after it began a commit,
+/// and a standby takes over once it has seen none for `kTakeOverS`, which is longer by more than
+/// clocks drift.
+inline constexpr double kTenureS = 4;
+inline constexpr double kTakeOverS = 5;
+
 /// A mission's durable record. Any thread may call it.
 class Store {
  public:

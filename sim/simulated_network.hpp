@@ -8,15 +8,16 @@
 
 namespace flotilla {
 
-/// One server and its clients in virtual time, with a seeded delay on every packet.
+/// Servers and their clients in virtual time, with a seeded delay on every packet.
 /// Faults come on top of this, from each party's injector.
 class SimulatedNetwork {
  public:
   SimulatedNetwork(Host& host, Rng rng);
   ~SimulatedNetwork();
 
-  [[nodiscard]] std::shared_ptr<Transport> server() const;
-  /// The server will see it as `identity`, whose connection must be unique.
+  /// A new one. What a client sends goes to every server that listens.
+  std::shared_ptr<Transport> server();
+  /// Servers will see it as `identity`, whose connection must be unique.
   std::shared_ptr<Transport> client(const Sender& identity);
 
   /// The most packets that have been on their way at once.
@@ -29,7 +30,7 @@ class SimulatedNetwork {
   Rng rng_;
   int in_flight_ = 0;
   int deepest_ = 0;
-  std::map<std::string, std::shared_ptr<Endpoint>> endpoints_;  ///< The server's name is empty.
+  std::multimap<std::string, std::shared_ptr<Endpoint>> endpoints_;  ///< A server's name is empty.
 };
 
 }  // namespace flotilla

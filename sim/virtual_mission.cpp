@@ -40,10 +40,8 @@ VirtualMission::VirtualMission(const Scenario& scenario)
       world_(std::make_shared<Scenario>(scenario), host_.clock(), {}, false),
       store_(std::make_shared<MemoryStore>()),
       network_(host_, world_.rng("network", "")),
-      shore_(host_),
       fleet_(host_),
       outsiders_(host_) {
-  shore_.add_listener(network_.server(), is_for_coordinator);
   fleet_.add_uplink(network_.client({"fleet"}));
   outsiders_.add_uplink(network_.client({kOutsider, Sender::Role::kBoat, Intruder::kKey}));
 }
@@ -52,23 +50,18 @@ VirtualMission::~VirtualMission() { host_.stop(); }
 
 Result<pb::Record> VirtualMission::run(const Options& options) {
   FLOTILLA_TRY(check(*world_.scenario));
-  if (std::ranges::any_of(world_.faults, strikes_store)) store_->keep_backups();
+  if (std::ranges::any_of(world_.faults, restores_store)) store_->keep_backups();
   FLOTILLA_TRY(store_->commit(starting_readings(*world_.scenario, options.earlier)));
   FLOTILLA_TRY(launch_fleet(options));
 
-  std::optional<Result<>> outcome;
-  const auto fleet_size = static_cast<double>(boats_.size());
-  const CoordinatorSetup setup{.scenario = world_.scenario,
-                               .store = options.wrap_store ? options.wrap_store(store_) : store_,
-                               .until_home = true,
-                               .on_event = options.on_event,
-                               .on_end = [&](Result<> end) { outcome = std::move(end); }};
-  const CoordinatorSimulation simulation{.plan_latency_s = 0.1 + 0.01 * fleet_size,
-                                         .commit_latency_s = 0.05,
-                                         .wrap = options.wrap,
-                                         .on_crash = [this](auto kind) { restore_store(kind); },
-                                         .observer = options.observer};
-  spawn(simulated_coordinator(setup, planning_setup(*world_.scenario), world_, simulation), shore_);
+  const auto start = [this, &options](std::shared_ptr<Store> store) {
+    start_coordinator(std::move(store), options);
+  };
+  if (std::ranges::count(world_.faults, pb::Fault::FAILOVER, &pb::Fault::kind) > 0) {
+    shared_store_.emplace(store_, host_, world_, start);
+  } else {
+    start(store_);
+  }
 
   const double limit_s = time_limit_s();
   double progress_s = 0;
@@ -79,18 +72,40 @@ Result<pb::Record> VirtualMission::run(const Options& options) {
       progress_s = time_s + 60;
     }
     if (options.give_up && options.give_up()) return true;
-    return (outcome && !(*outcome && options.run_on && options.run_on())) || time_s > limit_s;
+    return (outcome_ && !(*outcome_ && options.run_on && options.run_on())) || time_s > limit_s;
   });
   host_.stop();
-  if (!outcome) return failed("the mission had not ended after {:.0f} s", world_.time_s());
-  FLOTILLA_TRY(*outcome);
+  if (!outcome_) return failed("the mission had not ended after {:.0f} s", world_.time_s());
+  FLOTILLA_TRY(*outcome_);
   return store_->read();
+}
+
+void VirtualMission::start_coordinator(std::shared_ptr<Store> store, const Options& options) {
+  MessageRouter& shore = shores_.emplace_back(host_);
+  const std::shared_ptr<Transport> listener = network_.server();
+  shore.add_listener(listener, is_for_coordinator);
+  const auto on_end = [this, &shore, listener](Result<> end) {
+    if (&shore != &shores_.back()) return listener->close();
+    outcome_ = std::move(end);
+  };
+  const auto fleet_size = static_cast<double>(boats_.size());
+  const CoordinatorSetup setup{.scenario = world_.scenario,
+                               .store = options.wrap_store ? options.wrap_store(store) : store,
+                               .until_home = true,
+                               .on_event = options.on_event,
+                               .on_end = on_end};
+  const CoordinatorSimulation simulation{.plan_latency_s = 0.1 + 0.01 * fleet_size,
+                                         .commit_latency_s = 0.05,
+                                         .wrap = options.wrap,
+                                         .on_crash = [this](auto kind) { restore_store(kind); },
+                                         .observer = options.observer};
+  spawn(simulated_coordinator(setup, planning_setup(*world_.scenario), world_, simulation), shore);
 }
 
 void VirtualMission::restore_store(pb::Fault::Kind crash) {
   const double time_s = world_.time_s();
   for (const pb::Fault& fault : world_.faults) {
-    if (fault.kind() != crash || !strikes_store(fault) || !is_active(fault, time_s)) continue;
+    if (fault.kind() != crash || !restores_store(fault) || !is_active(fault, time_s)) continue;
     store_->restore(crash == pb::Fault::STORE_LOST ? -kNever : time_s - size_of(fault));
     if (store_->read()->has_state()) return;
     // As `serve --recover` does, it starts from the boats' time.

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "actors/coordinator/planning/planning_setup.hpp"
 #include "actors/coordinator/workers.hpp"
+#include "sim/faults/shared_store.hpp"
 #include "sim/faults/simulated_link.hpp"
 #include "sim/memory_storage.hpp"
 #include "sim/simulated_boat.hpp"
@@ -52,6 +55,7 @@ class VirtualMission {
 
  private:
   Result<> launch_fleet(const Options& options);
+  void start_coordinator(std::shared_ptr<Store> store, const Options& options);
   /// Does to the store what that kind of crash of the coordinator does.
   void restore_store(pb::Fault::Kind crash);
   [[nodiscard]] double time_limit_s() const;
@@ -60,7 +64,9 @@ class VirtualMission {
   World world_;
   std::shared_ptr<MemoryStore> store_;
   SimulatedNetwork network_;
-  MessageRouter shore_;
+  std::list<MessageRouter> shores_;  ///< One for each coordinator; the last leads.
+  std::optional<SharedStore> shared_store_;
+  std::optional<Result<>> outcome_;
   MessageRouter fleet_;
   MessageRouter outsiders_;
   std::vector<SimulatedBoat> boats_;

@@ -17,8 +17,6 @@ namespace flotilla {
 class PostgresStore final : public Store {
  public:
   static constexpr int kFormatVersion = 1;
-  static constexpr double kTenureS = 4;
-  static constexpr double kTakeOverS = 5;  ///< Longer than the tenure by more than clocks drift.
 
   struct Lead {
     bool is_held = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
@@ -38,8 +39,16 @@ class Checker {
     });
   }
 
+  static constexpr double kDrift = 0.05;  ///< Of a clock, for which the guarantees hold.
+
+  [[nodiscard]] bool clock_is_in_bounds(const std::string& target) const {
+    return !has_fault(target, [](const pb::Fault& fault) {
+      return fault.kind() == pb::Fault::CLOCK_DRIFT && std::abs(size_of(fault)) >= kDrift;
+    });
+  }
+
   /// Then the coordinator cannot know what it had stored, nor which leases it had given.
-  [[nodiscard]] bool store_goes_back() const { return has_fault(kCoordinator, strikes_store); }
+  [[nodiscard]] bool store_goes_back() const { return has_fault(kCoordinator, restores_store); }
 
   void fail(int guarantee, std::string what, std::optional<double> time_s = {}) {
     if (!first_) first_ = Violation{guarantee, time_s.value_or(now_s()), std::move(what)};

@@ -68,7 +68,8 @@ std::vector<Fault> draw_faults(const Scenario& scenario) {
 
     if (kind.kind == Fault::JOIN) {
       fault.set_target(boats.emplace_back(fmt::format("newcomer-{}", boats.size() + 1)));
-    } else if (strikes_store(fault) || (kind.suits_coordinator && rng.chance(0.35))) {
+    } else if (kind.site == FaultKind::Site::kStore ||
+               (kind.suits_coordinator && rng.chance(0.35))) {
       fault.set_target(kCoordinator);
     } else if (!kind.lasts || rng.chance(0.85)) {
       fault.set_target(boats[rng.below(boats.size())]);

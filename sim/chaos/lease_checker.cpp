@@ -6,8 +6,6 @@
 namespace flotilla {
 namespace {
 
-using pb::Fault;
-
 class LeaseChecker final : public Checker {
  public:
   using Checker::Checker;
@@ -38,8 +36,6 @@ class LeaseChecker final : public Checker {
   }
 
  private:
-  static constexpr double kDrift = 0.05;
-
   struct Watched {
     std::uint64_t incarnation = 0;
     std::map<double, double> true_sent_s;
@@ -52,10 +48,7 @@ class LeaseChecker final : public Checker {
   };
 
   [[nodiscard]] bool clocks_in_bounds(const std::string& boat) const {
-    const auto too_far = [](const Fault& fault) {
-      return fault.kind() == Fault::CLOCK_DRIFT && std::abs(size_of(fault)) >= kDrift;
-    };
-    return !has_fault(boat, too_far) && !has_fault(kCoordinator, too_far);
+    return clock_is_in_bounds(boat) && clock_is_in_bounds(kCoordinator);
   }
 
   void check_work(const std::string& name, const pb::Heartbeat& heartbeat) {

@@ -44,6 +44,11 @@ class SampleChecker final : public Checker {
     return contents.value_or(JournalContents{});
   }
 
+  [[nodiscard]] bool has_standby() const {
+    return has_fault(kCoordinator,
+                     [](const Fault& fault) { return fault.kind() == Fault::FAILOVER; });
+  }
+
   void check_journalled(const std::string& boat, const pb::Heartbeat& heartbeat) {
     std::string& journal = journals_[heartbeat.incarnation()];
     if (heartbeat.has_journal()) journal = heartbeat.journal();
@@ -68,6 +73,11 @@ class SampleChecker final : public Checker {
                           order.stored_index(), boat));
     }
     if (store_goes_back()) return;
+    if (order.epoch() < last_order_.first && has_standby()) {
+      if (clock_is_in_bounds(kCoordinator))
+        fail(2, "a coordinator gave orders after it was replaced");
+      return;
+    }
     if (order.stored_index() < before)
       fail(5, fmt::format("the coordinator forgot entries of {}", boat));
     const std::pair position(order.epoch(), order.serial());

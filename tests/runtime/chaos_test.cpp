@@ -148,6 +148,38 @@ TEST(PlantedFault, CoordinatorThatTrustsAnyKey) {
                 {.wrap = meddle_with(kCoordinator, {.incoming = trust})}, 7, "heeded");
 }
 
+constexpr const char* kFailover =
+    "faults=[{kind='failover', target='coordinator', at_s=300, for_s=200}]";
+
+TEST(Chaos, AStandbyTakesOverFromALeaderThatHasLostOnlyItsStore) {
+  const Trial trial = run_trial(small_mission({kFailover}));
+  EXPECT_FALSE(trial.violation) << trial.violation->what;
+  std::vector<double> started_s;
+  for (const pb::Event& event : trial.record.events()) {
+    if (event.kind() == pb::Event::STARTED) started_s.push_back(event.time_s());
+    EXPECT_NE(event.kind(), pb::Event::LOST);
+  }
+  EXPECT_THAT(started_s, testing::ElementsAre(0, testing::DoubleNear(305, 1)));
+}
+
+TEST(PlantedFault, LeaderThatOutstaysItsTenure) {
+  struct Overstaying final : Store {
+    Result<pb::Record> resume() override { return inner->resume(); }
+    Result<> commit(const pb::Record& changes) override { return inner->commit(changes); }
+    Result<pb::Record> read() override { return inner->read(); }
+    [[nodiscard]] std::optional<double> tenure_s() const override { return 4 * kTakeOverS; }
+    std::shared_ptr<Store> inner;
+  };
+  const Trial trial =
+      run_trial(small_mission({kFailover}), {.wrap_store = [](std::shared_ptr<Store> store) {
+                  auto overstaying = std::make_shared<Overstaying>();
+                  overstaying->inner = std::move(store);
+                  return overstaying;
+                }});
+  ASSERT_TRUE(trial.violation);
+  EXPECT_EQ(trial.violation->guarantee, 2);
+}
+
 TEST(Chaos, ShrinkingKeepsOnlyTheFaultThatMatters) {
   const Scenario scenario =
       small_mission({"faults=[{kind='duplicate', at_s=0, for_s=500}, {kind='partition', "

@@ -1,6 +1,7 @@
 #include <atomic>
 #include <thread>
 
+#include "actors/coordinator/record/lead_watch.hpp"
 #include "app/live/storage/mission_storage.hpp"
 #include "app/shell/log.hpp"
 #include "drivers/postgres/postgres_store.hpp"
@@ -66,16 +67,14 @@ class PostgresStorage final : public MissionStorage {
   }
 
   bool await_lead(LiveProcess& process) override {
-    constexpr std::chrono::milliseconds kPeriod{200};
+    constexpr std::chrono::duration<double> kPeriod{LeadWatch::kPeriodS};
     const Clock& clock = process.host().clock();
     const auto holder = static_cast<std::int64_t>(entropy() >> 1 | 1);
-    std::optional<std::int64_t> beat;
-    double seen_s = 0;
+    LeadWatch watch;
     for (std::string told; !process.interrupted(); std::this_thread::sleep_for(kPeriod)) {
       const Result<PostgresStore::Lead> lead = store_->lead();
       if (lead && lead->stage == pb::FINISHED) return false;
-      if (lead && std::exchange(beat, lead->beat) != lead->beat) seen_s = clock.monotonic_s();
-      if (lead && (!lead->is_held || clock.monotonic_s() > seen_s + PostgresStore::kTakeOverS) &&
+      if (lead && (watch.has_lapsed(lead->beat, clock.monotonic_s()) || !lead->is_held) &&
           store_->take_lead(holder, lead->beat).value_or(false))
         return true;
       const std::string news =
