@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """Holds a large fleet on one coordinator in real time, over CURVE, and reports how it fared.
 
-Usage: benchmarks/live_fleet.py BOATS SECONDS [FLAGS FOR serve]. Each boat dwells for 100 s and
-then sails about 20 s, so it samples and asks for a goal every two minutes.
+Usage: benchmarks/live_fleet.py BOATS SECONDS [FLAGS FOR serve]. Stops are about 180 m
+apart, so that at the default speed each boat samples and asks for a goal every two minutes.
 """
 
 import json
@@ -86,8 +86,7 @@ def main(boats: int, duration_s: float, flags: list[str], folder: Path) -> None:
         link = ["--connect", url, "--key", str(keys / "desk.key"), "--timeout-s", "60"]
         return json.loads(subprocess.check_output([FLOTILLA, "ctl", *link, word, "--json"]))
 
-    settings = ["fleet.dwell_s=100", "fleet.speed_mps=20", "stop_spacing_m=400"]
-    flags += [f"--set={setting}" for setting in settings]
+    flags.append("--set=stop_spacing_m=180")
     running = [start("serve", *flags, "--listen", url, "--keys", keys, "--out", folder / "out")]
     try:
         for name in names:

@@ -157,6 +157,12 @@ TEST(PlantedFault, BoatThatHearsOfNoNeighbour) {
   EXPECT_EQ(violation->guarantee, 8);
 }
 
+TEST(Separation, CrowdedBoatsWithLittleRangeAllGetHome) {
+  const pb::Record record = sound_record(small_mission(
+      {"planner=random", "fleet.boats=200", "fleet.range_m=500", "fleet.transponders=false"}));
+  EXPECT_EQ(count_events(record, pb::Event::HOME), 200);
+}
+
 TEST(Drift, CostsWhatATriangleOfVelocitiesSays) {
   const Drift east({0.6, 0}, {});
   EXPECT_DOUBLE_EQ(east.cost_m(Path{{0, 0}, {-100, 0}}, 1), 250);

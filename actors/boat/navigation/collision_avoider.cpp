@@ -161,8 +161,9 @@ double CollisionAvoider::affordable_m(const Encounter& encounter, double held_s)
   constexpr double kLastShare = 0.8;
   constexpr double kLastShareAfterS = 300;
   if (!is_homeward(encounter)) return HUGE_VAL;
-  const double spare_m =
-      encounter.range_left_m - length_from_m(encounter.position, encounter.corners);
+  // Steering by a fix that wanders takes a little too.
+  const double spare_m = encounter.range_left_m - rule_.keep_m / 2 -
+                         length_from_m(encounter.position, encounter.corners);
   return spare_m * std::lerp(kFirstShare, kLastShare, std::min(held_s / kLastShareAfterS, 1.0));
 }
 

@@ -84,7 +84,7 @@ SteerProgress Navigator::follow_leg(Point position, double mission_s) {
     return SteerProgress::kUnderWay;
   }
   nearest_m_.reset();
-  stalled_ = avoider_.is_trapped();
+  stalled_ = stalled_ || avoider_.is_trapped();
   stop_vehicle();
   is_held_up_ = avoidance.kind == Kind::kWait;
   if (is_held_up_) return SteerProgress::kUnderWay;
@@ -153,7 +153,10 @@ bool Navigator::plot(Point from, Point destination) {
     return false;
   }
   // Being pushed off a leg is no progress, so only a new destination restarts the stall watch.
-  if (destination != destination_) nearest_m_.reset();
+  if (destination != destination_) {
+    nearest_m_.reset();
+    avoider_.drop_detour();
+  }
   destination_ = destination;
   is_plotted_ = true;
   leg_start_ = from;

@@ -64,7 +64,9 @@ void Uplink::send(pb::Envelope heartbeat, const Journal& journal, double period_
   const bool was_answered = std::exchange(is_answered_, false);
   const bool is_probe = !was_answered && !reaches(from_message(reported_.position()));
   if (is_rate_limited_ && !is_probe) {
-    window_entries_ = std::clamp(was_answered && !is_congested_ ? 2 * window_entries_ : window_entries_ / 2, 1, max_entries_);
+    window_entries_ =
+        std::clamp(was_answered && !is_congested_ ? 2 * window_entries_ : window_entries_ / 2, 1,
+                   max_entries_);
   }
   journal.describe(beat, is_probe ? 0 : window_entries_);
   if (is_rate_limited_ && was_answered) abbreviate(beat);

@@ -1,6 +1,7 @@
 #include "actors/coordinator/orders/traffic_relay.hpp"
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "messages/convert.hpp"
@@ -48,21 +49,20 @@ void TrafficRelay::advise(const Member& member, double time_s, double heartbeat_
   const auto found = is_needed() ? contacts_.find(&member) : contacts_.end();
   if (found == contacts_.end()) return;
   Contact& own = found->second;
-  const auto apart_m = [&](const Contact* other) {
-    return distance_m(*other->position, *own.position);
-  };
-  std::vector<const Contact*> near;
+  std::vector<std::pair<double, const Contact*>> near;
   places_.for_each_near(*own.position, [&](const Contact* other) {
     const bool is_heard_directly = own.channel != 0 && other->channel == own.channel;
     const bool is_afloat = !other->ashore || time_s < other->cleared_until_s;
-    if (other != &own && !is_heard_directly && is_afloat && apart_m(other) <= rule_.hearing_m)
-      near.push_back(other);
+    if (other == &own || is_heard_directly || !is_afloat) return;
+    const double apart_m = distance_m(*other->position, *own.position);
+    if (apart_m <= rule_.hearing_m) near.emplace_back(apart_m, other);
   });
-  std::ranges::stable_sort(near, {}, apart_m);
-  near.resize(std::min(near.size(), kMaxNeighbours));
+  const auto last =
+      near.begin() + static_cast<std::ptrdiff_t>(std::min(near.size(), kMaxNeighbours));
+  std::ranges::partial_sort(near, last, {}, &decltype(near)::value_type::first);
 
   bool has_room = true;
-  for (const Contact* other : near) {
+  for (const auto& [apart_m, other] : std::span(near.begin(), last)) {
     pb::Neighbour& neighbour = *order.add_neighbours();
     *neighbour.mutable_position() = to_message(*other->position);
     neighbour.set_age_s(std::max(time_s - other->heard_s, 0.0));
@@ -71,7 +71,7 @@ void TrafficRelay::advise(const Member& member, double time_s, double heartbeat_
     // The other must have time to hear of the launch, and to stop.
     const double unaware_s =
         std::min(neighbour.age_s() + kClearanceHeartbeats * heartbeat_s, 2 * lease_s_);
-    has_room = has_room && apart_m(other) > rule_.keep_m + other->speed_mps * unaware_s;
+    has_room = has_room && apart_m > rule_.keep_m + other->speed_mps * unaware_s;
   }
   if (!own.ashore) return;
   if (has_room && member.has_work()) {
