@@ -101,7 +101,8 @@ int run_program(const std::string& name, const std::string& summary, int argc,
     program.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (const Result<> known = check_flags_known(program); !known) return complain(known.error());
-    return program.exit(error) == 0 ? 0 : kWrongUsage;
+    if (error.get_exit_code() == 0) return program.exit(error);
+    return complain(invalid("{}; --help lists the flags", error.what()).value());
   }
   if (program.get_subcommands().empty()) {
     fmt::print(stderr, "{}", program.help());

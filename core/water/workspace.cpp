@@ -20,7 +20,7 @@ Result<std::vector<Polygon>> inset_parts(std::span<const Polygon> outline,
       obstacles.empty() ? inset(outline, margin_m)
                         : inset(FLOTILLA_TRY(difference(outline, obstacles)), margin_m));
   if (parts.empty()) {
-    return invalid("the map has no navigable water: none of its {:.3g} m2 is {} m from {}",
+    return invalid("the map has no navigable water: none of its {:.0f} m² is {} m from {}",
                    area_m2(outline), margin_m,
                    obstacles.empty() ? "the shore" : "the shore and the keep-out zones");
   }
