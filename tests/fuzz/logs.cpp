@@ -9,10 +9,13 @@
 // Sources: drivers/mavlink/codec.cpp drivers/sensors/nmea.cpp core/options.cpp -licuuc -lcsv
 //
 // FUZZ_FORMAT picks one parser: text, nmea, tlog, dataflash or seabird. Without it, all are run.
+#include <fuzzer/FuzzedDataProvider.h>
+
 #include <cstdint>
 #include <cstdlib>
 #include <sstream>
 
+#include "drivers/mavlink/codec.hpp"
 #include "drivers/table/formats/format.hpp"
 #include "drivers/table/table.hpp"
 
@@ -41,6 +44,22 @@ void check(const Format& format, const std::string& bytes) {
   }
 }
 
+/// Random bytes almost never pass a checksum, so this spends them on the fields of sound frames.
+std::string as_telemetry(const std::uint8_t* data, std::size_t size) {
+  using namespace mavlink;
+  const Message kinds[] = {GlobalPositionInt{}, GpsRawInt{},   WaterDepth{},
+                           DistanceSensor{},    Rangefinder{}, NamedValueFloat{}};
+  FuzzedDataProvider input(data, size);
+  std::string log;
+  while (input.remaining_bytes() > 0) {
+    Message message = input.PickValueInArray(kinds);
+    std::visit([&](auto& fields) { input.ConsumeData(&fields, sizeof fields); }, message);
+    log += std::string(4, '\0') + input.ConsumeBytesAsString(4);  // The time.
+    log += encode({0, input.ConsumeIntegral<std::uint8_t>(), 1, message});
+  }
+  return log;
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -51,7 +70,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       {"tlog", &kTelemetryLog},       {"dataflash", &kDataFlashBinary},
       {"dataflash", &kDataFlashText}, {"seabird", &kSeaBird}};
   for (const auto& [name, format] : formats) {
-    if (chosen == nullptr || name == chosen) check(*format, bytes);
+    if (chosen != nullptr && name != chosen) continue;
+    check(*format, bytes);
+    if (format == &kTelemetryLog) check(*format, as_telemetry(data, size));
   }
   return 0;
 }
