@@ -91,6 +91,26 @@ TEST_F(Rules, ALostBottomIsToldFromAShorePoint) {
   EXPECT_THAT(left_out(line("depth", then_shore, false)), ElementsAre());
 }
 
+TEST_F(Rules, AZeroIsKeptInAColumnThatIsNotNamedAsADepth) {
+  const auto patchy = [](int i) { return i % 9 == 2 ? "0" : std::to_string(3 + i % 5); };
+  const auto crossing = [](int i) { return std::to_string(i % 9 - 4); };
+  file.values = {"4"};
+  for (const bool has_times : {true, false}) {
+    EXPECT_THAT(left_out(line("z", crossing, has_times)), ElementsAre());
+    EXPECT_THAT(rows().notes, Not(Contains(HasSubstr("--nodata"))));
+    EXPECT_THAT(left_out(line("z", patchy, has_times)), ElementsAre());
+    EXPECT_THAT(rows().notes, Contains(AllOf(HasSubstr("in 4 of"), HasSubstr("--nodata 0"))));
+  }
+  file.nodata = {0};
+  EXPECT_EQ(rows().rows.size(), 26);
+  EXPECT_THAT(rows().notes, Not(Contains(HasSubstr("--nodata"))));
+
+  const std::string named = line("z", patchy);
+  file = {.values = {"4"}, .position = {.x = "2", .y = "3"}};
+  EXPECT_THAT(left_out(named.substr(named.find('\n') + 1)), ElementsAre());
+  EXPECT_THAT(rows().notes, Contains(HasSubstr("--nodata 0")));
+}
+
 TEST_F(Rules, ASondeIsInAirWhileItConductsNothing) {
   const auto with = [&](const std::string& name, const char* wet, const char* dry) {
     return left_out(

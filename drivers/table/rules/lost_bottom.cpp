@@ -1,6 +1,10 @@
 // An echo sounder that has lost the bottom writes 0 or -1. People write 0 too, for the shore.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <set>
 
 #include "core/quantile.hpp"
 #include "drivers/table/names.hpp"
@@ -46,6 +50,18 @@ bool zeros_are_dropouts(const RowContext& rows, const Readings& values, double m
   return dropouts >= kMinShareOfDropouts * runs;
 }
 
+/// A column called z, or with no name, may hold anything, and 0 may be a true value of it.
+std::string doubt_about(const std::string& name, const Readings& values,
+                        std::span<const std::size_t> zeros) {
+  if (zeros.empty()) return {};
+  std::set<double> codes;
+  for (const std::size_t row : zeros) codes.insert(values.numbers[row] == 0 ? 0 : -1);
+  return fmt::format(
+      "{} drops to {} in {} of its rows, which are used; if that is a sounder that lost the "
+      "bottom, add --nodata {}",
+      name, fmt::join(codes, " or "), zeros.size(), fmt::join(codes, " --nodata "));
+}
+
 }  // namespace
 
 bool holds_soundings(const RowContext& rows, std::size_t column) {
@@ -57,33 +73,37 @@ bool holds_soundings(const RowContext& rows, std::size_t column) {
          (rows.is_time_series && has_any(words, {"distance", "dist", "sonar", "sonarrange"}));
 }
 
-void leave_out_lost_bottom(const RowContext& rows, Readings& values) {
-  // A column with no name may hold depths, but only a dropout's shape can show it.
+std::string leave_out_lost_bottom(const RowContext& rows, Readings& values) {
+  const std::string name = excerpt(rows.table.names()[values.column]);
   const bool is_named = holds_soundings(rows, values.column);
   if (!is_named && rows.table.has_header() &&
       match_name("z", rows.table.names()[values.column]) > NameMatch::kWithoutUnit)
-    return;
+    return {};
   std::vector<double> depths;
   for (const std::size_t row : values.rows()) {
     if (values.numbers[row] != 0 && values.numbers[row] != -1)
       depths.push_back(values.numbers[row]);
   }
-  if (depths.empty() && !(is_named && rows.is_time_series)) return;
+  if (depths.empty() && !(is_named && rows.is_time_series)) return {};
   // Depths may be written downwards, as negative numbers.
   const bool all_positive = std::ranges::all_of(depths, [](double depth) { return depth > 0; });
+  const bool has_one_sign =
+      all_positive || std::ranges::all_of(depths, [](double depth) { return depth < 0; });
   const auto is_zero = [&](std::size_t row) {
     return values.numbers[row] == 0 || (all_positive && values.numbers[row] == -1);
   };
   // No sounder reads 0 under way, so in its own log every zero is a dropout.
   if (!(is_named && rows.is_time_series) &&
       !zeros_are_dropouts(rows, values, median(std::move(depths)), is_zero))
-    return;
-  const std::string name = excerpt(rows.table.names()[values.column]);
-  for (const std::size_t row : values.rows()) {
-    if (is_zero(row))
-      values.leave_out(
-          row, fmt::format("the sounder had lost the bottom: {} is {}", name, values.numbers[row]));
+    return {};
+  std::vector<std::size_t> zeros = values.rows();
+  std::erase_if(zeros, std::not_fn(is_zero));
+  if (!is_named) return has_one_sign ? doubt_about(name, values, zeros) : "";
+  for (const std::size_t row : zeros) {
+    values.leave_out(
+        row, fmt::format("the sounder had lost the bottom: {} is {}", name, values.numbers[row]));
   }
+  return {};
 }
 
 }  // namespace flotilla::table

@@ -33,7 +33,7 @@ Result<std::vector<std::string>> apply_rules(const RowContext& rows, std::span<R
       leave_out_sentinels(rows, column);
     }
     notes.push_back(FLOTILLA_TRY(unify_units(rows, column)));
-    if (!keep_all) leave_out_lost_bottom(rows, column);
+    if (!keep_all) notes.push_back(leave_out_lost_bottom(rows, column));
   }
   if (!keep_all && !values.empty()) leave_out_in_air(rows, values);
   std::erase(notes, "");

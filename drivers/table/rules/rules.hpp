@@ -62,7 +62,8 @@ std::string leave_out_flagged(const RowContext& rows, Readings& values);
 void leave_out_sentinels(const RowContext& rows, Readings& values);
 /// Returns a note if it converts any.
 Result<std::string> unify_units(const RowContext& rows, Readings& values);
-void leave_out_lost_bottom(const RowContext& rows, Readings& values);
+/// Returns a note if a column that is not named as a depth looks as if it had lost the bottom.
+std::string leave_out_lost_bottom(const RowContext& rows, Readings& values);
 void leave_out_in_air(const RowContext& rows, std::span<Readings> values);
 
 /// Whether the column holds an echo sounder's depths.
