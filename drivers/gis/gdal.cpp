@@ -83,7 +83,9 @@ std::string archive_root(const std::filesystem::path& file) {
 }
 
 std::vector<std::string> archive_members(const std::filesystem::path& file) {
-  const CPLStringList names(VSIReadDirRecursive(archive_root(file).c_str()));
+  std::string root = archive_root(file);
+  root.pop_back();  // After a closing slash, GDAL does not look into the archive's folders.
+  const CPLStringList names(VSIReadDirRecursive(root.c_str()));
   std::vector<std::string> members;
   for (int i = 0; i < names.size(); ++i) {
     if (!STARTS_WITH(names[i], "__MACOSX")) members.emplace_back(names[i]);

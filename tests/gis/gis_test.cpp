@@ -55,6 +55,12 @@ TEST_F(Gis, FormatsAndSystemsGiveTheSameLake) {
   }
 }
 
+TEST_F(Gis, AZippedFolderIsLookedInto) {
+  tool({"ogr2ogr", "-f", "ESRI Shapefile", dir / "shore", lake});
+  tool({test::python(), "-m", "zipfile", "-c", dir / "a.zip", dir / "shore"});
+  EXPECT_NEAR(area_m2(read_water({dir / "a.zip"}).value().water), 0.96 * kSquareM2, 200);
+}
+
 TEST_F(Gis, LinesThatCloseAreAShore) {
   const std::string halves =
       "[[10,50,7],[10.01,50,7],[10.01,50.01,7]],[[10,50,7],[10,50.01,7],[10.01,50.01,7]]";
