@@ -126,15 +126,65 @@ def write_workbook(file: Path, survey: Survey) -> None:
             workbook.writestr(name, content)
 
 
+def write_open_document(file: Path, survey: Survey) -> None:
+    def row(*cells: str) -> str:
+        return f"<table:table-row>{''.join(cells)}</table:table-row>"
+
+    name = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    number = '<table:table-cell office:value-type="float" office:value="{}"/>'
+    head = row(*map(name.format, ("lon", "lat", "depth")))
+    rows = lines(survey, row(*map(number.format, ("{1:.7f}", "{2:.7f}", "{3:.2f}"))))
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as workbook:
+        workbook.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        workbook.writestr(
+            "content.xml",
+            '<office:document-content><office:body><office:spreadsheet><table:table table:name="a">'
+            f"{head}{''.join(rows)}"
+            "</table:table></office:spreadsheet></office:body></office:document-content>",
+        )
+
+
+def converted(driver: str, *layer_options: str) -> Writer:
+    def write(file: Path, survey: Survey) -> None:
+        source = file.with_suffix(".gpkg")
+        write_geopackage(source, survey)
+        gdal.VectorTranslate(
+            str(file), str(source), format=driver, layerCreationOptions=list(layer_options)
+        )
+
+    return write
+
+
+write_kml = text(
+    "<kml><Document>\n",
+    '<Placemark><ExtendedData><Data name="depth"><value>{3:.2f}</value></Data></ExtendedData>'
+    "<Point><coordinates>{1:.7f},{2:.7f}</coordinates></Point></Placemark>\n",
+    "</Document></kml>",
+)
+
+
+def write_kmz(file: Path, survey: Survey) -> None:
+    write_kml(file.with_suffix(".kml"), survey)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.write(file.with_suffix(".kml"), "doc.kml")
+
+
+# There is no .xls here: a sheet of it holds only 65,536 rows.
 WRITERS: dict[str, Writer] = {
     "csv": text("lon,lat,depth\n", "{1:.7f},{2:.7f},{3:.2f}\n"),
     "xlsx": write_workbook,
+    "ods": write_open_document,
     "html": text(
         "<html><table><tr><th>lon<th>lat<th>depth\n",
         "<tr><td>{1:.7f}</td><td>{2:.7f}</td><td>{3:.2f}</td></tr>\n",
         "</table></html>",
     ),
     "gpkg": write_geopackage,
+    "shp": converted("ESRI Shapefile"),
+    "fgb": converted("FlatGeobuf", "SPATIAL_INDEX=NO"),
+    "gml": converted("GML"),
+    "kml": write_kml,
+    "kmz": write_kmz,
     "geojson": text(
         '{"type": "FeatureCollection", "features": [',
         '\n{{"type": "Feature", "properties": {{"depth": {3:.2f}}}, '

@@ -67,7 +67,7 @@ Result<PointLayer> point_rows(OGRLayerH layer, const RowSink& sink) {
       FLOTILLA_TRY(sink(cells, number));
     }
   }
-  // KML gives every point a height, of 0 if it has none.
+  // Some writers give every point a height, of 0 if it has none.
   if (has_heights)
     result.names.emplace_back(OGR_FD_GetFieldIndex(fields, "z") < 0 ? "z" : "point_z");
   return result;
@@ -151,7 +151,6 @@ Result<std::string> read_largest_sheet(const std::filesystem::path& file, const 
   // A sheet's header is found as a text file's is, since it too may have a preamble.
   const CPLConfigOptionSetter xlsx("OGR_XLSX_HEADERS", "DISABLE", false);
   const CPLConfigOptionSetter xls("OGR_XLS_HEADERS", "DISABLE", false);
-  const CPLConfigOptionSetter ods("OGR_ODS_HEADERS", "DISABLE", false);
   gis::Session session;
   const gis::Dataset workbook = FLOTILLA_TRY(session.open(file, GDAL_OF_VECTOR));
   OGRLayerH sheet = largest_sheet(workbook.get());
@@ -165,8 +164,7 @@ Result<std::string> read_largest_sheet(const std::filesystem::path& file, const 
     if (from_1904) std::ranges::for_each(cells, move_to_1904);
     FLOTILLA_TRY(sink(cells, ++number));
   }
-  if (GDALDatasetGetLayerCount(workbook.get()) == 1) return "";
-  return fmt::format("only the largest sheet, '{}', is read", OGR_L_GetName(sheet));
+  return GDALDatasetGetLayerCount(workbook.get()) == 1 ? "" : OGR_L_GetName(sheet);
 }
 
 Result<bool> is_geographic(const std::string& crs) {

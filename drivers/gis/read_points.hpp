@@ -25,7 +25,7 @@ struct PointLayer {
 /// Reads the file's only layer of points. `crs` is for a file that names none.
 Result<PointLayer> read_point_layer(const std::filesystem::path& file, const std::string& crs,
                                     const RowSink& sink);
-/// Returns a note for the user if the workbook has other sheets.
+/// Returns its name if the workbook has other sheets.
 Result<std::string> read_largest_sheet(const std::filesystem::path& file, const RowSink& sink);
 
 /// Whether a system, given as a code such as EPSG:28992, is in degrees.

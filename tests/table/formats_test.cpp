@@ -40,6 +40,130 @@ TEST_F(Formats, APointsHeightIsTheColumnZ) {
             "10 50 -3.5; 10 51 -4; 10 52 -5; ");
 }
 
+TEST_F(Formats, KmlPointsHaveTheirFieldsFolderAndHeight) {
+  const std::string kml = R"(<kml xmlns="http://www.opengis.net/kml/2.2"><Document><name>All</name>
+      <Folder><name>North bay</name>
+        <Placemark><name>A</name><Point><coordinates>
+          10, 50, -3.5</coordinates></Point><LookAt><TimeStamp><when>1999</when></TimeStamp></LookAt>
+          <TimeStamp><when>2025-06-03T10:00:00Z</when></TimeStamp><ExtendedData>
+          <Data name="temp"><displayName>T</displayName><value>17.5</value></Data></ExtendedData>
+        </Placemark></Folder>
+      <Placemark><LineString><coordinates>1,2 3,4</coordinates></LineString></Placemark>
+      <Placemark><ExtendedData><SchemaData><SimpleData name="temp">18</SimpleData></SchemaData>
+        </ExtendedData><MultiGeometry><Point><coordinates>11,51,0</coordinates></Point>
+        <Point><coordinates>12,52</coordinates></Point></MultiGeometry></Placemark>
+      </Document></kml>)";
+  EXPECT_EQ(read(kml, "a.kml"), "10 50 17.5; 11 51 18; 12 52 18; ");
+  EXPECT_THAT(rows().notes,
+              AllOf(Contains(HasSubstr("no point")), Contains(HasSubstr("'folder=North bay'"))));
+  file.values = {"z"};
+  EXPECT_EQ(read(kml, "a.xml"), "10 50 -3.5; 11 51 0; line 3: 'z' is empty; ");
+  file.where = {"folder=North bay"};
+  file.time = "timestamp";
+  EXPECT_EQ(rows().rows.size(), 1);
+  EXPECT_EQ(rows().rows.at(0).sample.time_s, 1'748'944'800);
+  EXPECT_THAT(read(kml.substr(0, 300), "a.kml"), HasSubstr("cut short"));
+}
+
+TEST_F(Formats, AMalformedKmlPositionIsNeverHalfRead) {
+  const auto point = [](const char* position) {
+    return fmt::format("<Placemark><Point><coordinates>{}</coordinates></Point></Placemark>",
+                       position);
+  };
+  file.values = {"z"};
+  for (const char* position : {"10,5,50,3", "10,50 11,51", "10 50 3", "10,,3", ""}) {
+    EXPECT_THAT(read("<kml>" + point("1,2,3") + point(position) + "</kml>", "a.kml"),
+                ::testing::StartsWith("1 2 3; line 2: "));
+  }
+}
+
+TEST_F(Formats, AKmlTrackHasARowForEachPosition) {
+  const auto kml = [](const char* values) {
+    return fmt::format(R"(<kml xmlns:gx="urn:x"><Placemark><gx:Track>
+        <when>2025-06-03T10:00:00Z</when><when>2025-06-03T10:00:02Z</when>
+        <gx:coord>10 50 0</gx:coord><gx:coord>10 50.002 0</gx:coord><ExtendedData><SchemaData>
+        <gx:SimpleArrayData name="temp">{}</gx:SimpleArrayData></SchemaData></ExtendedData>
+        </gx:Track></Placemark></kml>)",
+                       values);
+  };
+  EXPECT_THAT(read(kml("<gx:value>7</gx:value>"), "a.kml"),
+              HasSubstr("placemark 1 has 2 positions, but 1 of 'temp'"));
+  EXPECT_EQ(read(kml("<gx:value>7</gx:value><gx:value>8</gx:value>"), "a.kml"),
+            "10 50 7; 10 50.002 8; ");
+  file.track = file.path;
+  EXPECT_EQ(read("time,temp\n2025-06-03T10:00:01Z,2\n"), "10 50.001 2; ");
+}
+
+TEST_F(Formats, WhatGdalWritesAsKmlOrOpenDocumentIsReadBack) {
+  const auto table = dir.write("a.csv", "lon,lat,temp\n10,50,17.5\n11,51,18\n");
+  for (const auto& [driver, name] :
+       {std::pair{"KML", "a.kml"}, {"LIBKML", "b.kml"}, {"LIBKML", "c.kmz"}, {"ODS", "d.ods"}}) {
+    ASSERT_EQ(test::run({"ogr2ogr", "-f", driver, "-a_srs", "EPSG:4326", "-oo",
+                         "X_POSSIBLE_NAMES=lon", "-oo", "Y_POSSIBLE_NAMES=lat", dir / name, table})
+                  .status,
+              0);
+    EXPECT_EQ(read(test::contents(dir / name), name), "10 50 17.5; 11 51 18; ");
+  }
+  EXPECT_THAT(read(test::contents(dir / "c.kmz").substr(0, 200), "d.kmz"),
+              HasSubstr("not a readable zip archive"));
+}
+
+class OpenDocument : public Samples {
+ protected:
+  std::string read_sheets(const std::string& tables) {
+    const auto content = dir.write("content.xml", "<document>" + tables + "</document>");
+    EXPECT_EQ(test::run({test::python(), "-m", "zipfile", "-c", dir / "a.zip", content}).status, 0);
+    return read(test::contents(dir / "a.zip"), "a.ods");
+  }
+  static std::string cell(const std::string& attributes, const std::string& shown = "") {
+    return fmt::format("<table:table-cell {}><text:p>{}</text:p></table:table-cell>", attributes,
+                       shown);
+  }
+  static std::string number(double value, const std::string& shown = "") {
+    return cell(fmt::format("office:value='{}'", value), shown);
+  }
+  static std::string row(const std::string& cells, int repeats = 1) {
+    return fmt::format("<table:table-row table:number-rows-repeated='{}'>{}</table:table-row>",
+                       repeats, cells);
+  }
+  const std::string header = cell("", "lon") + cell("", "lat") + cell("", "temp");
+};
+
+TEST_F(OpenDocument, CellsHaveTheirStoredValuesAndRepeats) {
+  const std::string date = cell("office:date-value='2025-06-03'", "3. Juni");
+  const auto at = [&](const char* time) {
+    return date + cell(fmt::format("office:time-value='{}'", time));
+  };
+  const std::string comment = "<office:annotation><text:p>99</text:p></office:annotation>";
+  const std::string rest = cell("table:number-columns-repeated='16000'");
+  const std::string data =
+      row(cell("", "date") + cell("", "time") + header + cell("", "note") + rest) +
+      row(at("PT10H00M00S") + number(10) + number(50) + number(17.25, "17,3") + rest) +
+      row(rest, 3) +
+      row(at("PT10H00M01S") + cell("office:value='11' table:number-columns-repeated='2'") +
+              cell("", comment + "18") + cell("", "weed"),
+          2) +
+      row(at("PT10H00M02S") + number(12) + number(52) + number(0, "#DIV/0!")) +
+      row(rest, 1'048'000);
+  file.time = "date,time";
+  EXPECT_THAT(
+      read_sheets("<table:table table:name='Notes'>" + row(cell("", "Calm")) +
+                  "</table:table><table:table table:name='Data'>" + data + "</table:table>"),
+      AllOf(::testing::StartsWith("10 50 17.25; 11 11 18; 11 11 18; line 8: "),
+            HasSubstr("#DIV/0!")));
+  EXPECT_EQ(rows().rows.at(1).sample.time_s, 1'748'944'801);
+  EXPECT_THAT(rows().notes, Contains("only the largest sheet, 'Data', is read"));
+}
+
+TEST_F(OpenDocument, RepeatsCannotPassTheLimits) {
+  const auto sheet = [&](const std::string& more) {
+    return read_sheets("<table:table>" + row(header) + more + "</table:table>");
+  };
+  EXPECT_THAT(sheet(row(number(1), 2'000'000'000)), HasSubstr("over 10 million rows"));
+  EXPECT_THAT(sheet(row(cell("office:value='1' table:number-columns-repeated='1e99'"))),
+              HasSubstr("over 10000 columns"));
+}
+
 TEST_F(Formats, TheLargestHtmlTableIsReadWithItsSpans) {
   const std::string page =
       "<!DOCTYPE html><html><head><script>let a = '<td>1</td>';</script></head><body>"

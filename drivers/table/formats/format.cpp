@@ -110,7 +110,7 @@ Result<> check_is_text_table(const Source& source) {
 
 Result<const Format*> format_of(const Source& source, const TableFormat& options) {
   for (const Format* format : {&kJournal, &kNetCdf, &kDataFlashBinary, &kTelemetryLog, &kWorkbook,
-                               &kGpx, &kGisPoints, &kHtml}) {
+                               &kOpenDocument, &kGpx, &kKml, &kGisPoints, &kHtml}) {
     if (format->recognises(source)) return format;
   }
   // These are lines with separators too, so the user may have them read as a plain table.
@@ -122,6 +122,10 @@ Result<const Format*> format_of(const Source& source, const TableFormat& options
 }
 
 }  // namespace
+
+std::string largest_sheet_note(std::string_view name) {
+  return fmt::format("only the largest sheet, {}, is read", excerpt(name));
+}
 
 Result<Sheet> read_sheet(Source& source, const TableFormat& options) {
   const Format* format = FLOTILLA_TRY(format_of(source, options));

@@ -24,11 +24,16 @@ extern const Format kGisPoints;
 extern const Format kGpx;
 extern const Format kHtml;
 extern const Format kJournal;
+extern const Format kKml;
 extern const Format kNetCdf;
 extern const Format kNmea;
+extern const Format kOpenDocument;
 extern const Format kSeaBird;
 extern const Format kTelemetryLog;
 extern const Format kWorkbook;
+
+/// Tells the user that a workbook's other sheets are not read.
+std::string largest_sheet_note(std::string_view name);
 
 /// Reads the source in the format that recognises it, or says what else it is.
 Result<Sheet> read_sheet(Source& source, const TableFormat& options);

@@ -1,4 +1,4 @@
-// GIS point files and workbooks, which GDAL reads.
+// GIS point files and Excel workbooks, which GDAL reads.
 #include "drivers/gis/read_points.hpp"
 #include "drivers/table/formats/format.hpp"
 #include "drivers/table/header/find_header.hpp"
@@ -16,8 +16,7 @@ RowSink sink_into(Records& records) {
 }
 
 bool is_gis_file(const Source& source) {
-  return source.has_extension(
-      {".gpkg", ".shp", ".zip", ".geojson", ".json", ".kml", ".kmz", ".gml", ".fgb"});
+  return source.has_extension({".gpkg", ".shp", ".zip", ".geojson", ".json", ".gml", ".fgb"});
 }
 
 Result<Sheet> read_gis_file(Source& source, const TableFormat& options) {
@@ -32,15 +31,15 @@ Result<Sheet> read_gis_file(Source& source, const TableFormat& options) {
 
 /// Loggers also give these names to text, so the file must begin as an archive or an OLE file does.
 bool is_workbook(const Source& source) {
-  return source.has_extension({".xlsx", ".xls", ".ods"}) &&
+  return source.has_extension({".xlsx", ".xls"}) &&
          (source.head().starts_with("PK") || source.head().starts_with("\xD0\xCF\x11\xE0"));
 }
 
 Result<Sheet> read_workbook(Source& source, const TableFormat& options) {
   Records records;
-  const std::string note = FLOTILLA_TRY(read_largest_sheet(source.path(), sink_into(records)));
+  const std::string name = FLOTILLA_TRY(read_largest_sheet(source.path(), sink_into(records)));
   Sheet sheet = FLOTILLA_TRY(find_header(std::move(records), {options.header_line}));
-  if (!note.empty()) sheet.notes.insert(sheet.notes.begin(), note);
+  if (!name.empty()) sheet.notes.insert(sheet.notes.begin(), largest_sheet_note(name));
   return sheet;
 }
 

@@ -5,34 +5,30 @@
 
 #include "drivers/table/formats/format.hpp"
 #include "drivers/table/formats/markup.hpp"
+#include "drivers/table/formats/named_cells.hpp"
 #include "drivers/table/names.hpp"
-#include "drivers/table/text.hpp"
 
 namespace flotilla::table {
 namespace {
-
-constexpr std::size_t kMaxCellBytes = 1 << 16;
-constexpr std::size_t kMaxElementNames = 1000;
 
 /// The points of one kind.
 struct Points {
   std::string_view element;
   std::string_view plural;
-  Sheet sheet = {.names = {"point_x", "point_y", "track_fid", "track_seg_id"},
-                 .crs = "EPSG:4326",
-                 .position_columns = {{0, 1}}};
+  NamedCells rows{"time"};
 
   [[nodiscard]] bool has_any_of(const std::vector<std::string>& values) const {
     return std::ranges::any_of(values, [&](const std::string& given) {
-      return std::ranges::any_of(
-          sheet.names, [&](const std::string& name) { return may_name(given, name, kMaxColumns); });
+      return std::ranges::any_of(rows.sheet.names, [&](const std::string& name) {
+        return may_name(given, name, kMaxColumns);
+      });
     });
   }
 };
 
 class PointCollector final : public MarkupHandler {
  public:
-  void start(std::string_view name, const Attributes& attributes, int /*line*/) override {
+  void start(std::string_view name, const Attributes& attributes) override {
     text_.clear();
     if (open_ != nullptr) return;
     if (name == "trk") track_ = {track_.number + 1, -1};
@@ -40,55 +36,45 @@ class PointCollector final : public MarkupHandler {
     const auto kind = std::ranges::find(kinds_, name, &Points::element);
     if (kind == kinds_.end()) return;
     open_ = &*kind;
-    cells_ = {std::string(trimmed(attributes("lon"))), std::string(trimmed(attributes("lat")))};
-    if (name == "trkpt")
-      cells_.insert(cells_.end(), {std::to_string(track_.number), std::to_string(track_.segment)});
+    open_->rows.set(NamedCells::kLongitude, attributes("lon"));
+    open_->rows.set(NamedCells::kLatitude, attributes("lat"));
+    if (name != "trkpt") return;
+    open_->rows.set("track_fid", std::to_string(track_.number));
+    open_->rows.set("track_seg_id", std::to_string(track_.segment));
   }
 
   void text(std::string_view text) override {
-    if (open_ != nullptr && text_.size() < kMaxCellBytes) text_ += text;
+    if (open_ != nullptr && text_.size() < kMaxMarkupCellBytes) text_ += text;
   }
 
   void end(std::string_view name) override {
     if (open_ == nullptr) return;
-    Sheet& sheet = open_->sheet;
+    NamedCells& rows = open_->rows;
     if (name == open_->element) {
-      for (const std::string& cell : cells_) sheet.records.add_cell(cell);
-      sheet.records.end_row(static_cast<int>(sheet.records.size()) + 1);
+      rows.end_row(static_cast<int>(rows.sheet.records.size()) + 1);
       open_ = nullptr;
-      return;
-    }
-    std::ranges::replace(text_, '\n', ' ');
-    if (!trimmed(text_).empty() && sheet.names.size() <= kMaxElementNames) {
-      const std::size_t column = std::ranges::find(sheet.names, name) - sheet.names.begin();
-      if (column == sheet.names.size()) sheet.names.emplace_back(name);
-      if (name == "time") sheet.time_column = column;
-      cells_.resize(std::max(cells_.size(), column + 1));
-      if (cells_[column].empty()) cells_[column] = trimmed(text_);
+    } else {
+      rows.set(name, text_);
     }
     text_.clear();
   }
 
   [[nodiscard]] Result<> check() const override {
-    for (const Points& kind : kinds_) {
-      FLOTILLA_TRY(kind.sheet.records.check_size());
-      if (kind.sheet.names.size() > kMaxElementNames)
-        return invalid("has over {} kinds of element in its points", kMaxElementNames);
-    }
+    for (const Points& kind : kinds_) FLOTILLA_TRY(kind.rows.check());
     return {};
   }
 
   /// A plotter saves its waypoints and routes in the same file as its track.
   Result<Sheet> sheet(const TableFormat& options) {
-    const auto has_points = [](const Points& kind) { return kind.sheet.records.size() > 0; };
+    const auto has_points = [](const Points& kind) { return kind.rows.sheet.records.size() > 0; };
     auto chosen = std::ranges::find_if(kinds_, [&](const Points& kind) {
       return has_points(kind) && kind.has_any_of(options.values);
     });
     if (chosen == kinds_.end()) chosen = std::ranges::find_if(kinds_, has_points);
     if (chosen == kinds_.end()) return invalid("holds no points");
     if (std::ranges::count_if(kinds_, has_points) > 1)
-      chosen->sheet.notes.push_back(fmt::format("only its {} are read", chosen->plural));
-    return std::move(chosen->sheet);
+      chosen->rows.sheet.notes.push_back(fmt::format("only its {} are read", chosen->plural));
+    return std::move(chosen->rows.sheet);
   }
 
  private:
@@ -101,7 +87,6 @@ class PointCollector final : public MarkupHandler {
       {{"trkpt", "track points"}, {"wpt", "waypoints"}, {"rtept", "route points"}}};
   Points* open_ = nullptr;
   Place track_;
-  std::vector<std::string> cells_;
   std::string text_;
 };
 

@@ -11,7 +11,6 @@ namespace flotilla::table {
 namespace {
 
 constexpr std::size_t kMaxNesting = 100;
-constexpr std::size_t kMaxCellBytes = 1 << 16;
 
 /// One table, in which a cell that spans columns or rows leaves empty cells in them.
 class Grid {
@@ -32,7 +31,7 @@ class Grid {
   /// Any run of white space is one space, as in a browser.
   void add_text(std::string_view text) {
     for (const char letter : text) {
-      if (span_ == 0 || cell_.size() > kMaxCellBytes) return;
+      if (span_ == 0 || cell_.size() > kMaxMarkupCellBytes) return;
       const bool is_space = letter == ' ' || letter == '\t' || letter == '\n' || letter == '\r';
       if (!is_space || !cell_.ends_with(' ')) cell_ += is_space ? ' ' : letter;
     }
@@ -66,7 +65,7 @@ class Grid {
 
 class TableCollector final : public MarkupHandler {
  public:
-  void start(std::string_view name, const Attributes& attributes, int /*line*/) override {
+  void start(std::string_view name, const Attributes& attributes) override {
     if (!status_) return;
     if (name == "table") open_.emplace_back();
     if (open_.size() > kMaxNesting)

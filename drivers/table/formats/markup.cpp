@@ -1,23 +1,18 @@
 #include "drivers/table/formats/markup.hpp"
 
 #include <libxml/HTMLparser.h>
-#include <libxml/SAX2.h>
 #include <libxml/parser.h>
 
 #include <memory>
 
 #include "core/text.hpp"
+#include "drivers/gis/read_archive.hpp"
 #include "drivers/table/text.hpp"
 
 namespace flotilla::table {
 namespace {
 
-struct Reading {
-  MarkupHandler* handler;
-  xmlParserCtxtPtr parser = nullptr;
-};
-
-Reading& reading_of(void* data) { return *static_cast<Reading*>(data); }
+MarkupHandler& handler_of(void* data) { return *static_cast<MarkupHandler*>(data); }
 
 std::string_view view(const xmlChar* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
@@ -34,15 +29,13 @@ void on_start(void* data, const xmlChar* name, const xmlChar** attributes) {
     }
     return {};
   };
-  reading_of(data).handler->start(local_name(name), find,
-                                  xmlSAX2GetLineNumber(reading_of(data).parser));
+  handler_of(data).start(local_name(name), find);
 }
 
-void on_end(void* data, const xmlChar* name) { reading_of(data).handler->end(local_name(name)); }
+void on_end(void* data, const xmlChar* name) { handler_of(data).end(local_name(name)); }
 
 void on_text(void* data, const xmlChar* text, int size) {
-  reading_of(data).handler->text(
-      {reinterpret_cast<const char*>(text), static_cast<std::size_t>(size)});
+  handler_of(data).text({reinterpret_cast<const char*>(text), static_cast<std::size_t>(size)});
 }
 
 }  // namespace
@@ -55,18 +48,16 @@ Result<> read_markup(Source& source, Markup markup, MarkupHandler& handler) {
   events.characters = on_text;
   events.ignorableWhitespace = on_text;
   events.cdataBlock = on_text;
-  Reading reading{&handler};
   const bool is_html = markup == Markup::kHtml;
   const std::unique_ptr<xmlParserCtxt, void (*)(xmlParserCtxtPtr)> parser(
       is_html
-          ? htmlCreatePushParserCtxt(&events, &reading, nullptr, 0, nullptr, XML_CHAR_ENCODING_UTF8)
-          : xmlCreatePushParserCtxt(&events, &reading, nullptr, 0, nullptr),
+          ? htmlCreatePushParserCtxt(&events, &handler, nullptr, 0, nullptr, XML_CHAR_ENCODING_UTF8)
+          : xmlCreatePushParserCtxt(&events, &handler, nullptr, 0, nullptr),
       [](xmlParserCtxtPtr owned) {
         xmlFreeDoc(owned->myDoc);
         xmlFreeParserCtxt(owned);
       });
   if (!parser) return failed("libxml2 cannot start");
-  reading.parser = parser.get();
   // The text is already UTF-8, whatever the document says.
   constexpr int kOptions =
       XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC;
@@ -89,6 +80,15 @@ Result<> read_markup(Source& source, Markup markup, MarkupHandler& handler) {
     return feed(text, false);
   }));
   return feed("", true);
+}
+
+Result<> read_zipped_xml(const Source& archive, const char* pattern, MarkupHandler& handler) {
+  constexpr std::size_t kMaxUnpackedMb = 2048;
+  return read_archive(archive.path(), pattern, [&](std::istream& stream) -> Result<> {
+    Source member = FLOTILLA_TRY(Source::open(stream, {}, ""));
+    FLOTILLA_TRY(member.limit_size(kMaxUnpackedMb));
+    return read_markup(member, Markup::kXml, handler);
+  });
 }
 
 std::string markup_head(const Source& source) {
