@@ -32,6 +32,15 @@ constexpr Shorthand kShorthands[] = {
     {"--threshold", "VALUE", "threshold", "A level of interest, for planners that seek one"},
 };
 
+Result<> read_mission_file(const std::filesystem::path& file, pb::Mission& mission) {
+  Result<> outcome = read_settings(file, mission);
+  if (outcome || file.extension() == ".toml") return outcome;
+  return invalid(
+      "{}\nThat argument is for a mission file, in TOML. Give a lake's outline as --map FILE, and "
+      "samples to `flotilla map`",
+      outcome.error().message);
+}
+
 }  // namespace
 
 std::vector<Flag> mission_flags() {
@@ -47,7 +56,7 @@ std::vector<Flag> mission_flags() {
 
 Result<pb::Mission> read_mission(const Arguments& arguments) {
   pb::Mission mission;
-  if (arguments.has("MISSION")) FLOTILLA_TRY(read_settings(arguments.text("MISSION"), mission));
+  if (arguments.has("MISSION")) FLOTILLA_TRY(read_mission_file(arguments.text("MISSION"), mission));
   const std::optional<std::string> file_command = take_planner_command(mission);
   const std::string file_planner = mission.planner().name();
   for (const Shorthand& shorthand : kShorthands) {

@@ -21,16 +21,23 @@
 namespace flotilla {
 namespace {
 
+/// One of our own maps holds one parameter, which the file is named for, and then its deviation.
+bool is_own_map(const std::vector<Raster>& bands) {
+  return bands.size() == 2 && bands[0].name == "mean" && bands[1].name == "sd";
+}
+
 Result<> fill_parameters(pb::Mission& mission, const std::vector<Raster>& bands) {
   const bool over_time = mission.truth().over_time();
   const bool named = !mission.parameters().empty();
-  const std::size_t count = over_time ? 1 : bands.empty() ? mission.truth().count() : bands.size();
+  const bool is_one = over_time || is_own_map(bands);
+  const std::size_t count = is_one ? 1 : bands.empty() ? mission.truth().count() : bands.size();
   if (over_time && (bands.size() < 2 || mission.parameters_size() > 1)) {
     return invalid("truth.over_time needs a truth file of two bands or more, and one parameter");
   }
   for (std::size_t i = 0; !named && i < count; ++i) {
     pb::Parameter& parameter = *mission.add_parameters();
     parameter.set_name(bands.empty() || over_time ? fmt::format("field_{}", i + 1) : bands[i].name);
+    if (is_own_map(bands)) parameter.set_name(std::filesystem::path(mission.truth().file()).stem());
   }
 
   // Each parameter heads a column of samples.csv, beside these.

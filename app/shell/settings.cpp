@@ -3,6 +3,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cctype>
 #include <limits>
 #include <sstream>
 
@@ -95,7 +96,23 @@ class Reader {
   [[nodiscard]] Result<> refuse_key(const std::string& key) const {
     std::vector<std::string> keys;
     list_keys(root_, "", keys);
-    return unknown_key(key, keys);
+    const Error error = unknown_key(key, keys).value();
+    if (file_.empty() || root_.FindFieldByName(key.substr(key.rfind('.') + 1)) == nullptr)
+      return tl::unexpected(error);
+    return invalid("{} That one must stand above the first [table]", error.message);
+  }
+
+  /// For a plain value where a table belongs.
+  [[nodiscard]] Result<> refuse_value(const std::string& key, const FieldDescriptor& field) const {
+    const std::string& first = field.message_type()->field(0)->name();
+    if (!field.is_repeated())
+      return invalid("{0} is a table of settings, such as {0}.{1}", key, first);
+    std::vector<std::string> keys;
+    list_keys(root_, "", keys);
+    const auto namesake = std::ranges::find_if(
+        keys, [&](const std::string& other) { return other.ends_with("." + key); });
+    return invalid("{} is a list of tables, such as [{{{} = ...}}]{}", key, first,
+                   namesake == keys.end() ? "" : fmt::format("; did you mean '{}'?", *namesake));
   }
 
   /// Puts the node's file and line before an error.
@@ -116,10 +133,7 @@ class Reader {
       return at(node, in_context(key, read_choice(node, *choice)));
     if (auto* place = dynamic_cast<pb::Place*>(&inner))
       return at(node, in_context(key, read_place(node, *place)));
-    if (!node.is_table()) {
-      return at(node, invalid("{0} is a table of settings, such as {0}.{1}", key,
-                              inner.GetDescriptor()->field(0)->name()));
-    }
+    if (!node.is_table()) return at(node, refuse_value(key, field));
     return read_table(*node.as_table(), key + ".", inner);
   }
 
@@ -189,12 +203,26 @@ class Reader {
   fs::path file_;
 };
 
+/// For a line such as `planner = horizon`, of which the parser says only what else it expected.
+std::string quoting_hint(std::string_view text, const toml::source_position& error) {
+  const std::vector<std::string_view> lines = split(text, '\n');
+  if (error.line < 1 || error.line > lines.size()) return {};
+  std::istringstream line{std::string(lines[error.line - 1])};
+  std::string key;
+  std::string word;
+  if (!std::getline(line, key, '=') || !(line >> word) || error.column <= key.size()) return {};
+  const bool is_text = std::isalpha(static_cast<unsigned char>(word[0])) != 0 || word[0] == '/';
+  if (!is_text || parse_flag(lower_case(word))) return {};
+  return fmt::format("; text needs quotes, as in {:?}", word);
+}
+
 Result<toml::table> parse_toml(const std::string& text, const std::string& source) {
   try {
     return toml::parse(text, source);
   } catch (const toml::parse_error& error) {
-    return invalid("{}:{}:{}: {}", source, error.source().begin.line, error.source().begin.column,
-                   error.description());
+    const toml::source_position& place = error.source().begin;
+    return invalid("{}:{}:{}: {}{}", source, place.line, place.column, error.description(),
+                   quoting_hint(text, place));
   }
 }
 

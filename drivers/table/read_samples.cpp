@@ -176,7 +176,12 @@ class RowReader {
     const double number = column.numbers[index];
     if (!std::isnan(number) || !why.empty()) return number;
     why = column.reason(index);
-    if (why.empty()) why = table::why_unread(table_, index, column.column, expected);
+    if (!why.empty()) return number;
+    const std::string_view cell = table_.cell(index, column.column);
+    const bool is_code = is_nodata(table::number_in(cell, '.').value_or(NAN), table_, file_);
+    why = is_code ? fmt::format("{} holds {}, which stands for no reading",
+                                table::excerpt(table_.names()[column.column]), table::excerpt(cell))
+                  : table::why_unread(table_, index, column.column, expected);
     return number;
   }
 

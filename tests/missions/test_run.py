@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 from geography import check_mission_on
-from harness import ROOT, flotilla, rows, summary
+from harness import QUICK, ROOT, flotilla, rows, summary
 
 LAKE = ROOT / "examples/lake.geojson"
 
@@ -132,3 +132,16 @@ def test_the_examples_run(name, tmp_path):
 def test_the_seeking_examples_report_their_findings(name, tmp_path):
     flotilla("run", ROOT / f"examples/{name}.toml", "--out", tmp_path)
     assert json.loads((tmp_path / "findings.json").read_text())
+
+
+def test_a_map_of_our_own_is_a_truth_of_one_parameter(tmp_path):
+    flotilla("run", *QUICK, "--set", "parameters=[{name='depth'}]", "--out", tmp_path / "first")
+    flotilla(
+        "run", *QUICK, "--truth", tmp_path / "first/maps/depth.tif", "--out", tmp_path / "next"
+    )
+    assert list(summary(tmp_path / "next")["parameters"]) == ["depth"]
+
+
+def test_an_outline_given_as_the_mission_file_is_pointed_to_its_flag(tmp_path):
+    refusal = flotilla("run", LAKE, "--out", tmp_path, status=2)
+    assert "--map FILE" in refusal.stderr

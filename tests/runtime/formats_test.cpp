@@ -176,7 +176,12 @@ TEST(Settings, ErrorsNameTheFileTheLineAndTheCause) {
   };
   EXPECT_THAT(error("[fleet]\nbots = 3"),
               HasSubstr("m.toml:2: unknown key 'fleet.bots'; did you mean 'fleet.boats'"));
-  EXPECT_THAT(error("[fleet]\nseed = 3"), HasSubstr("did you mean 'seed'"));
+  EXPECT_THAT(error("[fleet]\nseed = 3"),
+              HasSubstr("did you mean 'seed'? That one must stand above the first [table]"));
+  EXPECT_THAT(error("boats = 3"), HasSubstr("did you mean 'fleet.boats'"));
+  EXPECT_THAT(error("parameters = ['pH']"), HasSubstr("such as [{name = ...}]"));
+  EXPECT_THAT(error("[map]\nfile = north.kml"), HasSubstr("needs quotes, as in \"north.kml\""));
+  EXPECT_THAT(error("screening = True"), ::testing::Not(HasSubstr("quotes")));
   EXPECT_THAT(error("\n\n[fleet]\nspeed_mps = -1"),
               HasSubstr("m.toml:4: fleet.speed_mps: -1 is too small"));
   EXPECT_THAT(error("fleet.boats = 2.5"), HasSubstr("not a whole number"));

@@ -53,7 +53,7 @@ TEST_F(Samples, EachSkippedRowHasItsLineAndReason) {
             "line 4: 'temp' holds '<0.5', which is not a usable number; "
             "line 5: its position is (0, 0), which means no GPS fix; "
             "line 6: it has 5 cells where 4 are expected; "
-            "line 7: 'temp' holds '-9999', which is not a usable number; "
+            "line 7: 'temp' holds '-9999', which stands for no reading; "
             "line 9: its position (1, 95) is not on Earth; "
             "line 10: it has 3 cells where 4 are expected; line 11: it is a summary, 'Mean'; ");
 }
