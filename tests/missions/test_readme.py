@@ -1,34 +1,45 @@
-"""Runs the README's `flotilla` commands. CI itself runs its two scripts."""
+"""Holds the README and the manual to the programs. CI itself runs their two scripts."""
 
 import re
-import shlex
-import urllib.request
 
-from harness import ROOT, Operator, flotilla, free_url
+from harness import ROOT, rows, summary
+from pages import Reader
 
 
 def test_the_readme_commands_work(processes, tmp_path, monkeypatch):
-    url, http = free_url(), free_url().removeprefix("tcp://")
-    readme = (ROOT / "README.md").read_text()
-    readme = readme.replace("tcp://127.0.0.1:7600", url).replace("127.0.0.1:8080", http)
-    lines = "".join(re.findall(r"```sh\n(.*?)```", readme, re.S)).splitlines()
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
+    commands = [words[:2] for words in Reader(processes).follow("README.md")]
+    assert ["flotilla", "serve"] in commands and ["flotilla", "boats"] in commands
 
-    running = []
-    for program, *words in map(shlex.split, lines):
-        if program != "flotilla":
-            assert program == "export" or program in (ROOT / ".ci/run").read_text()
-        elif words[0] in ("serve", "boats"):
-            running.append(processes.start(*words))
-            boat = "boat-2" if words[0] == "serve" else "north-2"
-            Operator(url).wait_for(boat, lambda boat: boat["samples"] > 0)
-            assert b"<html" in urllib.request.urlopen(f"http://{http}").read()
-        else:
-            flotilla(*words)
-    assert len(running) == 2
-    for process in running:
-        processes.finish(process)
+
+def test_the_tutorial_works_from_start_to_end(processes, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    reader = Reader(processes)
+    for words in reader.follow("docs/tutorial.md"):
+        if "partition" in words:
+            reader.operator.wait_for("boat-2", lambda boat: boat["state"] == "lost")
+        if "heal" in words:
+            reader.operator.wait_for("boat-2", lambda boat: boat["state"] != "lost")
+
+    out = tmp_path / "my-lake/out"
+    for file in re.findall(r"out/(\S+/\S+\.\w+)", (ROOT / "docs/tutorial.md").read_text()):
+        assert (out / file).exists()
+    assert summary(out / "live")["samples"] > 0
+    assert "oxygen:stuck" in {row["flags"] for row in rows(out / "bad-day/samples.csv")}
+    assert summary(out / "rehearsal")["parameters"]["oxygen"]["r2"] > 0.9
+
+
+def test_the_messages_to_troubleshoot_are_the_programs_own():
+    files = (
+        file
+        for top in ("actors", "app", "core", "drivers", "messages")
+        for file in ROOT.glob(f"{top}/**/*.?pp")
+    )
+    source = re.sub(r'"\n\s*"', "", "".join(file.read_text() for file in files))
+    messages = re.findall(r'^\| "(.*?)" \|', (ROOT / "docs/troubleshooting.md").read_text(), re.M)
+    assert messages
+    parts = [part.strip() for message in messages for part in message.split("…")]
+    assert [part for part in parts if part not in source] == []
 
 
 def anchors(page):
