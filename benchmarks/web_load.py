@@ -18,7 +18,7 @@ from typing import Any, Callable
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/web"))
 from browser import open_browser  # noqa: E402
-from mission import Mission, eventually  # noqa: E402
+from mission import Mission  # noqa: E402
 
 PHASE_S = 5
 ROUNDS = 3
@@ -87,7 +87,8 @@ def measure_page(mission: Any) -> None:
     with open_browser() as browser:
         browser.get(mission.url)
         legend = "return document.getElementById('legend-layer').textContent"
-        eventually("the map", lambda: "Estimated" in browser.execute_script(legend))
+        while "Estimated" not in browser.execute_script(legend):  # Fits wait for an idle core.
+            time.sleep(1)
         browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
 
         def busy_ms_after_update() -> float:

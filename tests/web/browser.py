@@ -1,10 +1,13 @@
 """A headless browser for tests of the page: Chromium, or Firefox if FLOTILLA_BROWSER says so."""
 
+import atexit
 import functools
 import json
 import os
 import shutil
+import tempfile
 import unittest
+from pathlib import Path
 from typing import Any
 
 from marionette import open_firefox
@@ -20,6 +23,8 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
 IS_FIREFOX = os.environ.get("FLOTILLA_BROWSER") == "firefox"
+DOWNLOADS = Path(tempfile.mkdtemp())
+atexit.register(shutil.rmtree, DOWNLOADS)
 QUIET_FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-sync
     --disable-background-networking --disable-component-update --window-size=1280,900
     --disable-features=BackForwardCache"""
@@ -29,11 +34,12 @@ DRIVER_FLAGS = ["disable-background-timer-throttling", "disable-backgrounding-oc
 
 def open_browser() -> Any:
     if IS_FIREFOX:
-        return open_firefox()
+        return open_firefox(DOWNLOADS)
     options = webdriver.ChromeOptions()
     for flag in QUIET_FLAGS.split() + ["--no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(flag)
     options.add_experimental_option("excludeSwitches", DRIVER_FLAGS)
+    options.add_experimental_option("prefs", {"download.default_directory": str(DOWNLOADS)})
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     driver = shutil.which("chromedriver")
     assert driver, "install chromium-driver"

@@ -10,7 +10,7 @@ import sys
 import urllib.request
 from pathlib import Path
 
-from browser import BrowserTest
+from browser import DOWNLOADS, BrowserTest
 from mission import FLOTILLA, PATIENCE_S, Mission, eventually, temporary_folder
 from osgeo import gdal
 from pictures import GREEN, RED, halves, write_lake
@@ -81,6 +81,15 @@ class EndTest(LiveTest):
         self.assertEqual(mission.process.wait(PATIENCE_S), 0)
         self.wait_for("#ending-text", str(mission.folder / "out"))
         self.assertEqual(self.text("#downloads") + self.text("#link"), "")
+
+    def test_until_home_still_exits_and_the_page_shows_the_finish(self) -> None:
+        mission = self.serve(1, "--range-m", "500", "--until-home")
+        self.open(mission.url)
+        self.wait_for("#stage", "running")
+        mission.command("time-scale", "1000")
+        self.assertEqual(mission.process.wait(PATIENCE_S), 0)
+        self.wait_for("#ending-text", "report.html")
+        self.assertEqual((self.text("#stage"), self.text("#link")), ("finished", ""))
 
     def test_a_hidden_tab_hears_of_a_finish_by_ctl_and_of_the_boat_that_is_out(self) -> None:
         mission = self.serve(2, "--time-scale", "100", "--set", "link.grace_s=0")
@@ -266,15 +275,21 @@ class CommandTest(LiveTest):
 
 
 class LinkTest(LiveTest):
-    def test_a_wrong_token_is_cleared_and_a_right_one_opens_the_page(self) -> None:
-        mission = self.serve(1, token="sixteen-letters-or-more")
+    def test_a_wrong_token_is_cleared_and_a_right_one_opens_the_page_and_its_files(self) -> None:
+        mission = self.serve(0, "--time-scale", "10", token="sixteen-letters-or-more")
         self.open(mission.url)
         self.wait_for("#token-dialog", "needs its token")
         self.find("#token").send_keys("sixteen-letters-or-less", Keys.ENTER)
         self.wait_for("#token-dialog", "was not accepted")
         self.assertEqual(self.find("#token").get_property("value"), "")
         self.find("#token").send_keys(mission.token, Keys.ENTER)
-        self.wait_for("#fleet", "boat-1")
+        self.wait_for("#stage", "no boats")
+        self.click("#finish")
+        self.click("#yes")
+        self.wait_for("#downloads", "summary.json")
+        self.click("#downloads a[href$='summary.json']")
+        saved, written = DOWNLOADS / "summary.json", mission.folder / "out/summary.json"
+        eventually("the file", lambda: saved.exists() and saved.read_text() == written.read_text())
 
     def test_a_real_boat_is_spared_and_shown_as_unheard_after_a_restart(self) -> None:
         mission = self.serve(0, "--set", "link.heartbeat_s=0.2", "--set", "link.lease_s=300")

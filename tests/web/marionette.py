@@ -1,5 +1,6 @@
 """Selenium on Firefox's own protocol, Marionette, since Debian 12 has no geckodriver."""
 
+import atexit
 import json
 import shutil
 import socket
@@ -39,6 +40,8 @@ COMMANDS = {
 # Marionette's own defaults turn off updates, telemetry and the like.
 PREFERENCES = {
     "marionette.port": 0,
+    "browser.download.folderList": 2,
+    "browser.download.alwaysOpenPanel": False,
     "dom.ipc.processPrelaunch.enabled": False,
     "fission.autostart": False,
     "network.proxy.type": 1,  # Whatever is not for loopback goes nowhere.
@@ -50,10 +53,11 @@ PREFERENCES = {
 class Marionette:
     """Starts Firefox, and stands in for Selenium's connection to a driver."""
 
-    def __init__(self) -> None:
+    def __init__(self, downloads: Path) -> None:
         self.profile = Path(tempfile.mkdtemp())
+        preferences = PREFERENCES | {"browser.download.dir": str(downloads)}
         (self.profile / "user.js").write_text(
-            "".join(f'user_pref("{k}", {json.dumps(v)});\n' for k, v in PREFERENCES.items())
+            "".join(f'user_pref("{k}", {json.dumps(v)});\n' for k, v in preferences.items())
         )
         self.firefox = subprocess.Popen(
             ["firefox-esr", "--marionette", "--headless", "--width=1280", "--height=900"]
@@ -61,15 +65,12 @@ class Marionette:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
+        atexit.register(self.end_firefox)  # Selenium does not close a session that failed to start.
         port_file = self.profile / "MarionetteActivePort"
-        try:
-            port = eventually("Firefox", lambda: port_file.exists() and port_file.read_text())
-            self.socket = socket.create_connection(("127.0.0.1", int(port)), PATIENCE_S)
-            self.stream = self.socket.makefile("rb")
-            self.receive()
-        except BaseException:
-            self.firefox.kill()
-            raise
+        port = eventually("Firefox", lambda: port_file.exists() and port_file.read_text())
+        self.socket = socket.create_connection(("127.0.0.1", int(port)), 3 * PATIENCE_S)
+        self.stream = self.socket.makefile("rb")
+        self.receive()
 
     def receive(self) -> Any:
         length = b"".join(iter(lambda: self.stream.read(1) or b":", b":"))
@@ -87,10 +88,15 @@ class Marionette:
     def close(self) -> None:
         self.stream.close()
         self.socket.close()
+        self.end_firefox()
+
+    def end_firefox(self) -> None:
         self.firefox.terminate()
         self.firefox.wait()
         shutil.rmtree(self.profile, ignore_errors=True)
 
 
-def open_firefox() -> Any:
-    return webdriver.Remote(command_executor=Marionette(), options=webdriver.FirefoxOptions())
+def open_firefox(downloads: Path) -> Any:
+    return webdriver.Remote(
+        command_executor=Marionette(downloads), options=webdriver.FirefoxOptions()
+    )

@@ -102,6 +102,8 @@ export class History {
   /** In order of time. */
   readonly events: MissionEvent[] = [];
   private readonly regions: Stretch["regions"] = [];
+  /** As it was last asked for. A live page then applies only the newer changes. */
+  private partition = { changes: 0, latest: new Map<string, FlatPath>() };
   private readonly byBoat = new Map<string, BoatHistory>();
 
   add(stretches: Stretch[]): void {
@@ -117,7 +119,8 @@ export class History {
         own.sampleIndices.push(this.samples.push({ boat, time_s, x, y, values }) - 1);
       }
     }
-    this.events.sort((a, b) => a.time_s - b.time_s);
+    if (stretches.some(({ events }) => events.length))
+      this.events.sort((a, b) => a.time_s - b.time_s);
   }
 
   ofBoat(boat: string): BoatHistory {
@@ -137,8 +140,12 @@ export class History {
 
   /** The places of each boat's region after so many changes. */
   partitionAfter(changes: number): FlatPath[] {
-    const latest = new Map<string, FlatPath>();
-    for (const [, boat, places] of this.regions.slice(0, changes)) latest.set(boat, places);
+    if (changes < this.partition.changes) this.partition = { changes: 0, latest: new Map() };
+    const { latest } = this.partition;
+    for (const [, boat, places] of this.regions.slice(this.partition.changes, changes)) {
+      latest.set(boat, places);
+    }
+    this.partition.changes = changes;
     return [...latest.values()].filter((places) => places.length);
   }
 

@@ -10,9 +10,9 @@ import { sleep } from "./operator/sleep";
 import type { Ending, Fleet, Maps, News, Served } from "./types";
 
 const POLL_MS = 400;
-const POLL_MS_A_BOAT = 0.5;
-/** The server waits a few seconds for each page before it exits, so no page may be slower. */
-const SLOWEST_POLL_MS = 2500;
+/** The server asks for a large fleet's status no more often than this. */
+const POLL_MS_A_BOAT = 0.7;
+/** It waits only a few seconds for each page before it exits, so no page may be silent for long. */
 const RETRY_MS = 1000;
 const QUIET_MS = 3500;
 
@@ -26,6 +26,7 @@ class Follower {
   private next = 0;
   private mapsVersion = 0;
   private latest?: { fleet: Fleet; at_ms: number };
+  private due_ms = 0;
   private hasSeenAll = false;
   /** Set once the mission is finished. */
   ending?: Ending;
@@ -38,8 +39,8 @@ class Follower {
 
   /** Resolves with how long to wait before the next call. */
   async catchUp(): Promise<number> {
-    // A hidden tab asks only whether the mission is over, and so costs no status and no maps.
-    if (document.hidden && this.latest && !this.ending) {
+    // Until news is due, or while hidden, it asks only whether the mission is over.
+    if (this.latest && !this.ending && (document.hidden || performance.now() < this.due_ms)) {
       const { run, stopped } = await ask<{ run: string; stopped: boolean }>(
         `page/pulse?page=${PAGE}`,
       );
@@ -65,6 +66,7 @@ class Follower {
 
   /** With no news, each boat has been silent for that much longer. */
   ageReports(): void {
+    this.due_ms = 0;
     if (!this.latest) return;
     const { fleet, at_ms } = this.latest;
     const age_s = (Date.now() - at_ms) / 1000;
@@ -81,7 +83,9 @@ class Follower {
     this.controls.show(fleet);
     showOutlook(fleet, served);
     announce("link", fleet.storage_failure && `The store is failing: ${fleet.storage_failure}`);
-    return Math.min(POLL_MS + POLL_MS_A_BOAT * fleet.boats.length, SLOWEST_POLL_MS);
+    const wait_ms = POLL_MS + POLL_MS_A_BOAT * fleet.boats.length;
+    this.due_ms = wait_ms > RETRY_MS ? performance.now() + wait_ms : 0;
+    return Math.min(wait_ms, RETRY_MS);
   }
 
   private showEnd({ end, maps_are_final }: News): number {

@@ -124,17 +124,19 @@ export class MapPanel {
     this.matchFlags(scene);
     this.scene = scene;
     this.paint(scene);
+    const regionsBefore = this.regions;
+    this.partition(scene, isSwitchedOn("regions"));
+    if (this.lakeIsStale || this.regions !== regionsBefore) {
+      const { count: regionCount, borders } = this.regions;
+      setText(find("region-count"), regionCount ? `(${count(regionCount)})` : "");
+      drawRegions(this.view.sheet("regions"), borders, regionCount > CROWD);
+    }
     if (this.lakeIsStale) {
       const sheet = this.view.sheet("lake");
       drawLake(sheet, this.lake, this.picture, this.below(sheet));
     }
     this.lakeIsStale = false;
 
-    const regions = this.view.sheet("regions");
-    this.partition(scene, isSwitchedOn("regions"));
-    const { count: regionCount, borders } = this.regions;
-    setText(find("region-count"), regionCount ? `(${count(regionCount)})` : "");
-    if (regionCount > 1) drawRegions(regions, borders, regionCount > CROWD);
     const sheet = this.view.sheet("fleet");
     // Zooming into a crowd brings back each boat's colour, name and whole track.
     const near =
@@ -240,13 +242,15 @@ export class MapPanel {
     const key = [drawn, changes, positions.length > SWARM ? positions.length : positions].join(" ");
     if (key === this.regions.key) return;
     const regions = changes ? history.partitionAfter(changes) : positions;
-    if (regions.length > SWARM) drawn = false;
     const crowded = regions.length > CROWD;
     const waterway = (this.waterways[crowded ? "fine" : "coarse"] ??= new Waterway(
       this.lake,
       crowded ? 100_000 : 40_000,
     ));
-    const borders = drawn && regions.length > 1 ? regionBorders(waterway, regions) : [];
+    const borders =
+      drawn && regions.length > 1 && regions.length <= SWARM
+        ? regionBorders(waterway, regions)
+        : [];
     this.regions = { key, count: regions.length, borders: pathOf(borders, false) };
   }
 
