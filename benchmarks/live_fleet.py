@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """Holds a large fleet on one coordinator in real time, over CURVE, and reports how it fared.
 
-Usage: benchmarks/live_fleet.py BOATS SECONDS [FLAGS FOR serve]. Stops are about 180 m
-apart, so that at the default speed each boat samples and asks for a goal every two minutes.
+Usage: benchmarks/live_fleet.py BOATS SECONDS [FLAGS FOR serve]. The boats launch in four
+waves, 30 s apart, and are to stop about every 180 m.
 """
 
 import json
@@ -24,6 +24,7 @@ import zmq.devices
 BUILT = Path(__file__).resolve().parents[1] / "build/release/bin/flotilla"
 FLOTILLA = os.environ.get("FLOTILLA", str(BUILT))
 PROCESSES = 4
+LATENCY_WINDOW_S = 60
 
 
 def echoes_per_second() -> float:
@@ -92,13 +93,15 @@ def main(boats: int, duration_s: float, flags: list[str], folder: Path) -> None:
         for name in names:
             own = ["--key", keys / f"{name}.key", "--state", folder / name]
             running.append(start("boats", "--connect", url, "--count", boats // PROCESSES, *own))
-            time.sleep(30 if boats > 1000 else 0)  # Spreads the boats over their two-minute cycle.
+            time.sleep(30 if boats > 1000 else 0)
         while len((first := ctl("status"))["boats"]) < boats:
             time.sleep(2)
         began_cpu_s = cpu_s(running[0])
-        worst_s = 0.0
+        worst_s = worst_order_s = 0.0
         while (last := ctl("status"))["time_s"] < first["time_s"] + duration_s:
             worst_s = max(worst_s, last["heartbeat_latency"]["p99_s"])
+            if last["time_s"] > first["time_s"] + LATENCY_WINDOW_S:
+                worst_order_s = max(worst_order_s, last["decision_latency"]["p99_s"])
             time.sleep(15)
         used_cpu_s = cpu_s(running[0]) - began_cpu_s
         memory = [peak_mb(process) for process in running]
@@ -118,7 +121,8 @@ def main(boats: int, duration_s: float, flags: list[str], folder: Path) -> None:
     print(f"{boats} boats for {span_s:.0f} s: {last['samples']} samples, {orders} new orders")
     print(f"declared lost: {last['losses']}; entries journalled {journalled}, stored {stored}")
     print(f"heartbeat p99, worst window: {1e3 * worst_s:.1f} ms")
-    print(f"new order p99: {1e3 * last['decision_latency']['p99_s']:.0f} ms")
+    print(f"first order p99, in the last waves: {1e3 * first['decision_latency']['p99_s']:.0f} ms")
+    print(f"later order p99, worst window: {1e3 * worst_order_s:.0f} ms")
     print(f"peak memory: coordinator {memory[0]:.0f} MB, all processes {sum(memory):.0f} MB")
     print(f"coordinator: {used_cpu_s / span_s:.2f} cores for {beats / span_s:.0f} heartbeats/s")
     bare = echoes_per_second()

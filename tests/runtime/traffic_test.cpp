@@ -163,6 +163,19 @@ TEST(Separation, CrowdedBoatsWithLittleRangeAllGetHome) {
   EXPECT_EQ(count_events(record, pb::Event::HOME), 200);
 }
 
+TEST(Separation, BoatsThatHearOnlyFromShoreLaunchHoweverFarApartTheirDocksAre) {
+  for (int apart_m = 8; apart_m <= 50; apart_m += 6) {
+    Scenario scenario = small_mission(
+        {"planner=random", "fleet.boats=2", "fleet.range_m=500", "fleet.transponders=false"});
+    for (const double east_m : {0.0, 1.0 * apart_m})
+      *scenario.mission.mutable_fleet()->add_launch() =
+          place_of({200 + east_m, 0}, scenario.water());
+    const pb::Record record = sound_record(scenario);
+    for (const pb::Member& boat : record.members())
+      EXPECT_GT(boat.report().travelled_m(), 200) << apart_m;
+  }
+}
+
 TEST(Drift, CostsWhatATriangleOfVelocitiesSays) {
   const Drift east({0.6, 0}, {});
   EXPECT_DOUBLE_EQ(east.cost_m(Path{{0, 0}, {-100, 0}}, 1), 250);

@@ -4,14 +4,13 @@
 #include <utility>
 
 #include "actors/runtime/timing.hpp"
+#include "actors/runtime/traffic.hpp"
 #include "messages/convert.hpp"
 #include "messages/fleet_settings.hpp"
 
 namespace flotilla {
 namespace {
 
-/// A boat that has been still for this long is taken to be staying.
-constexpr double kLyingS = 60;
 constexpr double kBlockingS = 600;
 
 }  // namespace

@@ -72,7 +72,8 @@ void OrderSender::add_lease(const Member& member, double now_s, pb::Order& order
     if (!take_airtime(member, task.ByteSizeLong(), now_s)) return;
     *order.mutable_task() = task;
     if (task.kind_case() != pb::Task::KIND_NOT_SET) {
-      if (const auto waited_s = roster_.end_wait(member, now_s)) decision_latency_.add(*waited_s);
+      if (const auto waited_s = roster_.end_wait(member, now_s))
+        decision_latency_.add(*waited_s, now_s);
     }
   }
   order.set_lease_s(roster_.grant_lease_s(member));

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "actors/runtime/traffic.hpp"
 #include "messages/convert.hpp"
 #include "messages/fleet_settings.hpp"
 
@@ -42,10 +43,20 @@ void TrafficRelay::update(const Member& member, double time_s) {
   contact.speed_mps = is_lying ? 0 : report.speed_mps();
 }
 
+/// A boat with leave to launch is an obstacle to others, so it must not be left unable to use it.
+/// The room from one that is moving is therefore more than a boat itself asks. From one that is
+/// lying still it is less, so that the boat finds its dock blocked, and says so.
+double TrafficRelay::launch_room_m(const pb::Neighbour& other, double heartbeat_s) const {
+  constexpr double kHeartbeatsToHear = 3;  // Of the launch, and to stop.
+  const double unaware_s = other.age_s() + kHeartbeatsToHear * heartbeat_s;
+  if (other.still_s() > kLyingS)
+    return rule_.keep_m + other.speed_mps() * std::min(unaware_s, lease_s_);
+  return 2 * (rule_.keep_m + other.speed_mps() * std::min(unaware_s, 2 * lease_s_));
+}
+
 void TrafficRelay::advise(const Member& member, double time_s, double heartbeat_s,
                           pb::Order& order) {
   constexpr std::size_t kMaxNeighbours = 32;
-  constexpr double kClearanceHeartbeats = 3;
   const auto found = is_needed() ? contacts_.find(&member) : contacts_.end();
   if (found == contacts_.end()) return;
   Contact& own = found->second;
@@ -68,10 +79,7 @@ void TrafficRelay::advise(const Member& member, double time_s, double heartbeat_
     neighbour.set_age_s(std::max(time_s - other->heard_s, 0.0));
     neighbour.set_speed_mps(other->speed_mps);
     neighbour.set_still_s(std::max(time_s - other->still_since_s, 0.0));
-    // The other must have time to hear of the launch, and to stop.
-    const double unaware_s =
-        std::min(neighbour.age_s() + kClearanceHeartbeats * heartbeat_s, 2 * lease_s_);
-    has_room = has_room && apart_m > rule_.keep_m + other->speed_mps * unaware_s;
+    has_room = has_room && apart_m > launch_room_m(neighbour, heartbeat_s);
   }
   if (!own.ashore) return;
   if (has_room && member.has_work()) {

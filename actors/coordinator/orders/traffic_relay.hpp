@@ -33,6 +33,7 @@ class TrafficRelay {
     double still_since_s = 0;
   };
 
+  [[nodiscard]] double launch_room_m(const pb::Neighbour& other, double heartbeat_s) const;
   [[nodiscard]] bool is_needed() const { return channels_.size() > 1 || channels_.contains(0); }
 
   SeparationRule rule_;
