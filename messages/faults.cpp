@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <set>
 
 #include "core/rng.hpp"
+#include "messages/fleet_boats.hpp"
 #include "messages/validate.hpp"
 #include "messages/wire.hpp"
 
@@ -15,7 +15,7 @@ namespace flotilla {
 namespace {
 
 using pb::Fault;
-using enum FaultKind::Site;
+using enum FaultKind::Scope;
 
 constexpr FaultKind kKinds[] = {
     {Fault::LOSS, kLink, true, true, 0.3, 0, 1, "the share of messages lost"},
@@ -113,13 +113,6 @@ std::vector<Fault> fault_for_each(const Fault& fault, const std::vector<std::str
   return faults;
 }
 
-std::vector<std::string> known_boats(const pb::Mission& mission) {
-  std::set<std::string> names;
-  for (const pb::BoatSettings& boat : mission.boats()) names.insert(boat.name());
-  for (const pb::BoatSettings& boat : hosted_boats(mission)) names.insert(boat.name());
-  return {names.begin(), names.end()};
-}
-
 std::vector<Fault> scheduled_faults(const pb::Mission& mission) {
   std::vector<Fault> faults;
   for (const Fault& fault : mission.faults()) {
@@ -139,7 +132,7 @@ Result<> check_fault(const Fault& fault, const WaterMap& water) {
     if (!kind.suits_coordinator) return invalid("{} cannot happen to the coordinator", name);
     if (!fault.has_for_s())
       return invalid("{} at the coordinator needs for_s, or the mission cannot end", name);
-  } else if (kind.site == kStore || aims_at(fault, kCoordinator)) {
+  } else if (kind.scope == kStore || aims_at(fault, kCoordinator)) {
     return invalid("give '{}' alone as the target of {}", kCoordinator, name);
   } else if (fault.kind() == Fault::JOIN) {
     FLOTILLA_TRY(in_context("target", validate_boat_name(fault.target())));
@@ -197,34 +190,6 @@ std::vector<pb::Event> advance_faults(std::span<const Fault> scheduled, double t
   }
   state.set_faults_logged_s(std::max(time_s, state.faults_logged_s()));
   return events;
-}
-
-pb::BoatSettings boat_settings(const pb::Mission& mission, const std::string& name) {
-  const auto found = std::ranges::find(mission.boats(), name, &pb::BoatSettings::name);
-  pb::BoatSettings settings = found == mission.boats().end() ? pb::BoatSettings{} : *found;
-  settings.set_name(name);
-  return settings;
-}
-
-std::vector<pb::BoatSettings> hosted_boats(const pb::Mission& mission) {
-  std::vector<pb::BoatSettings> boats(mission.boats().begin(), mission.boats().end());
-  boats.resize(std::min<std::size_t>(boats.size(), mission.fleet().boats()));
-  std::set<std::string> names;
-  for (const auto& boat : boats) names.insert(boat.name());
-  const auto add = [&](const std::string& name) {
-    if (names.insert(name).second) boats.push_back(boat_settings(mission, name));
-  };
-  for (int number = 1; boats.size() < mission.fleet().boats(); ++number)
-    add(fmt::format("boat-{}", number));
-  for (const Fault& fault : mission.faults()) {
-    if (fault.kind() != Fault::JOIN) continue;
-    add(fault.target());
-    if (fault.has_launch()) {
-      *std::ranges::find(boats, fault.target(), &pb::BoatSettings::name)->mutable_launch() =
-          fault.launch();
-    }
-  }
-  return boats;
 }
 
 double last_arrival_s(const pb::Mission& mission) {

@@ -15,7 +15,7 @@ inline constexpr const char* kBoatLauncher = "coordinator/launcher";
 
 struct FaultKind {
   /// Where it acts, which decides whose boats it can strike.
-  enum class Site {
+  enum class Scope {
     kLink,     ///< At the coordinator's end of the link: any simulated boat.
     kProcess,  ///< Any boat whose program Flotilla runs.
     kInside,   ///< Only Flotilla's own simulated boats.
@@ -24,7 +24,7 @@ struct FaultKind {
   };
 
   pb::Fault::Kind kind;
-  Site site;
+  Scope scope;
   bool lasts;  ///< It has a duration, as opposed to happening at one moment.
   bool suits_coordinator;
   double default_size = 0;  ///< Zero if it has no size.
@@ -33,7 +33,9 @@ struct FaultKind {
   const char* size_meaning = "";
 
   /// Whether it can strike a live mission, and not only one in virtual time.
-  [[nodiscard]] bool is_live() const { return kind != pb::Fault::INTRUDER && site != Site::kStore; }
+  [[nodiscard]] bool is_live() const {
+    return kind != pb::Fault::INTRUDER && scope != Scope::kStore;
+  }
 };
 
 std::span<const FaultKind> fault_kinds();
@@ -61,8 +63,6 @@ bool aims_at(const pb::Fault& fault, const std::string& target);
 /// share is 0.
 std::vector<pb::Fault> fault_for_each(const pb::Fault& fault, const std::vector<std::string>& names,
                                       std::uint64_t seed);
-/// The boats that the mission names or hosts.
-std::vector<std::string> known_boats(const pb::Mission& mission);
 /// The mission's faults, with each share drawn. Every process draws alike.
 std::vector<pb::Fault> scheduled_faults(const pb::Mission& mission);
 
@@ -75,13 +75,6 @@ pb::Event end_event(const pb::Fault& fault);
 /// It returns the events, and adds the faults that began to the state.
 std::vector<pb::Event> advance_faults(std::span<const pb::Fault> scheduled, double time_s,
                                       pb::MissionState& state);
-
-/// What the mission says of that boat, if anything.
-pb::BoatSettings boat_settings(const pb::Mission& mission, const std::string& name);
-
-/// The simulated boats that start beside the coordinator: the named ones, then `boat-N` up to
-/// the fleet's size, then those that are scheduled to join.
-std::vector<pb::BoatSettings> hosted_boats(const pb::Mission& mission);
 
 /// The mission time by which every scheduled join, restart and repair has happened.
 double last_arrival_s(const pb::Mission& mission);

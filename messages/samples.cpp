@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "messages/convert.hpp"
-#include "messages/faults.hpp"
+#include "messages/fleet_boats.hpp"
 #include "messages/mission_settings.hpp"
 
 namespace flotilla {

@@ -46,6 +46,15 @@ Result<pb::Record> MemoryStore::read() {
   return whole;
 }
 
+double MemoryStore::last_sample_s() {
+  const std::scoped_lock lock(mutex_);
+  double last_s = 0;
+  for (const pb::StoredEntry& stored : record_.entries()) {
+    if (stored.entry().has_sample()) last_s = std::max(last_s, stored.entry().time_s());
+  }
+  return last_s;
+}
+
 bool MemoryStore::holds(const std::string& boat, const std::string& journal, std::uint64_t index) {
   const std::scoped_lock lock(mutex_);
   return keys_.contains({boat, journal, index});

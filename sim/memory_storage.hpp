@@ -34,6 +34,8 @@ class MemoryStore final : public Store {
 
   [[nodiscard]] bool holds(const std::string& boat, const std::string& journal,
                            std::uint64_t index);
+  /// The mission time of the latest sample, or 0.
+  [[nodiscard]] double last_sample_s();
 
   /// From now on it remembers each commit, for `restore`.
   void keep_backups() { keeps_backups_ = true; }

@@ -4,14 +4,14 @@
 #include "actors/boat/sensing/sensor_driver.hpp"
 #include "core/water/launches.hpp"
 #include "messages/convert.hpp"
+#include "messages/fleet_boats.hpp"
 #include "sim/world/simulated_sensor.hpp"
 
 namespace flotilla {
 namespace {
 
 Result<SimulatedHull::Setup> hull_setup(const LaunchRequest& order, const World& world) {
-  const pb::FleetSettings& fleet = world.scenario->mission.fleet();
-  const pb::BoatSettings& own = order.settings;
+  const pb::BoatSettings own = with_fleet_defaults(order.settings, world.scenario->mission.fleet());
   const JournalContents past = FLOTILLA_TRY(parse_journal(FLOTILLA_TRY(order.journal->read())));
   if (past.header && past.header->mission() != world.scenario->id) {
     return invalid("its journal is from mission {}, and this is mission {}", past.header->mission(),
@@ -19,9 +19,7 @@ Result<SimulatedHull::Setup> hull_setup(const LaunchRequest& order, const World&
   }
   const Point home = past.header ? from_message(past.header->home())
                                  : FLOTILLA_TRY(launch_point(own, order.slot, world));
-  const double range_m = own.has_range_m() ? own.range_m() : fleet.range_m();
-  SimulatedHull::Setup setup{home, home, own.has_speed_mps() ? own.speed_mps() : fleet.speed_mps(),
-                             range_m, range_m};
+  SimulatedHull::Setup setup{home, home, own.speed_mps(), own.range_m(), own.range_m()};
   setup.vehicle = own.name();
   setup.ashore = true;
   for (const pb::Entry& entry : past.entries) {
@@ -80,7 +78,7 @@ Result<SimulatedBoat> launch_boat(const LaunchRequest& order, World& world, Mess
                   .on_refusal = order.on_refusal,
                   .simulated = true};
   if (world.scenario->mission.fleet().transponders())
-    setup.transponder = world.airwaves.add_transponder(order.transponder_channel);
+    setup.transponder = world.transponders.add_transponder(order.transponder_channel);
   if (order.own_sensor) {
     const auto& names = order.settings.sensors();
     const std::uint64_t parameters =
@@ -94,11 +92,8 @@ Result<SimulatedBoat> launch_boat(const LaunchRequest& order, World& world, Mess
 
   const auto make = [=, &world,
                      draw_id = order.draw_id]() mutable -> Result<std::unique_ptr<Machine>> {
-    pb::JournalHeader fresh;
-    fresh.set_mission(world.scenario->id);
-    fresh.set_boat(boat.name);
-    fresh.set_journal(fmt::format("j{:010x}", draw_id() >> 24));
-    *fresh.mutable_home() = to_message(hull.home);
+    const pb::JournalHeader fresh =
+        new_journal_header(world.scenario->id, boat.name, hull.home, draw_id());
     Journal journal = FLOTILLA_TRY(Journal::open(boat.journal, fresh));
     setup.incarnation = draw_id();
     setup.clock = {injector->monotonic_s(), world.time_s(), world.clock().scale};

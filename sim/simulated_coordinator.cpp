@@ -1,6 +1,7 @@
 #include "sim/simulated_coordinator.hpp"
 
 #include "messages/faults.hpp"
+#include "messages/fleet_boats.hpp"
 #include "sim/faults/fault_controller.hpp"
 #include "sim/faults/faulty_disk.hpp"
 

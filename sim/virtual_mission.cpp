@@ -2,6 +2,7 @@
 
 #include "core/check.hpp"
 #include "messages/faults.hpp"
+#include "messages/fleet_boats.hpp"
 #include "messages/wire.hpp"
 #include "sim/faults/intruder.hpp"
 #include "sim/simulated_coordinator.hpp"
@@ -63,7 +64,7 @@ Result<pb::Record> VirtualMission::run(const Options& options) {
     start(store_);
   }
 
-  const double limit_s = time_limit_s();
+  double limit_s = 0;
   double progress_s = 0;
   host_.run_until([&] {
     const double time_s = host_.clock().monotonic_s();
@@ -71,6 +72,7 @@ Result<pb::Record> VirtualMission::run(const Options& options) {
       options.on_progress(time_s);
       progress_s = time_s + 60;
     }
+    if (time_s > limit_s) limit_s = time_limit_s(options.ends_when_quiet);
     if (options.give_up && options.give_up()) return true;
     return (outcome_ && !(*outcome_ && options.run_on && options.run_on())) || time_s > limit_s;
   });
@@ -136,7 +138,7 @@ Result<> VirtualMission::launch_fleet(const Options& options) {
 }
 
 /// Far beyond any honest mission, so that a planner that never lets go cannot hang the run.
-double VirtualMission::time_limit_s() const {
+double VirtualMission::time_limit_s(bool ends_when_quiet) const {
   const pb::Mission& mission = world_.scenario->mission;
   double range_m = mission.fleet().range_m();
   double speed_mps = mission.fleet().speed_mps();
@@ -150,9 +152,14 @@ double VirtualMission::time_limit_s() const {
   const double last_change_s = mission.changes().empty() ? 0 : mission.changes().rbegin()->at_s();
   constexpr double kDayS = 86'400;
   constexpr double kTurnAtDockS = 300;
-  return last_arrival_s(mission) + last_change_s + mission.duration_s() + mission.link().grace_s() +
-         fleet.days() * kDayS +
-         sorties * (20 * one_battery_s + fleet.recharge_s() + kTurnAtDockS * fleet.boats());
+  const double waits_s = last_arrival_s(mission) + last_change_s + mission.duration_s() +
+                         mission.link().grace_s() + fleet.days() * kDayS +
+                         sorties * (fleet.recharge_s() + kTurnAtDockS * fleet.boats());
+  constexpr double kQuietBatteries = 4;
+  const double quiet_s =
+      kQuietBatteries * range_m / speed_mps + fleet.dwell_s() + mission.link().home_after_s();
+  return waits_s + std::min(sorties * 20 * one_battery_s,
+                            ends_when_quiet ? store_->last_sample_s() + quiet_s : kNever);
 }
 
 }  // namespace flotilla

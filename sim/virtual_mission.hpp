@@ -35,6 +35,9 @@ class VirtualMission {
     MachineWrapper wrap = {};
     std::function<std::shared_ptr<Store>(std::shared_ptr<Store>)> wrap_store = {};
     std::shared_ptr<LinkObserver> observer = {};
+    /// It fails once several batteries' time has passed with no sample, and nothing left to wait
+    /// for.
+    bool ends_when_quiet = false;
   };
 
   /// Fails if there is no boat, or a fault aims at one that does not exist.
@@ -58,7 +61,7 @@ class VirtualMission {
   void start_coordinator(std::shared_ptr<Store> store, const Options& options);
   /// Does to the store what that kind of crash of the coordinator does.
   void restore_store(pb::Fault::Kind crash);
-  [[nodiscard]] double time_limit_s() const;
+  [[nodiscard]] double time_limit_s(bool ends_when_quiet) const;
 
   Host host_;
   World world_;

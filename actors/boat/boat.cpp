@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "actors/boat/trouble.hpp"
 #include "core/check.hpp"
 #include "messages/convert.hpp"
 #include "messages/fleet_settings.hpp"
@@ -173,8 +174,7 @@ std::string Boat::sail(const VehicleState& vehicle, Point fix, double now_s, Eff
   landed_s_ = is_in ? std::optional(landed_s_.value_or(situation.time_s)) : std::nullopt;
 
   const std::string trouble = own_trouble(now_s);
-  return trouble.empty() && state_ == BoatState::kStranded ? "there is no way home by water"
-                                                           : trouble;
+  return trouble.empty() && state_ == BoatState::kStranded ? troubles::kNoWayHome : trouble;
 }
 
 void Boat::schedule_next_step(double now_s, Effects& effects) const {
@@ -282,13 +282,13 @@ void Boat::write_journal(double now_s, Effects& effects) {
 
 std::string Boat::why_not_launch(Point position) {
   if (chart_.is_closed(position)) return "its dock is in a keep-out zone";
-  return lookout_.is_dock_blocked() ? "another boat is lying at its dock" : "";
+  return lookout_.is_dock_blocked() ? troubles::kDockBlocked : "";
 }
 
 std::string Boat::own_trouble(double now_s) const {
   if (!launch_trouble_.empty()) return launch_trouble_;
-  if (range_.falls_short() && !is_home()) return "its way home is beyond its range";
-  if (navigator_.is_trapped()) return "another boat blocks its way";
+  if (range_.falls_short() && !is_home()) return troubles::kHomeBeyondRange;
+  if (navigator_.is_trapped()) return troubles::kWayBlocked;
   if (navigator_.stalled()) return "it is making no way";
   if (!disk_failure_.empty()) return fmt::format("its journal failed: {:.200}", disk_failure_);
   // The coordinator may still hear this boat, and must learn that it is not heard in turn.

@@ -1,7 +1,6 @@
 #include "actors/coordinator/coordinator.hpp"
 
 #include "actors/coordinator/fleet/admission.hpp"
-#include "core/check.hpp"
 #include "messages/brief_heartbeat.hpp"
 #include "messages/convert.hpp"
 #include "messages/wire.hpp"
@@ -30,10 +29,18 @@ pb::BoatState::Kind shown_state(const Member& member, pb::Stage stage) {
   if ((stage == pb::HELD || assigned == pb::BoatState::HELD) &&
       member.report().phase() == pb::Report::WAITING)
     return pb::BoatState::HELD;
-  pb::BoatState::Kind reported{};
-  FLOTILLA_CHECK(
-      pb::BoatState::Kind_Parse(pb::Report::Phase_Name(member.report().phase()), &reported));
-  return reported;
+  switch (member.report().phase()) {
+    case pb::Report::WORKING:
+      return pb::BoatState::WORKING;
+    case pb::Report::RETURNING:
+      return pb::BoatState::RETURNING;
+    case pb::Report::HOME:
+      return pb::BoatState::HOME;
+    case pb::Report::STRANDED:
+      return pb::BoatState::STRANDED;
+    default:
+      return pb::BoatState::WAITING;
+  }
 }
 
 }  // namespace
@@ -149,7 +156,7 @@ Result<> Coordinator::handle_heartbeat(Message& heartbeat, double now_s, Effects
   if (!awaits_commit || !setup_.scenario->mission.radio().has_rate_bps())
     orders_.send(*member, now_s, effects);
   if (beat.has_team_readings()) relay_to_team(*member, beat.team_readings(), effects);
-  heartbeat_latency_.add(heartbeat.queued_s);
+  heartbeat_latency_.add(heartbeat.queued_s, now_s);
   return {};
 }
 
@@ -187,7 +194,9 @@ void Coordinator::handle_plan(PlanDone& done, double now_s) {
 void Coordinator::handle_commit(const CommitDone& done, double now_s, Effects& effects) {
   if (!done.outcome && is_replaced(done.outcome.error(), *setup_.store))
     return setup_.on_end(failed("{}", done.outcome.error().message));
+  const bool led = record_.leads(now_s);
   if (const auto stored = record_.end_commit(done.outcome, now_s)) {
+    if (!led) effects.wake_at(now_s);
     std::set<std::string> with_news;  // A task to be given, or entries to be acknowledged.
     for (const pb::Member& member : stored->members()) {
       if (roster_.mark_stored(member)) with_news.insert(member.name());

@@ -5,7 +5,6 @@
 #include <span>
 #include <utility>
 
-#include "app/analysis/final_models.hpp"
 #include "app/chaos/live_trial.hpp"
 #include "app/chaos/report_text.hpp"
 #include "app/chaos/shards.hpp"
@@ -110,11 +109,10 @@ class Campaign {
   }
 
   [[nodiscard]] double r2(const Scenario& scenario, const pb::Record& record) const {
-    const ScreenedSamples screened = screen_samples(record, scenario);
-    const double time_s = screened.samples.empty() ? 0 : screened.samples.back().time_s;
-    return mean_score(fit_models(screened.samples, scenario).value(), Field(scenario),
-                      score_points_, time_s)
-        .r2;
+    const std::vector<Score> scores = scores_at(score_points_, scenario, record).value();
+    double total = 0;
+    for (const Score& score : scores) total += score.r2;
+    return total / static_cast<double>(scores.size());
   }
 
   Scenario base_;

@@ -48,7 +48,7 @@ std::vector<Fault> drawn_faults(const Scenario& scenario, const Request::Live& l
   for (Fault& fault : draw_faults(scenario)) {
     const FaultKind& kind = fault_kind(fault.kind());
     const bool applies = live.boat_program.empty() || fault.target() == kCoordinator ||
-                         kind.site != FaultKind::Site::kInside;
+                         kind.scope != FaultKind::Scope::kInside;
     // They begin after the drill, which they would otherwise spoil.
     fault.set_at_s(drilled_s + std::round(fault.at_s() / 2));
     if (kind.is_live() && applies) faults.push_back(std::move(fault));

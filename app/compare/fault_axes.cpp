@@ -2,6 +2,7 @@
 
 #include "core/rng.hpp"
 #include "messages/faults.hpp"
+#include "messages/fleet_boats.hpp"
 #include "sim/chaos/fault_draw.hpp"
 
 namespace flotilla::compare {

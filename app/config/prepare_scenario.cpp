@@ -11,6 +11,7 @@
 #include "drivers/gis/read_water.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/faults.hpp"
+#include "messages/fleet_boats.hpp"
 #include "messages/fleet_settings.hpp"
 #include "messages/mission_settings.hpp"
 #include "messages/networks_file.hpp"

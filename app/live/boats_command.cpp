@@ -7,7 +7,7 @@
 #include "app/shell/spec_cache.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
-#include "messages/faults.hpp"
+#include "messages/fleet_boats.hpp"
 #include "messages/wire.hpp"
 
 namespace flotilla {

@@ -128,7 +128,7 @@ Result<> place_alone(const SampleFile& file, Survey& survey) {
 }
 
 /// A narrow band round the samples, and the gaps between their transects.
-Result<std::vector<Polygon>> surroundings(std::span<const Point> points) {
+Result<std::vector<Polygon>> platform(std::span<const Point> points) {
   Box box = water::kEmptyBox;
   for (const Point point : points) box = water::including(box, point);
   const double across_m = distance_m(box.min, box.max);
@@ -227,7 +227,7 @@ Result<std::shared_ptr<const WaterMap>> build_area(WaterSpec spec, const MapRequ
                                                    const Survey& survey) {
   if (spec.water.empty())
     spec.water =
-        FLOTILLA_TRY(surroundings(positions_of(survey.grid ? survey.grid->rows : survey.samples)));
+        FLOTILLA_TRY(platform(positions_of(survey.grid ? survey.grid->rows : survey.samples)));
   spec.origin = survey.frame.origin;
   spec.keep_out.clear();
   spec.cell_m = request.cell_m;

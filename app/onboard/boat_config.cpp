@@ -11,6 +11,7 @@
 #include "drivers/sensors/compensation.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/faults.hpp"
+#include "messages/fleet_boats.hpp"
 #include "messages/mission_settings.hpp"
 #include "messages/validate.hpp"
 #include "messages/wire.hpp"
@@ -136,10 +137,7 @@ Result<MissionBinding> bind_to_mission(const BoatConfig& config,
 
   const pb::BoatFile& own = config.file;
   const pb::FleetSettings& fleet = scenario->mission.fleet();
-  pb::BoatSettings boat;
-  boat.set_range_m(fleet.range_m());
-  boat.set_speed_mps(fleet.speed_mps());
-  boat.MergeFrom(boat_settings(scenario->mission, own.name()));
+  pb::BoatSettings boat = with_fleet_defaults(boat_settings(scenario->mission, own.name()), fleet);
   if (own.has_range_m()) boat.set_range_m(own.range_m());
   if (own.has_speed_mps()) boat.set_speed_mps(own.speed_mps());
   if (own.has_home()) *boat.mutable_launch() = own.home();

@@ -38,11 +38,11 @@ Result<> keep_earlier_home(MissionBinding& binding, const BoatFolder& folder) {
 }
 
 Result<Point> await_launch(const MissionBinding& binding, mavlink::Autopilot& autopilot,
-                           const Surroundings& surroundings, const Interrupted& interrupted) {
+                           const Platform& platform, const Interrupted& interrupted) {
   for (std::string told; !interrupted(); pause_briefly()) {
     autopilot.listen();
     const Result<Point> home = find_home(binding, autopilot).and_then([&](Point found) {
-      return surroundings.readiness(autopilot).map([found] { return found; });
+      return platform.readiness(autopilot).map([found] { return found; });
     });
     if (home) return home;
     if (std::exchange(told, home.error().message) != told) log_info("Waiting: " + told);
@@ -52,13 +52,11 @@ Result<Point> await_launch(const MissionBinding& binding, mavlink::Autopilot& au
 
 /// Carries on from the journal if there is one. Otherwise it waits for the boat to be afloat.
 Result<mavlink::Rover::Setup> rover_setup(const BoatConfig& config, const MissionBinding& binding,
-                                          const JournalContents& past,
-                                          const Surroundings& surroundings,
+                                          const JournalContents& past, const Platform& platform,
                                           const Interrupted& interrupted) {
   const Point home =
-      past.header
-          ? from_message(past.header->home())
-          : FLOTILLA_TRY(await_launch(binding, *config.autopilot, surroundings, interrupted));
+      past.header ? from_message(past.header->home())
+                  : FLOTILLA_TRY(await_launch(binding, *config.autopilot, platform, interrupted));
   // The crew brings the boat in across the margin to change its battery.
   const double home_radius_m = 3 * binding.scenario->water().spec().shore_margin_m;
   mavlink::Rover::Setup setup{binding.workspace, binding.origin,      home,         home_radius_m,
@@ -73,13 +71,8 @@ Result<mavlink::Rover::Setup> rover_setup(const BoatConfig& config, const Missio
   return setup;
 }
 
-Surroundings::BoatActor boat_actor(const std::string& mission, const std::string& name,
-                                   Point home) {
-  pb::JournalHeader header;
-  header.set_mission(mission);
-  header.set_boat(name);
-  header.set_journal(fmt::format("j{:010x}", entropy() >> 24));
-  *header.mutable_home() = to_message(home);
+Platform::BoatActor boat_actor(const std::string& mission, const std::string& name, Point home) {
+  const pb::JournalHeader header = new_journal_header(mission, name, home, entropy());
   return [header](BoatSetup setup, const std::shared_ptr<LogFile>& journal) {
     const auto make = [=]() mutable -> Result<std::unique_ptr<Machine>> {
       setup.incarnation = entropy();
@@ -111,7 +104,7 @@ void stop_before_leaving(mavlink::Rover& rover, const Clock& clock) {
 
 }  // namespace
 
-Result<> run_boat(const pb::BoatFile& file, const fs::path& path, Surroundings& surroundings) {
+Result<> run_boat(const pb::BoatFile& file, const fs::path& path, Platform& platform) {
   LiveProcess process(catch_interrupts());
   const Clock& clock = process.host().clock();
   const BoatConfig& config = process.keep(
@@ -123,7 +116,7 @@ Result<> run_boat(const pb::BoatFile& file, const fs::path& path, Surroundings& 
   config.autopilot->on_warning([](const auto& text) { log_warning("Autopilot: " + text); });
 
   const pb::MissionSpec mission_spec =
-      FLOTILLA_TRY(current_mission_spec(process, folder, surroundings.spec_request()));
+      FLOTILLA_TRY(current_mission_spec(process, folder, platform.spec_request()));
   const MissionClock mission_clock{clock.monotonic_s(), mission_spec.mission_time_s()};
   MissionBinding binding = FLOTILLA_TRY(bind_to_mission(config, mission_spec));
   const std::string& mission = mission_spec.mission_id();
@@ -131,19 +124,19 @@ Result<> run_boat(const pb::BoatFile& file, const fs::path& path, Surroundings& 
   const JournalContents past = FLOTILLA_TRY(folder.journal(mission));
   if (!past.header) FLOTILLA_TRY(keep_earlier_home(binding, folder));
   const mavlink::Rover::Setup hull =
-      FLOTILLA_TRY(rover_setup(config, binding, past, surroundings, process.interrupted));
+      FLOTILLA_TRY(rover_setup(config, binding, past, platform, process.interrupted));
   const auto rover = std::make_shared<mavlink::Rover>(hull, *config.autopilot);
   log_info(fmt::format("Boat '{}' is in mission {}", name, mission));
-  FLOTILLA_TRY(surroundings.launch(
-      {process, config, binding, open_log_file(journal)},
-      {.scenario = binding.scenario,
-       .vehicle = rover,
-       .full_range_m = rover->full_range_m(),
-       .speed_mps = binding.speed_mps,
-       .clock = mission_clock,
-       .on_end = [&process](Result<> outcome) { process.end(std::move(outcome)); },
-       .on_refusal = log_warning},
-      boat_actor(mission, name, hull.home)));
+  FLOTILLA_TRY(
+      platform.launch({process, config, binding, open_log_file(journal)},
+                      {.scenario = binding.scenario,
+                       .vehicle = rover,
+                       .full_range_m = rover->full_range_m(),
+                       .speed_mps = binding.speed_mps,
+                       .clock = mission_clock,
+                       .on_end = [&process](Result<> outcome) { process.end(std::move(outcome)); },
+                       .on_refusal = log_warning},
+                      boat_actor(mission, name, hull.home)));
 
   const Result<> outcome = process.run(spare_thermometer(config, binding));
   stop_before_leaving(*rover, clock);

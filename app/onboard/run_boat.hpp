@@ -9,7 +9,7 @@
 namespace flotilla {
 
 /// What lies round a boat's autopilot: its sensors, its disk and its link to the shore.
-class Surroundings {
+class Platform {
  public:
   struct Launch {
     LiveProcess& process;
@@ -20,7 +20,7 @@ class Surroundings {
   /// Makes the boat's actor, as often as it must be restarted.
   using BoatActor = std::function<ActorSpec(BoatSetup, std::shared_ptr<LogFile>)>;
 
-  virtual ~Surroundings() = default;
+  virtual ~Platform() = default;
 
   [[nodiscard]] virtual pb::SpecRequest spec_request() const = 0;
   /// Why a boat that is afloat should not join the mission yet.
@@ -30,7 +30,6 @@ class Surroundings {
 };
 
 /// Joins the mission, and works until it is over or the program is interrupted.
-Result<> run_boat(const pb::BoatFile& file, const std::filesystem::path& path,
-                  Surroundings& surroundings);
+Result<> run_boat(const pb::BoatFile& file, const std::filesystem::path& path, Platform& platform);
 
 }  // namespace flotilla

@@ -18,7 +18,7 @@ Result<std::uint64_t> measured_parameters(const pb::BoatFile& boat, const pb::Mi
   return mask;
 }
 
-class SimulatedSurroundings final : public Surroundings {
+class SimulatedPlatform final : public Platform {
  public:
   [[nodiscard]] pb::SpecRequest spec_request() const override { return {}; }
 
@@ -59,8 +59,8 @@ Result<> rehearse(const Arguments& arguments) {
   const std::string path = arguments.text("BOAT");
   pb::BoatFile file = FLOTILLA_TRY(read_boat_file(path));
   file.mutable_autopilot()->set_simulator(true);
-  SimulatedSurroundings surroundings;
-  return run_boat(file, path, surroundings);
+  SimulatedPlatform platform;
+  return run_boat(file, path, platform);
 }
 
 const CommandRegistry::Add kRehearse(

@@ -41,7 +41,8 @@ Result<> LiveProcess::connect(const std::string& url, const std::string& key_fil
 
 Result<pb::MissionSpec> LiveProcess::fetch_mission_spec(
     const std::string& from, const pb::SpecRequest& request,
-    const std::optional<pb::MissionSpec>& cached, const std::filesystem::path& partial) {
+    const std::optional<pb::MissionSpec>& cached, const std::filesystem::path& partial,
+    double patience_s) {
   constexpr double kRoundS = 1.5;
   constexpr double kPartRoundS = 5;
   const auto set_has_mission = [this] {
@@ -56,6 +57,7 @@ Result<pb::MissionSpec> LiveProcess::fetch_mission_spec(
   pb::SpecPart gathered;
   if (!gathered.ParseFromString(read_file(partial).value_or(""))) gathered.Clear();
   bool has_had_part = false;
+  double answered_s = host_.clock().monotonic_s();
   for (int round = 0;; ++round) {
     question.mutable_spec_request()->clear_offset();
     if (!gathered.data().empty())
@@ -63,6 +65,7 @@ Result<pb::MissionSpec> LiveProcess::fetch_mission_spec(
     auto answer =
         has_had_part ? rpc_->ask(question, kPartRoundS, kPartRoundS) : rpc_->ask(question, kRoundS);
     if (answer && *answer && (*answer)->has_spec_part()) {
+      answered_s = host_.clock().monotonic_s();
       auto whole = FLOTILLA_TRY(gather((*answer)->spec_part(), gathered));
       if (!partial.empty()) FLOTILLA_TRY(replace_file(partial, gathered.SerializeAsString()));
       if (!whole && !std::exchange(has_had_part, true))
@@ -81,7 +84,11 @@ Result<pb::MissionSpec> LiveProcess::fetch_mission_spec(
     if (cached) return *cached;
     if (const auto ended = outcome()) FLOTILLA_TRY(*ended);
     if (interrupted()) return failed("interrupted while waiting for {}", url_);
-    if (round == 0) log_info(fmt::format("Waiting for {} at {}", from, url_));
+    if (host_.clock().monotonic_s() > answered_s + patience_s)
+      return failed("{} does not answer; start `flotilla serve`, and check the radio and the key",
+                    url_);
+    if (round == 0 && patience_s == kNever)
+      log_info(fmt::format("Waiting for {} at {}", from, url_));
   }
 }
 

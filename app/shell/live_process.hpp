@@ -24,13 +24,15 @@ class LiveProcess {
   /// `key_file` may be empty on loopback.
   Result<> connect(const std::string& url, const std::string& key_file);
 
-  /// Asks `from` until it answers. A `cached` spec serves if there is no answer soon, or a refusal:
-  /// boats that are out must run, to get home by themselves. One that comes in parts is gathered in
-  /// the file `partial`, if that is given, so that not even a restart starts it over.
+  /// Asks `from` until it answers, or has been silent for `patience_s`. A `cached` spec serves if
+  /// there is no answer soon, or a refusal: boats that are out must run, to get home by themselves.
+  /// One that comes in parts is gathered in the file `partial`, if that is given, so that not even
+  /// a restart starts it over.
   Result<pb::MissionSpec> fetch_mission_spec(const std::string& from,
                                              const pb::SpecRequest& request,
                                              const std::optional<pb::MissionSpec>& cached = {},
-                                             const std::filesystem::path& partial = {});
+                                             const std::filesystem::path& partial = {},
+                                             double patience_s = kNever);
 
   /// Any thread may call it. The first outcome counts.
   void end(Result<> outcome);

@@ -29,7 +29,7 @@ std::vector<CommandAck> Autopilot::listen() {
   port_state_ = port_->read().map([&](const std::vector<Chunk>& chunks) {
     for (const Chunk& chunk : chunks) {
       for (const Packet& packet : decoders_.at(chunk.source).feed(chunk.bytes)) {
-        telemetry_.take(packet, chunk.source);
+        telemetry_.handle(packet, chunk.source);
         if (packet.system == settings_.system_id()) pass_on(packet, answers);
       }
     }

@@ -36,7 +36,7 @@ double leash_m(const Handling& handling) {
   return std::max(kLeastM, speed_mps * (2.5 * kGoalPeriodS + speed_mps / handling.braking_mps2));
 }
 
-void Parameters::take(const std::string& name, double value) {
+void Parameters::handle(const std::string& name, double value) {
   if (std::ranges::count(kNames, name) > 0 && std::isfinite(value)) values_[name] = value;
 }
 

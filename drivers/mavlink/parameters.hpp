@@ -31,7 +31,7 @@ class Parameters {
       "FS_GCS_ENABLE",    "FS_ACTION",      "WP_RADIUS"};
 
   /// Ignores any other name.
-  void take(const std::string& name, double value);
+  void handle(const std::string& name, double value);
   [[nodiscard]] std::optional<double> find(const std::string& name) const;
   [[nodiscard]] bool empty() const { return values_.empty(); }
   /// Whether those that every version has are known.

@@ -39,7 +39,7 @@ double Rover::arrival_radius_m() const { return autopilot_.settings().arrival_ra
 
 VehicleState Rover::state() {
   now_s_ = autopilot_.monotonic_s();
-  for (const CommandAck& answer : autopilot_.listen()) take_answer(answer);
+  for (const CommandAck& answer : autopilot_.listen()) handle_ack(answer);
   if (now_s_ >= heartbeat_s_ + kHeartbeatPeriodS) {
     heartbeat_s_ = now_s_;
     autopilot_.send(Heartbeat{.type = Heartbeat::kOnboardController,
@@ -101,7 +101,7 @@ bool Rover::has_stopped() const {
   return !leg_ && (stops_sent_ >= kStopRepeats || !autopilot_.telemetry().was_guided());
 }
 
-void Rover::take_answer(const CommandAck& answer) {
+void Rover::handle_ack(const CommandAck& answer) {
   const bool is_place = answer.command == CommandInt::kReposition;
   if (!leg_ || (!is_place && answer.command != CommandLong::kChangeSpeed)) return;
   Exchange& exchange = is_place ? place_ : speed_;

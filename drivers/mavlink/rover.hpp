@@ -52,7 +52,7 @@ class Rover final : public Vehicle {
     bool reached = false;
   };
 
-  void take_answer(const CommandAck& answer);
+  void handle_ack(const CommandAck& answer);
   void lose_goal(const std::string& reason);
   [[nodiscard]] Result<> availability() const;
   void steer();

@@ -58,13 +58,13 @@ std::string mode_name(std::uint32_t mode) {
 
 }  // namespace
 
-void Telemetry::take(const Packet& packet, int source) {
+void Telemetry::handle(const Packet& packet, int source) {
   if (packet.system == settings_.system_id()) {
     if (packet.component != kAutopilotComponent) return;
     judge_sender(packet.sequence, source);
     signed_since_s_ =
         packet.is_signed ? std::optional(signed_since_s_.value_or(now_s_)) : std::nullopt;
-    take_own(packet.message);
+    handle_own(packet.message);
   } else if (const auto* heartbeat = std::get_if<Heartbeat>(&packet.message)) {
     if (packet.system == settings_.own_system_id()) rival_s_ = now_s_;
     if (heartbeat->autopilot != Heartbeat::kNoAutopilot) other_vehicles_.insert(packet.system);
@@ -77,7 +77,7 @@ void Telemetry::judge_sender(std::uint8_t sequence, int source) {
   sequence_ = sequence;
 }
 
-void Telemetry::take_own(const Message& message) {
+void Telemetry::handle_own(const Message& message) {
   heard_s_[std::visit([](const auto& held) { return held.kShape.id; }, message)] = now_s_;
   if (const auto* heartbeat = std::get_if<Heartbeat>(&message)) {
     take_heartbeat(*heartbeat);
@@ -97,7 +97,7 @@ void Telemetry::take_own(const Message& message) {
     if (time->time_unix_usec != 0 && fix())
       utc_offset_s_ = static_cast<double>(time->time_unix_usec) / 1e6 - now_s_;
   } else if (const auto* parameter = std::get_if<ParamValue>(&message)) {
-    parameters_.take(parameter->param_id.str(), parameter->param_value);
+    parameters_.handle(parameter->param_id.str(), parameter->param_value);
   }
 }
 

@@ -36,7 +36,7 @@ class Telemetry {
 
   /// Call before `take` and before asking anything.
   void advance_to(double now_s) { now_s_ = now_s; }
-  void take(const Packet& packet, int source);
+  void handle(const Packet& packet, int source);
 
   /// Exactly one vehicle answers to the system id, and it is a Rover.
   [[nodiscard]] Result<> link() const;
@@ -70,7 +70,7 @@ class Telemetry {
 
  private:
   void judge_sender(std::uint8_t sequence, int source);
-  void take_own(const Message& message);
+  void handle_own(const Message& message);
   void take_heartbeat(const Heartbeat& heartbeat);
   void take_text(const StatusText& status);
   void take_position(const GlobalPositionInt& position);

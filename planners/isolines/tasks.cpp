@@ -36,14 +36,14 @@ Raster coarse_mean(const PlanRequest& request, const Model& model) {
 double reward(const Stretch& task, Cost cost, const Model& model, double time_s) {
   if (cost == Cost::kDistance) return 0;
   if (cost == Cost::kLength) return path_length_m(task);
-  const ModelInputs sites{task, {&time_s, 1}};
-  const std::vector<double> sd = model.predict(sites).sd;
+  const ModelInputs inputs{task, {&time_s, 1}};
+  const std::vector<double> sd = model.predict(inputs).sd;
   double sum = 0;
   if (cost == Cost::kVariance) {
     for (const double one : sd) sum += one * one;
     return sum;
   }
-  const std::vector<double> after = model.conditioned_on(sites)->predict(sites).sd;
+  const std::vector<double> after = model.conditioned_on(inputs)->predict(inputs).sd;
   for (std::size_t i = 0; i < sd.size(); ++i) sum += after[i] > 0 ? std::log(sd[i] / after[i]) : 0;
   return sum;
 }

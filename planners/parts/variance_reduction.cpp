@@ -38,15 +38,15 @@ VarianceReduction::VarianceReduction(const PlanRequest& request, const Model& mo
   constexpr std::size_t kMostTargets = 1000;
   const Path targets = request.water.spread_points(
       std::min(kLeastTargets + kTargetsPerBoat * request.boats.size(), kMostTargets));
-  const ModelInputs sites{targets, {&request.time_s, 1}};
-  const Prediction field = model.predict(sites);
+  const ModelInputs inputs{targets, {&request.time_s, 1}};
+  const Prediction field = model.predict(inputs);
   std::vector<double> weights(targets.size());
   std::vector<double> variances(targets.size());
   for (std::size_t i = 0; i < targets.size(); ++i) {
     weights[i] = weight(field.mean[i], field.sd[i]);
     variances[i] = weights[i] * field.sd[i] * field.sd[i];
   }
-  forecast_ = model.forecast(sites, weights);
+  forecast_ = model.forecast(inputs, weights);
   variance_ = variance_after({});
   choose_candidates(targets, variances);
 }

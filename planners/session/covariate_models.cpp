@@ -10,18 +10,18 @@ namespace {
 
 using LandPointer = std::shared_ptr<const SurveyArea>;
 
-/// The same sites with their covariates, which last as long as it does.
+/// The same inputs with their covariates, which last as long as it does.
 class Surveyed {
  public:
-  Surveyed(const SurveyArea& land, const ModelInputs& sites)
-      : sites_(sites), covariates_(land.covariates_at(sites.positions)) {}
+  Surveyed(const SurveyArea& land, const ModelInputs& inputs)
+      : inputs_(inputs), covariates_(land.covariates_at(inputs.positions)) {}
 
-  [[nodiscard]] ModelInputs sites() const {
-    return {sites_.positions, sites_.times_s, covariates_};
+  [[nodiscard]] ModelInputs inputs() const {
+    return {inputs_.positions, inputs_.times_s, covariates_};
   }
 
  private:
-  ModelInputs sites_;
+  ModelInputs inputs_;
   std::vector<double> covariates_;
 };
 
@@ -32,7 +32,7 @@ class LandForecast final : public VarianceForecast {
 
   [[nodiscard]] double mean_variance(const ModelInputs& planned,
                                      std::span<Point> gradient) const override {
-    return inner_->mean_variance(Surveyed(*land_, planned).sites(), gradient);
+    return inner_->mean_variance(Surveyed(*land_, planned).inputs(), gradient);
   }
 
  private:
@@ -47,23 +47,23 @@ class LandModel final : public Model {
 
   [[nodiscard]] const Model* inner() const { return inner_.get(); }
 
-  [[nodiscard]] Prediction predict(const ModelInputs& sites) const override {
-    return inner_->predict(at(sites).sites());
+  [[nodiscard]] Prediction predict(const ModelInputs& inputs) const override {
+    return inner_->predict(at(inputs).inputs());
   }
-  [[nodiscard]] std::vector<double> predict_mean(const ModelInputs& sites) const override {
-    return inner_->predict_mean(at(sites).sites());
+  [[nodiscard]] std::vector<double> predict_mean(const ModelInputs& inputs) const override {
+    return inner_->predict_mean(at(inputs).inputs());
   }
   [[nodiscard]] std::shared_ptr<const Model> conditioned_on(
       const ModelInputs& planned) const override {
-    return std::make_shared<LandModel>(inner_->conditioned_on(at(planned).sites()), land_);
+    return std::make_shared<LandModel>(inner_->conditioned_on(at(planned).inputs()), land_);
   }
   [[nodiscard]] std::vector<double> covariance(const ModelInputs& a,
                                                const ModelInputs& b) const override {
-    return inner_->covariance(at(a).sites(), at(b).sites());
+    return inner_->covariance(at(a).inputs(), at(b).inputs());
   }
   [[nodiscard]] std::unique_ptr<const VarianceForecast> forecast(
       const ModelInputs& targets, std::span<const double> weights) const override {
-    return std::make_unique<LandForecast>(inner_->forecast(at(targets).sites(), weights), land_);
+    return std::make_unique<LandForecast>(inner_->forecast(at(targets).inputs(), weights), land_);
   }
   [[nodiscard]] ModelSummary summary() const override {
     ModelSummary summary = inner_->summary();
@@ -75,7 +75,7 @@ class LandModel final : public Model {
   }
 
  private:
-  [[nodiscard]] Surveyed at(const ModelInputs& sites) const { return {*land_, sites}; }
+  [[nodiscard]] Surveyed at(const ModelInputs& inputs) const { return {*land_, inputs}; }
 
   std::shared_ptr<const Model> inner_;
   LandPointer land_;
@@ -92,7 +92,7 @@ class LandFitter final : public ModelFitter {
     const auto* own = dynamic_cast<const LandModel*>(previous);
     const Surveyed surveyed(*land_, observations.inputs);
     Observations with_covariates = observations;
-    with_covariates.inputs = surveyed.sites();
+    with_covariates.inputs = surveyed.inputs();
     return std::make_shared<LandModel>(
         inner_->fit(with_covariates, own != nullptr ? own->inner() : nullptr), land_);
   }

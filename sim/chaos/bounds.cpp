@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "messages/faults.hpp"
+#include "messages/fleet_boats.hpp"
 #include "messages/wire.hpp"
 
 namespace flotilla {
@@ -27,12 +28,11 @@ bool FaultBounds::is_running(const std::string& boat) const {
 }
 
 bool FaultBounds::can_hold_station(const std::string& boat) const {
-  const pb::BoatSettings own = boat_settings(scenario_.mission, boat);
+  const pb::BoatSettings own =
+      with_fleet_defaults(boat_settings(scenario_.mission, boat), scenario_.mission.fleet());
   const bool stalls =
       has_fault(boat, [](const Fault& fault) { return fault.kind() == Fault::MOTOR_STALL; });
-  const double speed_mps = stalls                ? 0
-                           : own.has_speed_mps() ? own.speed_mps()
-                                                 : scenario_.mission.fleet().speed_mps();
+  const double speed_mps = stalls ? 0 : own.speed_mps();
   const double forecast_mps = scenario_.geography.drift->max_mps();
   return !(stalls && forecast_mps > 0) && !has_fault(boat, [&](const Fault& fault) {
     return fault.kind() == Fault::CURRENT && forecast_mps + size_of(fault) >= speed_mps;

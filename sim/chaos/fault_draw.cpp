@@ -4,6 +4,7 @@
 
 #include "core/rng.hpp"
 #include "messages/faults.hpp"
+#include "messages/fleet_boats.hpp"
 #include "messages/planner_command.hpp"
 #include "messages/wire.hpp"
 #include "messages/zones.hpp"
@@ -68,7 +69,7 @@ std::vector<Fault> draw_faults(const Scenario& scenario) {
 
     if (kind.kind == Fault::JOIN) {
       fault.set_target(boats.emplace_back(fmt::format("newcomer-{}", boats.size() + 1)));
-    } else if (kind.site == FaultKind::Site::kStore ||
+    } else if (kind.scope == FaultKind::Scope::kStore ||
                (kind.suits_coordinator && rng.chance(0.35))) {
       fault.set_target(kCoordinator);
     } else if (!kind.lasts || rng.chance(0.85)) {

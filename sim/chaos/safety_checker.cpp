@@ -1,5 +1,6 @@
 #include <map>
 
+#include "actors/boat/trouble.hpp"
 #include "sim/chaos/bounds.hpp"
 #include "sim/chaos/checker.hpp"
 
@@ -38,9 +39,9 @@ class SafetyChecker final : public Checker {
         continue;
 
       const pb::Report& last = reports_[boat.name];
-      const bool is_shut_out = record.state().zones().version() > 0 &&
-                               (last.trouble().starts_with("there is no way home") ||
-                                last.trouble().starts_with("its way home is beyond"));
+      const bool is_shut_out =
+          record.state().zones().version() > 0 &&
+          (last.trouble() == troubles::kNoWayHome || last.trouble() == troubles::kHomeBeyondRange);
       if (is_shut_out || may_be_obstructed(boat)) continue;
       const bool has_fix =
           !bounds_.lasts_for_good(boat.name, {Fault::GPS_LOSS, Fault::MOTOR_STALL});
@@ -58,7 +59,8 @@ class SafetyChecker final : public Checker {
   /// Another boat was out of action, and may have lain in its way or at its dock.
   [[nodiscard]] bool may_be_obstructed(const SimulatedBoat& boat) const {
     const pb::Report& last = reports_.at(boat.name);
-    const bool has_said_so = boat.hull->is_ashore() || last.trouble().starts_with("another boat");
+    const bool has_said_so = boat.hull->is_ashore() || last.trouble() == troubles::kWayBlocked ||
+                             last.trouble() == troubles::kDockBlocked;
     return has_said_so && std::ranges::any_of(mission().boats(), [&](const SimulatedBoat& other) {
              return &other != &boat && has_fault(other.name, [](const Fault&) { return true; });
            });

@@ -87,6 +87,7 @@ Trial run_trial(const Scenario& scenario, const VirtualMission::Options& planted
   };
   const auto protocol = std::make_shared<ProtocolChecker>(scenario.mission);
   options.observer = protocol;
+  options.ends_when_quiet = true;
   options.run_on = [&] { return std::ranges::any_of(checkers, &Checker::undecided); };
   options.give_up = [&] { return trial.violation || (planted.give_up && planted.give_up()); };
 

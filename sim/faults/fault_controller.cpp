@@ -3,12 +3,19 @@
 #include <algorithm>
 
 #include "messages/faults.hpp"
+#include "messages/fleet_boats.hpp"
 #include "messages/wire.hpp"
 
 namespace flotilla {
 namespace {
 
-using Site = FaultKind::Site;
+using Scope = FaultKind::Scope;
+
+/// Whether the boat's own process acts it out, and so must be told of it.
+bool is_on_board(pb::Fault::Kind kind) {
+  const Scope scope = fault_kind(kind).scope;
+  return scope == Scope::kProcess || scope == Scope::kInside;
+}
 
 pb::Envelope fault_message(const pb::Fault& fault, const std::string& to) {
   pb::Envelope message = envelope(kCoordinator, to);
@@ -49,7 +56,9 @@ FaultController::FaultController(const pb::Mission& mission, bool coordinator_is
                                  std::set<std::string> programs)
     : scheduled_(scheduled_faults(mission)),
       coordinator_is_simulated_(coordinator_is_simulated),
-      programs_(std::move(programs)) {}
+      programs_(std::move(programs)) {
+  for (const pb::BoatSettings& boat : hosted_boats(mission)) hosted_.insert(boat.name());
+}
 
 void FaultController::wake(const CoordinatorParts& parts, double now_s) const {
   drop_as_scheduled(parts, now_s);
@@ -99,7 +108,7 @@ void FaultController::log_starts_and_ends(const CoordinatorParts& parts, double 
 void FaultController::publish_link_faults(const MissionRecord& record) const {
   link_->by_target.clear();
   const auto add = [&](const pb::Fault& fault) {
-    if (fault_kind(fault.kind()).site == Site::kLink)
+    if (fault_kind(fault.kind()).scope == Scope::kLink)
       link_->by_target[fault.target()].push_back(fault);
   };
   std::ranges::for_each(record.state().faults(), add);
@@ -179,9 +188,8 @@ Result<std::vector<pb::Fault>> FaultController::strike_boats(const pb::Fault& fa
     if (!member.peer && each.kind() != pb::Fault::DROP)
       return invalid("'{}' has not been heard since the coordinator started", member.name());
   }
-  const Site site = fault_kind(fault.kind()).site;
   for (const pb::Fault& each : faults) {
-    if (site == Site::kProcess || site == Site::kInside)
+    if (is_on_board(each.kind()))
       send_to(*roster.find(each.target()), fault_message(each, each.target()), effects);
   }
   return faults;
@@ -189,19 +197,19 @@ Result<std::vector<pb::Fault>> FaultController::strike_boats(const pb::Fault& fa
 
 Result<> check_applies(pb::Fault::Kind kind, const pb::Member& member,
                        const std::set<std::string>& programs) {
-  const Site site = fault_kind(kind).site;
+  const Scope scope = fault_kind(kind).scope;
   const pb::Report& report = member.report();
-  if (site == Site::kFleet) return {};
+  if (scope == Scope::kFleet) return {};
   if (report.real())
     return invalid("'{}' is a real boat; faults are only for simulated ones", member.name());
   if (!report.simulated())
     return invalid("'{}' has not said that it is simulated, so it is never struck", member.name());
-  if (site == Site::kLink || (site == Site::kProcess && programs.contains(member.name())))
+  if (scope == Scope::kLink || (scope == Scope::kProcess && programs.contains(member.name())))
     return {};
   if (!report.native()) {
     return invalid("{} cannot be applied to '{}', which is not one of Flotilla's own boats{}",
                    fault_name(kind), member.name(),
-                   site == Site::kProcess ? "; let `serve --boat-program` start it" : "");
+                   scope == Scope::kProcess ? "; let `serve --boat-program` start it" : "");
   }
   return {};
 }
@@ -211,8 +219,8 @@ void FaultController::send_to(const Member& member, pb::Envelope message, Effect
     message.set_from(member.name());
     message.set_to(kBoatPrograms);
     effects.send(std::move(message));
-  } else if (member.peer && member.report().native()) {
-    effects.send(std::move(message), *member.peer);
+  } else if (member.report().native()) {
+    effects.send(std::move(message), member.peer.value_or(Peer{}));
   }
 }
 
@@ -229,9 +237,11 @@ Result<CommandOutcome> FaultController::heal(const pb::Command& command,
 
   constexpr double kInstantS = 1e-6;  // So that its end is not found, and logged, again.
   google::protobuf::RepeatedPtrField<pb::Fault> faults;
+  std::vector<pb::Fault> ended;
   std::vector<pb::Event> ends;
   const auto add = [&](pb::Fault fault, bool ends_now) {
     if (ends_now) {
+      ended.push_back(fault);
       ends.emplace_back(end_event(fault)).set_time_s(time_s);
       ends.back().mutable_reason()->insert(0, "healed: ");
       fault.set_for_s(std::max(time_s - fault.at_s() - kInstantS, 0.0));
@@ -256,6 +266,17 @@ Result<CommandOutcome> FaultController::heal(const pb::Command& command,
   if (ends.empty()) {
     return invalid("no {}fault is active{}", command.heal().has_kind() ? "such " : "",
                    targets.empty() ? "" : " on '" + targets + "'");
+  }
+
+  for (const pb::Fault& fault : ended) {
+    if (!is_on_board(fault.kind())) continue;
+    for (const auto& [name, member] : parts.roster.members()) {
+      if (aims_at(fault, name) && !member.peer && !hosted_.contains(name) &&
+          !programs_.contains(name) && member.report().native())
+        return invalid(
+            "'{}' has not been heard since the coordinator started; restart its process instead",
+            name);
+    }
   }
 
   pb::MissionState& state = parts.record.change_state();

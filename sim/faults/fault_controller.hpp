@@ -54,6 +54,7 @@ class FaultController final : public CoordinatorExtension {
 
   std::vector<pb::Fault> scheduled_;
   bool coordinator_is_simulated_;
+  std::set<std::string> hosted_;  ///< In this process, so their addresses reach them unheard.
   std::set<std::string> programs_;
   std::shared_ptr<LinkConditions> link_ = std::make_shared<LinkConditions>();
   mutable std::uint64_t published_epoch_ = 0;

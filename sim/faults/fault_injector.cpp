@@ -11,7 +11,7 @@ FaultInjector::FaultInjector(World& world, const std::optional<std::string>& tar
   for (const pb::Fault& fault : world.faults) {
     if (!target || !aims_at(fault, *target)) continue;
     // A boat's link is cut at the coordinator's end.
-    if (*target != kCoordinator && fault_kind(fault.kind()).site == FaultKind::Site::kLink)
+    if (*target != kCoordinator && fault_kind(fault.kind()).scope == FaultKind::Scope::kLink)
       continue;
     faults_.push_back(fault);
     kinds_ |= bit_of(fault.kind());
@@ -36,6 +36,16 @@ void FaultInjector::heal(const pb::Heal& which) {
   for (pb::Fault& fault : faults_) {
     if (is_ended_by(which, fault, time_s)) fault.set_for_s(time_s - fault.at_s());
   }
+}
+
+bool FaultInjector::has_link_faults() const {
+  static const std::uint64_t link_kinds = [] {
+    std::uint64_t kinds = 0;
+    for (const FaultKind& kind : fault_kinds())
+      kinds |= kind.scope == FaultKind::Scope::kLink ? bit_of(kind.kind) : 0;
+    return kinds;
+  }();
+  return (kinds_ & link_kinds) != 0;
 }
 
 std::optional<pb::Fault> FaultInjector::active(pb::Fault::Kind kind, double time_s) const {

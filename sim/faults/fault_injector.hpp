@@ -29,6 +29,7 @@ class FaultInjector final : public Clock {
   [[nodiscard]] bool any() const { return kinds_ != 0; }
   /// Whether it has had, has or will have a fault of that kind.
   [[nodiscard]] bool has(pb::Fault::Kind kind) const { return (kinds_ & bit_of(kind)) != 0; }
+  [[nodiscard]] bool has_link_faults() const;
   [[nodiscard]] std::optional<pb::Fault> active(pb::Fault::Kind kind, double time_s) const;
   [[nodiscard]] std::optional<pb::Fault> active(pb::Fault::Kind kind) const {
     return has(kind) ? active(kind, world.time_s()) : std::nullopt;

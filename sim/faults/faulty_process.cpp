@@ -12,9 +12,6 @@ using pb::Fault;
 
 constexpr std::array kCrashes = {Fault::CRASH,        Fault::POWER_CUT,      Fault::DISK_WIPE,
                                  Fault::SENSOR_CRASH, Fault::STORE_ROLLBACK, Fault::STORE_LOST};
-constexpr std::array kLinkFaults = {Fault::LOSS,         Fault::DUPLICATE, Fault::REORDER,
-                                    Fault::DELAY,        Fault::PARTITION, Fault::PARTITION_IN,
-                                    Fault::PARTITION_OUT};
 /// A crash that began longer than this before the process did is history.
 constexpr double kRecentCrashS = 1;
 
@@ -60,10 +57,6 @@ class FaultyProcess final : public Machine {
   }
 
  private:
-  [[nodiscard]] bool has_link_faults() const {
-    return std::ranges::any_of(kLinkFaults, [&](Fault::Kind kind) { return injector_->has(kind); });
-  }
-
   void pass(Message message, double due_s, FaultyChannel& channel) {
     const double time_s = world_.time_s();
     channel.send(std::move(message), due_s, world_.clock().scale, [&](Fault::Kind kind) {
@@ -114,7 +107,7 @@ class FaultyProcess final : public Machine {
     while (auto message = incoming_.receive(now_s)) supervisor_.receive(*message, own_s, inner_);
     for (Message& message : inner_.messages) {
       if (message.envelope.has_order()) world_.follow(message.envelope.order());
-      if (has_link_faults()) {
+      if (injector_->has_link_faults()) {
         pass(std::move(message), now_s, outgoing_);
       } else {
         effects.messages.push_back(std::move(message));

@@ -9,8 +9,8 @@
 #include "core/rng.hpp"
 #include "messages/faults.hpp"
 #include "messages/fleet_settings.hpp"
-#include "sim/world/airwaves.hpp"
 #include "sim/world/field.hpp"
+#include "sim/world/transponder_channel.hpp"
 
 namespace flotilla {
 
@@ -27,7 +27,8 @@ class World {
         field(*this->scenario),
         faults(scheduled_faults(this->scenario->mission)),
         host(host),
-        airwaves(separation_rule(this->scenario->mission).hearing_m, [this] { return time_s(); }),
+        transponders(separation_rule(this->scenario->mission).hearing_m,
+                     [this] { return time_s(); }),
         clock_(clock),
         follows_(follows) {}
 
@@ -35,7 +36,7 @@ class World {
   const Field field;
   const std::vector<pb::Fault> faults;  ///< Those that are scheduled.
   const Clock& host;
-  Airwaves airwaves;
+  TransponderChannel transponders;
   /// Bit k is set once a fault of kind k has had its effect on something.
   std::atomic<std::uint64_t> faults_felt = 0;
 

@@ -207,7 +207,7 @@ TEST(Margin, CoversTheLargestOfTheBoatsExcursions) {
   const auto least_m = [](const std::map<std::string, double>& changes, double speed_mps,
                           double current_mps = 0) {
     Parameters parameters;
-    for (const auto& [name, value] : changes) parameters.take(name, value);
+    for (const auto& [name, value] : changes) parameters.handle(name, value);
     EXPECT_FALSE(parameters.margin_m({}, {speed_mps, current_mps, 3.9}));
     return parameters.margin_m({}, {speed_mps, current_mps, 100}).value();
   };

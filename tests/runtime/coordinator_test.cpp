@@ -245,6 +245,32 @@ TEST_F(CoordinatorTest, GivesNoLeaseOnceAStandbyMayHaveTakenOver) {
       << "it was not listening";
 }
 
+TEST_F(CoordinatorTest, AZoneIsRecoveredFromABoatThoughItWouldNowBeRefused) {
+  pb::Change over_home;
+  over_home.set_kind(pb::Change::KEEP_OUT);
+  over_home.set_name("swimmers");
+  over_home.set_radius_m(40);
+  *over_home.mutable_place() = place_of(scenario->water().nodes()[0], scenario->water());
+  const Member& boat = join("a");
+  ASSERT_FALSE(retasker.apply(over_home, 0, ""));
+  pb::Zones offered;
+  offered.set_version(5);
+  *offered.add_zones() = zone_of(over_home, scenario->water()).value();
+  retasker.adopt(boat, offered, 0);
+  EXPECT_EQ(record.state().zones().zones_size(), 1);
+}
+
+TEST_F(RosterTest, ARealBoatThatIsSwitchedOffAtHomeIsNotOut) {
+  for (const pb::Report::Phase phase : {pb::Report::HOME, pb::Report::RETURNING}) {
+    Message last = heartbeat(pb::Report::Phase_Name(phase), 0);
+    last.envelope.mutable_heartbeat()->mutable_report()->set_real(true);
+    last.envelope.mutable_heartbeat()->mutable_report()->set_phase(phase);
+    ASSERT_TRUE(roster.handle_heartbeat(last, 0));
+    roster.expire_leases(lost_after_s + 1);
+    EXPECT_EQ(roster.has_real_boat_out(), phase != pb::Report::HOME);
+  }
+}
+
 TEST_F(CoordinatorTest, ABoatCanLiftNoZoneAndWrapNoCounter) {
   pb::Change zone;
   zone.set_kind(pb::Change::KEEP_OUT);

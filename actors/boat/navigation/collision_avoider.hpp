@@ -47,7 +47,7 @@ class CollisionAvoider {
   Avoidance decide(const Encounter& encounter);
   /// The boat has stopped trying to get anywhere, or is alone again.
   void reset();
-  /// It led to a destination that the boat no longer has.
+  /// It was for a destination or a chart that the boat no longer has.
   void drop_detour() { detour_.clear(); }
   /// It has been held up for so long that its way must count as closed.
   [[nodiscard]] bool is_trapped() const { return is_trapped_; }

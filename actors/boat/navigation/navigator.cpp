@@ -18,7 +18,9 @@ double distance_to_leg_m(Point position, Point from, Point to) {
 }  // namespace
 
 void Navigator::set_workspace(const Workspace& workspace) {
-  if (std::exchange(workspace_, &workspace) != workspace_) is_plotted_ = false;
+  if (std::exchange(workspace_, &workspace) == &workspace) return;
+  is_plotted_ = false;
+  avoider_.drop_detour();
 }
 
 void Navigator::begin_step(const Conditions& conditions) {

@@ -1,8 +1,19 @@
 #include "actors/boat/reporting/journal.hpp"
 
+#include "messages/convert.hpp"
 #include "messages/validate.hpp"
 
 namespace flotilla {
+
+pb::JournalHeader new_journal_header(const std::string& mission, const std::string& boat,
+                                     Point home, std::uint64_t draw) {
+  pb::JournalHeader header;
+  header.set_mission(mission);
+  header.set_boat(boat);
+  header.set_journal(fmt::format("j{:010x}", draw >> 24));
+  *header.mutable_home() = to_message(home);
+  return header;
+}
 
 Result<Journal> Journal::open(std::shared_ptr<LogFile> file, const pb::JournalHeader& fresh) {
   const std::string bytes = FLOTILLA_TRY(file->read());

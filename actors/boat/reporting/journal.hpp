@@ -7,9 +7,14 @@
 #include <vector>
 
 #include "core/log_file.hpp"
+#include "core/point.hpp"
 #include "messages/journal_format.hpp"
 
 namespace flotilla {
+
+/// `draw` is a random number, which names the journal.
+pb::JournalHeader new_journal_header(const std::string& mission, const std::string& boat,
+                                     Point home, std::uint64_t draw);
 
 /// A boat's durable log of samples and track points, and its queue of unacknowledged ones.
 class Journal {

@@ -1,5 +1,6 @@
 #include "actors/coordinator/fleet/admission.hpp"
 
+#include "messages/fleet_boats.hpp"
 #include "messages/mission_settings.hpp"
 #include "messages/samples.hpp"
 #include "messages/validate.hpp"
@@ -37,7 +38,7 @@ Result<> check_room(const pb::Heartbeat& heartbeat, const Roster& roster,
 
 bool speaks_for(const Sender& sender, const std::string& boat) {
   if (sender.role != Sender::Role::kBoat) return sender.role == Sender::Role::kTrusted;
-  return boat == sender.key || boat.starts_with(sender.key + "-");
+  return key_speaks_for(sender.key, boat);
 }
 
 Result<> authorize(const Message& heartbeat, const Scenario& scenario, const Roster& roster,

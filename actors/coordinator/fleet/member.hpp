@@ -36,6 +36,7 @@ struct Member {
   double idle_since_s = 0;        ///< When it was lost, or last was of any use.
   std::optional<double> asked_s = {};  ///< Since when it has waited for a task.
   std::optional<Challenger> challenger = {};
+  bool had_work_when_lost = true;  ///< Not known after a restart.
   std::uint64_t samples = 0;
   int stops_left = 0;  ///< Of its task.
 

@@ -258,6 +258,7 @@ double Roster::expire_leases(double now_s) {
     FLOTILLA_CHECK(now_s >= member.work_leases_end_s);
     edit(member).set_presence(pb::Member::LOST);
     member.idle_since_s = now_s;
+    member.had_work_when_lost = member.has_work();
     if (!member.record.task().has_retire()) revoke_task(member);
     ++losses_;
     log(member, pb::Event::LOST, now_s,
@@ -365,8 +366,10 @@ bool Roster::all_inactive(double now_s) const {
 bool Roster::has_real_boat_out() const {
   return std::ranges::any_of(members_, [](const auto& named) {
     const Member& member = named.second;
+    // One that falls silent at home has been switched off, unless it had yet to take up a task.
     const bool is_home = member.record.presence() == pb::Member::RELEASED ||
-                         (member.present() && member.report().phase() == pb::Report::HOME);
+                         (member.report().phase() == pb::Report::HOME &&
+                          (member.present() || !member.had_work_when_lost));
     return member.report().real() && !is_home && member.record.directive() != pb::Member::DROPPED;
   });
 }

@@ -6,7 +6,7 @@
 #include "actors/coordinator/planning/planner_check.hpp"
 #include "actors/coordinator/planning/planning_setup.hpp"
 #include "messages/convert.hpp"
-#include "messages/faults.hpp"
+#include "messages/fleet_boats.hpp"
 #include "messages/planner_command.hpp"
 #include "messages/validate.hpp"
 #include "messages/zones.hpp"
@@ -150,7 +150,7 @@ Result<std::string> Retasker::lift(const std::string& name, double now_s, const 
   return "";
 }
 
-Result<> Retasker::set_zones(pb::Zones zones, double now_s) {
+Result<> Retasker::set_zones(pb::Zones zones, double now_s, bool is_new) {
   FLOTILLA_TRY(validate(zones));
   int vertices = 0;
   for (const pb::Zones::Zone& zone : zones.zones()) vertices += zone.ring_size();
@@ -163,7 +163,7 @@ Result<> Retasker::set_zones(pb::Zones zones, double now_s) {
     zones.set_version(
         std::max(zones.version(), static_cast<std::uint64_t>(record_.clock().at(now_s))) + 1);
     built = FLOTILLA_TRY(area_with(scenario_, zones));
-    FLOTILLA_TRY(check_ways_home(*built));
+    if (is_new) FLOTILLA_TRY(check_ways_home(*built));
   }
   *record_.change_state().mutable_zones() = std::move(zones);
   publish(std::move(built));
@@ -185,9 +185,9 @@ Result<> Retasker::check_ways_home(const SurveyArea& closed) const {
         before.part_of(position) == before.part_of(home))
       return invalid("it would cut '{}' off from its home; recall that boat first", name);
     if (member.report().ashore() || !fleet.must_return() || !member.present()) continue;
-    const pb::BoatSettings own = boat_settings(scenario_.mission, name);
     const double reserve_m =
-        fleet.reserve() * (own.has_range_m() ? own.range_m() : fleet.range_m());
+        fleet.reserve() *
+        with_fleet_defaults(boat_settings(scenario_.mission, name), fleet).range_m();
     const Point exit = after.nearest_navigable(position, after.part_of(home));
     const double way_m = distance_m(position, exit) + after.route_length_m(exit, home);
     // The report leaves out the reserve, of which a zone may take a share.
@@ -212,7 +212,13 @@ void Retasker::adopt(const Member& member, const pb::Zones& keep_out, double now
   // Whatever comes of it, this boat is then sent the coordinator's zones.
   zones.set_version(keep_out.version() + 1);
   record_.change_state().mutable_zones()->set_version(zones.version());
-  if (zones.zones_size() == known || !set_zones(std::move(zones), now_s)) return;
+  if (zones.zones_size() == known) return;
+  // They were checked when they were made, and the store's places of boats may be old.
+  if (const Result<> set = set_zones(std::move(zones), now_s, false); !set) {
+    return record_.log(pb::Event::CHANGE_REFUSED, now_s,
+                       fmt::format("the keep-out zones that '{}' knows of are lifted: {}",
+                                   member.name(), set.error().message));
+  }
   record_.log(pb::Event::ZONE, now_s,
               fmt::format("keep-out zones were recovered from '{}'", member.name()));
 }

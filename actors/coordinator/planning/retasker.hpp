@@ -35,7 +35,7 @@ class Retasker {
   Result<std::string> lift(const std::string& name, double now_s, const std::string& by);
   Result<std::string> change_planner(const pb::Choice& planner, double now_s,
                                      const std::string& by);
-  Result<> set_zones(pb::Zones zones, double now_s);
+  Result<> set_zones(pb::Zones zones, double now_s, bool is_new = true);
   /// Fails if the area would keep a boat from its home.
   [[nodiscard]] Result<> check_ways_home(const SurveyArea& area) const;
   [[nodiscard]] const SurveyArea& area() const {

@@ -6,6 +6,22 @@
 #include "core/check.hpp"
 
 namespace flotilla {
+namespace {
+
+pb::Event::Kind event_of(pb::Stage stage) {
+  switch (stage) {
+    case pb::HELD:
+      return pb::Event::HELD;
+    case pb::FINISHING:
+      return pb::Event::FINISHING;
+    case pb::FINISHED:
+      return pb::Event::FINISHED;
+    default:
+      return pb::Event::RUNNING;
+  }
+}
+
+}  // namespace
 
 MissionRecord::MissionRecord(const pb::Record& stored, const Clock& wall, MissionClock clock,
                              std::function<void(const pb::Event&)> on_event)
@@ -39,9 +55,7 @@ void MissionRecord::set_stage(pb::Stage stage, double now_s, const std::string& 
   if (stage == state_.stage()) return;
   FLOTILLA_CHECK(!is_ending() || stage == pb::FINISHED);
   change_state().set_stage(stage);
-  pb::Event::Kind kind{};
-  FLOTILLA_CHECK(pb::Event::Kind_Parse(pb::Stage_Name(stage), &kind));
-  log(kind, now_s, reason);
+  log(event_of(stage), now_s, reason);
 }
 
 void MissionRecord::set_planner_memory(std::string planner_memory) {

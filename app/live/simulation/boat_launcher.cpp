@@ -5,6 +5,7 @@
 #include "app/shell/log.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/faults.hpp"
+#include "messages/fleet_boats.hpp"
 
 namespace flotilla {
 namespace {

@@ -6,6 +6,7 @@
 #include "app/shell/log.hpp"
 #include "drivers/outside_planner/child_process.hpp"
 #include "drivers/storage/files.hpp"
+#include "messages/fleet_boats.hpp"
 #include "sim/faults/fault_controller.hpp"
 #include "sim/faults/fault_injector.hpp"
 #include "sim/simulated_boat.hpp"
@@ -91,7 +92,7 @@ Result<ActorSpec> run_programs(const BoatPrograms& programs, World& world) {
   for (const pb::BoatSettings& boat : programs.boats) {
     for (const Fault& fault : world.faults) {
       if (aims_at(fault, boat.name()) &&
-          fault_kind(fault.kind()).site == FaultKind::Site::kInside) {
+          fault_kind(fault.kind()).scope == FaultKind::Scope::kInside) {
         return invalid("{} cannot be applied to '{}', which is not one of Flotilla's own boats",
                        fault_name(fault.kind()), boat.name());
       }
@@ -102,7 +103,7 @@ Result<ActorSpec> run_programs(const BoatPrograms& programs, World& world) {
     by_name[boat.name()] = {
         {"FLOTILLA_CONNECT=" + programs.url, "FLOTILLA_BOAT=" + boat.name(),
          "FLOTILLA_STATE=" + state.string(), fmt::format("FLOTILLA_HOME={},{}", home.x, home.y),
-         fmt::format("FLOTILLA_RANGE_M={}", boat.has_range_m() ? boat.range_m() : fleet.range_m())},
+         fmt::format("FLOTILLA_RANGE_M={}", with_fleet_defaults(boat, fleet).range_m())},
         std::make_shared<FaultInjector>(world, boat.name())};
   }
   return ActorSpec{kBoatPrograms,

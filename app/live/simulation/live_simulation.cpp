@@ -2,6 +2,7 @@
 
 #include "app/live/simulation/boat_programs.hpp"
 #include "messages/faults.hpp"
+#include "messages/fleet_boats.hpp"
 #include "sim/simulated_coordinator.hpp"
 
 namespace flotilla::live {

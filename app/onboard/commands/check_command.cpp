@@ -8,6 +8,7 @@
 #include "core/water/local_frame.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/zmq/keys.hpp"
+#include "messages/fleet_boats.hpp"
 #include "messages/wire.hpp"
 
 namespace flotilla {
@@ -43,16 +44,10 @@ Result<pb::MissionSpec> reach_shore(LiveProcess& process, const pb::BoatFile& bo
   FLOTILLA_TRY(process.connect(boat.connect(), boat.key()));
   if (boat.has_key()) {
     const std::string owner = FLOTILLA_TRY(read_key_file(boat.key())).name;
-    if (boat.name() != owner && !boat.name().starts_with(owner + "-"))
+    if (!key_speaks_for(owner, boat.name()))
       return failed("the key speaks only for '{0}' or '{0}-...'; correct `name` or `key`", owner);
   }
-  pb::Envelope question = envelope("", kCoordinator);
-  *question.mutable_spec_request() = real_boat_request();
-  auto answer = process.rpc().ask(question, wait_s);
-  if (answer) return FLOTILLA_TRY(std::move(*answer)).mission_spec();
-  if (const auto refused = process.outcome()) FLOTILLA_TRY(*refused);
-  return failed("{} does not answer; start `flotilla serve`, and check the radio and the key",
-                boat.connect());
+  return process.fetch_mission_spec(kCoordinator, real_boat_request(), {}, {}, wait_s);
 }
 
 /// Listens until the autopilot has told all that it will, and each sensor has an outcome.

@@ -9,7 +9,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class RealSurroundings final : public Surroundings {
+class RealPlatform final : public Platform {
  public:
   [[nodiscard]] pb::SpecRequest spec_request() const override { return real_boat_request(); }
   [[nodiscard]] Result<> readiness(const mavlink::Autopilot& /*autopilot*/) const override {
@@ -46,8 +46,8 @@ Result<> run(const Arguments& arguments) {
   const std::string path = arguments.text("BOAT");
   const pb::BoatFile file = FLOTILLA_TRY(read_boat_file(path));
   if (file.autopilot().simulator()) return hand_over_to_rehearsal(path);
-  RealSurroundings surroundings;
-  return run_boat(file, path, surroundings);
+  RealPlatform platform;
+  return run_boat(file, path, platform);
 }
 
 const CommandRegistry::Add kRun(

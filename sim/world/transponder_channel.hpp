@@ -11,10 +11,10 @@
 namespace flotilla {
 
 /// The transponder channel that the simulated boats of one process share.
-class Airwaves {
+class TransponderChannel {
  public:
   /// `time_s` gives the mission time.
-  Airwaves(double hearing_m, std::function<double()> time_s)
+  TransponderChannel(double hearing_m, std::function<double()> time_s)
       : hearing_m_(hearing_m), time_s_(std::move(time_s)), places_(hearing_m) {}
 
   /// It must not outlive this.

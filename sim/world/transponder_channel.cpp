@@ -1,10 +1,10 @@
-#include "sim/world/airwaves.hpp"
+#include "sim/world/transponder_channel.hpp"
 
 namespace flotilla {
 
-class Airwaves::Station final : public Transponder {
+class TransponderChannel::Station final : public Transponder {
  public:
-  Station(Airwaves& air, std::uint64_t channel) : air_(air), channel_(channel) {}
+  Station(TransponderChannel& air, std::uint64_t channel) : air_(air), channel_(channel) {}
 
   [[nodiscard]] std::uint64_t channel() const override { return channel_; }
 
@@ -31,13 +31,13 @@ class Airwaves::Station final : public Transponder {
   }
 
  private:
-  Airwaves& air_;
+  TransponderChannel& air_;
   std::uint64_t channel_;
   std::optional<Neighbour> beacon_;
   double announced_s_ = 0;
 };
 
-std::shared_ptr<Transponder> Airwaves::add_transponder(std::uint64_t channel) {
+std::shared_ptr<Transponder> TransponderChannel::add_transponder(std::uint64_t channel) {
   const std::scoped_lock lock(mutex_);
   return stations_.emplace_back(std::make_shared<Station>(*this, channel));
 }
