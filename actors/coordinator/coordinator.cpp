@@ -1,5 +1,6 @@
 #include "actors/coordinator/coordinator.hpp"
 
+#include "actors/coordinator/fleet/absence.hpp"
 #include "actors/coordinator/fleet/admission.hpp"
 #include "messages/brief_heartbeat.hpp"
 #include "messages/convert.hpp"
@@ -230,12 +231,19 @@ void Coordinator::check_end(double now_s) {
     return;
   }
   const bool may_end =
-      stage == pb::FINISHING ||
-      (setup_.until_home && !roster_.members().empty() &&
-       record_.clock().at(now_s) >= setup_.earliest_end_s && !roster_.has_real_boat_out());
+      stage == pb::FINISHING || (setup_.until_home && !roster_.members().empty() &&
+                                 record_.clock().at(now_s) >= setup_.earliest_end_s &&
+                                 !roster_.has_real_boat_out() && !may_lack_boats(now_s));
   if (!may_end || !roster_.all_inactive(now_s)) return;
   record_.set_stage(pb::FINISHED, now_s, "every boat is home, dropped or out of action");
   roster_.store_reports();
+}
+
+/// A store that has gone back may not know of a boat that is out of the radio's reach.
+bool Coordinator::may_lack_boats(double now_s) const {
+  return record_.state().epoch_offset() > 0 &&
+         record_.clock().at(now_s) <
+             started_mission_s_ + longest_sortie_s(setup_.scenario->mission);
 }
 
 pb::Status Coordinator::status(double now_s) const {

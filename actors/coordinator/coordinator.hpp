@@ -52,6 +52,7 @@ class Coordinator final : public Machine {
   /// Starts whatever plan and commit are due.
   void feed_workers(double now_s, Effects& effects);
   void check_end(double now_s);
+  [[nodiscard]] bool may_lack_boats(double now_s) const;
   [[nodiscard]] pb::Status status(double now_s) const;
   CoordinatorParts parts() { return {*setup_.scenario, record_, roster_, specs_, retasker_}; }
 
@@ -63,6 +64,7 @@ class Coordinator final : public Machine {
   OrderSender orders_;
   SpecServer specs_;
   CommandHandler commands_;
+  double started_mission_s_ = record_.clock().anchor_mission_s;
   double finished_s_ = kNever;
   LatencyLog heartbeat_latency_;
 };

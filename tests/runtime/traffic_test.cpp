@@ -195,6 +195,23 @@ TEST(Drift, AllBoatsGetHomeInACurrentWhetherOrNotItWasForecast) {
   }
 }
 
+TEST(Drift, AMissionEndsThoughAStalledBoatIsCarriedAshore) {
+  const pb::Record record = sound_record(small_mission(
+      {"current.speed_mps=0.5", "faults=[{kind='motor-stall', target='boat-1', at_s=100}]",
+       "link.grace_s=3000"}));
+  EXPECT_LT(count_events(record, pb::Event::RECOVERED), 10) << "only while the drift helps it";
+}
+
+TEST(Radio, ALostStoreWaitsForABoatThatIsOutOfReach) {
+  // The others are home long before the slow boat, of which the new store knows nothing.
+  const pb::Record record = sound_record(
+      small_mission({"planner=horizon", kDock, "radio.range_m=150",
+                     "boats=[{name='far', range_m=4000, speed_mps=0.8}]",
+                     "changes=[{kind='goto', boat='far', place=[-87.5075, 47.5944], at_s=1}]",
+                     "faults=[{kind='store-lost', target='coordinator', at_s=600, for_s=30}]"}));
+  EXPECT_EQ(record.members_size(), 3);
+}
+
 TEST(Radio, BoatsWorkOutOfReachAndTwentyShareASlowLink) {
   const Scenario scenario = small_mission(
       {"planner=horizon", "fleet.boats=20", "radio.range_m=300", "radio.rate_bps=2400"});

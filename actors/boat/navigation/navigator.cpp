@@ -130,11 +130,12 @@ void Navigator::halt() {
   destination_.reset();
   nearest_m_.reset();
   avoider_.reset();
-  stalled_ = is_held_up_ = false;
+  is_held_up_ = false;
 }
 
 void Navigator::haul_out() {
   halt();
+  stalled_ = false;
   if (std::exchange(conditions_.ashore, true)) return;
   vehicle_.haul_out();
   conditions_.ashore = vehicle_.state().ashore;

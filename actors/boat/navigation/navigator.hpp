@@ -42,7 +42,8 @@ class Navigator {
   [[nodiscard]] double run_left_m() const { return run_left_m_; }
   /// It wants to move, and must wait for another boat.
   [[nodiscard]] bool is_held_up() const { return is_held_up_; }
-  /// It has been trying to move for a minute or more, and has got no nearer.
+  /// It has been trying to move for a minute or more, and has got no nearer. Only progress ends
+  /// that.
   [[nodiscard]] bool stalled() const { return stalled_; }
   [[nodiscard]] bool is_trapped() const { return avoider_.is_trapped(); }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "messages/convert.hpp"
+#include "messages/fleet_boats.hpp"
 #include "messages/fleet_settings.hpp"
 
 namespace flotilla {
@@ -33,6 +34,16 @@ double absence_s(const pb::Member& member, const Scenario& scenario) {
   if (std::ranges::all_of(way, [&](Point place) { return reach->contains(place); })) return 0;
   const double speed_mps = member.report().speed_mps();
   return kTimeAllowance * scenario.geography.drift->cost_m(way, speed_mps) / speed_mps + stops_s;
+}
+
+double longest_sortie_s(const pb::Mission& mission) {
+  if (!mission.radio().has_range_m()) return 0;
+  double longest_s = mission.fleet().range_m() / mission.fleet().speed_mps();
+  for (const pb::BoatSettings& listed : mission.boats()) {
+    const pb::BoatSettings boat = with_fleet_defaults(listed, mission.fleet());
+    longest_s = std::max(longest_s, boat.range_m() / boat.speed_mps());
+  }
+  return kTimeAllowance * longest_s;
 }
 
 double longest_return_s(const pb::Member& member, const Scenario& scenario) {

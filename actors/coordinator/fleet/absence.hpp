@@ -11,5 +11,7 @@ double absence_s(const pb::Member& member, const Scenario& scenario);
 
 /// The longest that a boat which was lost may take to bring itself within reach.
 double longest_return_s(const pb::Member& member, const Scenario& scenario);
+/// The longest that any boat of the mission could stay out of the radio's reach, in mission time.
+double longest_sortie_s(const pb::Mission& mission);
 
 }  // namespace flotilla
