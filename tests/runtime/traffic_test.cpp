@@ -209,7 +209,9 @@ TEST(Radio, ALostStoreWaitsForABoatThatIsOutOfReach) {
                      "boats=[{name='far', range_m=4000, speed_mps=0.8}]",
                      "changes=[{kind='goto', boat='far', place=[-87.5075, 47.5944], at_s=1}]",
                      "faults=[{kind='store-lost', target='coordinator', at_s=600, for_s=30}]"}));
-  EXPECT_EQ(record.members_size(), 3);
+  const auto finish = std::ranges::find(record.events(), pb::Event::FINISHED, &pb::Event::kind);
+  EXPECT_EQ(std::ranges::count(record.events().begin(), finish, pb::Event::HOME, &pb::Event::kind),
+            3);
 }
 
 TEST(Radio, BoatsWorkOutOfReachAndTwentyShareASlowLink) {
