@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/model/adjustments/adjusted_model.hpp"
@@ -15,14 +16,19 @@ constexpr double kDetailShare = 0.8;
 
 class KernelPrior final : public Prior {
  public:
-  KernelPrior(Features features, gp::Kernel kernel)
-      : features_(std::move(features)), kernel_(std::move(kernel)) {}
+  KernelPrior(Features features, gp::Kernel kernel, const Relations& relations = {})
+      : features_(std::move(features)), kernel_(std::move(kernel)) {
+    const FeatureRows& rows = features_.rows();
+    for (std::size_t i = 0; i < rows.lenders.size(); ++i)
+      lenders_.push_back({relations.lenders[i].other, metres_per_unit(rows.lenders[i])});
+  }
 
-  [[nodiscard]] std::unique_ptr<const VarianceForecast> forecast(const ModelInputs& known,
-                                                                 const ModelInputs& targets,
-                                                                 std::span<const double> weights,
-                                                                 double detail_m) const override {
-    gp::Readings readings{features_.of(known), gp::Row::Zero(std::ssize(known.positions))};
+  [[nodiscard]] std::unique_ptr<const VarianceForecast> forecast(
+      const ModelInputs& known, std::span<const std::uint8_t> lender_of, const ModelInputs& targets,
+      std::span<const double> weights, double detail_m) const override {
+    std::vector<std::size_t> all(known.positions.size());
+    std::iota(all.begin(), all.end(), 0);
+    gp::Readings readings{features_.of(known, all, lender_of), gp::Row::Zero(std::ssize(all))};
     const FittedModel local(
         {.features = features_,
          .summary = {.length_scale_m = detail_m},
@@ -47,12 +53,18 @@ class KernelPrior final : public Prior {
 
   [[nodiscard]] double ageing_mps() const override {
     const FeatureRows& rows = features_.rows();
-    if (rows.time.empty() || rows.position.empty()) return 0;
-    const std::vector<double>& weights = kernel_.terms.front().weights;
-    return std::sqrt(weights[rows.time[0]] / weights[rows.position[0]]);
+    return rows.time.empty() || rows.position.empty() ? 0 : metres_per_unit(rows.time[0]);
   }
 
+  [[nodiscard]] std::span<const Lender> lenders() const override { return lenders_; }
+
  private:
+  /// The distance over which the field changes as much as over one unit of that feature.
+  [[nodiscard]] double metres_per_unit(std::size_t row) const {
+    const std::vector<double>& weights = kernel_.terms.front().weights;
+    return std::sqrt(weights[row] / weights[features_.rows().position[0]]);
+  }
+
   [[nodiscard]] gp::Kernel with_detail(double detail_m) const {
     const FeatureRows& rows = features_.rows();
     gp::Term detail{gp::Family::kMatern32, kDetailShare * kernel_.noise_variance, 1,
@@ -68,14 +80,15 @@ class KernelPrior final : public Prior {
 
   Features features_;
   gp::Kernel kernel_;
+  std::vector<Lender> lenders_;
 };
 
 }  // namespace
 
 std::shared_ptr<const Prior> prior_of(const Model& model) {
   if (const auto* fitted = dynamic_cast<const FittedModel*>(unadjusted(&model))) {
-    return std::make_shared<KernelPrior>(fitted->fit().features,
-                                         fitted->fit().joint_process()->kernel());
+    return std::make_shared<KernelPrior>(
+        fitted->fit().features, fitted->fit().joint_process()->kernel(), fitted->fit().relations);
   }
   constexpr double kMinNoiseVariance = 1e-4;
   const ModelSummary summary = model.summary();

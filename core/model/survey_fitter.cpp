@@ -17,9 +17,10 @@ void SampleColumns::add(const Sample& sample) {
 std::shared_ptr<const Model> SurveyFitter::fit(const SampleColumns& columns, std::size_t parameter,
                                                const Model* previous) const {
   Observations observations{columns.inputs.view(), columns.values[parameter], traits[parameter]};
+  // One that cannot lend keeps its place, so that a lender is known by its parameter's index.
   for (std::size_t other = 0; other < traits.size(); ++other) {
-    if (other != parameter && traits[other].period == 0)
-      observations.others.emplace_back(columns.values[other]);
+    const bool may_lend = other != parameter && traits[other].period == 0;
+    observations.others.push_back(may_lend ? columns.values[other] : std::span<const double>());
   }
   return kind->fit(observations, previous);
 }

@@ -50,6 +50,10 @@ class Fleet {
   /// Brings the survey and the partition up to date. Only after `enrol`. True if regions changed.
   bool update(const PlanRequest& request);
 
+  /// The fleets with other sensors in the same water. They are set for each plan.
+  [[nodiscard]] std::span<const Fleet* const> companions() const { return companions_; }
+  void set_companions(std::vector<const Fleet*> fleets) { companions_ = std::move(fleets); }
+
   [[nodiscard]] const Survey& survey() const { return survey_; }
   [[nodiscard]] double stops_per_waypoint() const { return stops_per_waypoint_; }
   /// The mean number of waypoints in a route, and the mean leg, at the last partition.
@@ -82,6 +86,7 @@ class Fleet {
   void index_all();
 
   Survey survey_;
+  std::vector<const Fleet*> companions_;
   std::vector<Member> members_;
   std::unordered_map<std::string, std::size_t> ids_;  ///< Of those present. Never iterated.
   Ids changed_;                   ///< Those that have joined or left since the last update.

@@ -38,6 +38,15 @@ std::optional<FleetKey> key_of(const PlanRequest& request, const BoatView& boat)
   return FleetKey{request.water.part_of(boat.position), sensors};
 }
 
+std::vector<const Fleet*> companions_of(const FleetKey& key, const Fleets& fleets) {
+  std::vector<const Fleet*> companions;
+  for (auto other = fleets.lower_bound({key.first, 0});
+       other != fleets.end() && other->first.first == key.first; ++other) {
+    if (other->first != key) companions.push_back(&other->second);
+  }
+  return companions;
+}
+
 /// Brings each fleet up to date with the request. True if any region has changed.
 bool update(const PlanRequest& request, Fleets& fleets) {
   std::map<FleetKey, std::vector<std::size_t>> boats;
@@ -63,6 +72,7 @@ bool update(const PlanRequest& request, Fleets& fleets) {
     if (request.stops_left && stops > 0)
       fleet.scale_stops(request.goal, *request.stops_left / stops);
     changed = fleet.update(request) || changed;
+    fleet.set_companions(companions_of(key, fleets));
   }
   return changed;
 }

@@ -38,10 +38,11 @@ void thin(std::vector<Item>& items, double square_m, const PlaceOf& place_of) {
 }
 
 /// Keeps the latest in each square of a grid, which grows from `square_m` until few enough are
-/// left.
+/// left. Borrowed ones give way to the rest.
 void thin_to_limit(std::vector<Visit>& visits, double square_m) {
   constexpr double kGrowth = 1.25;
-  std::ranges::stable_sort(visits, std::greater{}, &Visit::time_s);
+  std::ranges::stable_sort(
+      visits, {}, [](const Visit& visit) { return std::pair(visit.lender, -visit.time_s); });
   thin(visits, square_m, &Visit::position);
   while (static_cast<double>(visits.size()) > kMaxKnown) {
     square_m *= kGrowth;
@@ -68,6 +69,20 @@ double LocalView::reach_m(double spacing_m) const {
          std::clamp(survey_.spacing_m() / fleet_.mean_leg_m(), 1.0, kMaxStretch);
 }
 
+void LocalView::add_forecast(const Member& other, bool with_route,
+                             std::vector<Visit>& known) const {
+  const BoatView& boat = request_.boats[*other.boat];
+  const std::optional<std::uint8_t> lender = survey_.lender_among(boat);
+  if (!lender) return;
+  const auto add = [&](const Visit& visit) {
+    known.push_back({visit.position, visit.time_s, *lender});
+  };
+  std::ranges::for_each(other.current, add);
+  if (other.route && with_route) std::ranges::for_each(*other.route, add);
+  if (!intentional_ || boat.asking) return;
+  for (const Point stop : stops_of(boat.task)) add({stop, request_.time_s});
+}
+
 /// The readings within `radius_m` of the places, and those that other boats are forecast to take.
 std::vector<Visit> LocalView::known_near(std::span<const Point> places, double radius_m,
                                          bool with_routes) const {
@@ -75,14 +90,12 @@ std::vector<Visit> LocalView::known_near(std::span<const Point> places, double r
   std::vector<Visit> known;
   for (const std::size_t cell : cells) survey_.collect(request_, cell, known);
   for (const std::size_t id : fleet_.members_in(cells)) {
-    if (id == id_) continue;
-    const Member& other = fleet_.member(id);
-    known.insert(known.end(), other.current.begin(), other.current.end());
-    if (other.route && with_routes)
-      known.insert(known.end(), other.route->begin(), other.route->end());
-    const BoatView& boat = request_.boats[*other.boat];
-    if (!intentional_ || boat.asking) continue;
-    for (const Point stop : stops_of(boat.task)) known.push_back({stop, request_.time_s});
+    if (id != id_) add_forecast(fleet_.member(id), with_routes, known);
+  }
+  for (const Fleet* other : fleet_.companions()) {
+    for (const std::size_t id :
+         other->members_in(other->survey().cells().touching(places, radius_m)))
+      add_forecast(other->member(id), with_routes, known);
   }
   std::erase_if(known,
                 [&](const Visit& visit) { return !is_near_any(visit.position, places, radius_m); });
@@ -97,7 +110,8 @@ Neighbourhood LocalView::neighbourhood(Path targets, std::span<const Point> plac
                      .known = known_near(places, radius_m + kKnownMargin * spacing_m, true),
                      .spacing_m = spacing_m,
                      .time_s = request_.time_s,
-                     .ageing_mps = survey_.prior().ageing_mps()};
+                     .ageing_mps = survey_.prior().ageing_mps(),
+                     .lenders = survey_.prior().lenders()};
   if (near.targets.empty()) near.targets.push_back(places.front());
   for (const Point target : near.targets) {
     near.weights.push_back(survey_.weight(survey_.cells().at(target)));

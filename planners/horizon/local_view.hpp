@@ -32,6 +32,7 @@ class LocalView {
  private:
   [[nodiscard]] double spacing_m(std::span<const Point> places) const;
   [[nodiscard]] double reach_m(double spacing_m) const;
+  void add_forecast(const Member& other, bool with_route, std::vector<Visit>& known) const;
   [[nodiscard]] std::vector<Visit> known_near(std::span<const Point> places, double radius_m,
                                               bool with_routes) const;
   [[nodiscard]] Neighbourhood neighbourhood(Path targets, std::span<const Point> places,

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/model/planning_fitter.hpp"
 #include "planners/planning_session.hpp"
 
 namespace flotilla {
@@ -31,7 +32,9 @@ SampleModels::SampleModels(SurveyFitter fitter, const ScreeningOptions& screenin
       options_(screening),
       columns_(fitter_.traits.size()),
       parameters_(fitter_.traits.size()),
-      extremes_(fitter_.traits.size()) {}
+      extremes_(fitter_.traits.size()) {
+  if (options_.water != nullptr) fitter_.kind = for_planning(fitter_.kind, *options_.water);
+}
 
 SampleModels::SampleModels(std::shared_ptr<const ModelFitter> kind, std::size_t parameters)
     : SampleModels({std::move(kind), std::vector<ParameterTraits>(parameters)},
@@ -78,11 +81,7 @@ std::size_t SampleModels::count_from(const std::string& source) const {
 const Model& SampleModels::model(std::size_t parameter) const {
   const Parameter& state = parameters_.at(parameter);
   if (!state.model || state.fitted != raw_.size()) {
-    // Plans borrow no readings: a relation that later proved false would have left water
-    // unmeasured.
-    state.model = fitter_.kind->fit(
-        {columns_.inputs.view(), columns_.values[parameter], fitter_.traits[parameter]},
-        state.model.get());
+    state.model = fitter_.fit(columns_, parameter, state.model.get());
     state.fitted = raw_.size();
   }
   return *state.model;

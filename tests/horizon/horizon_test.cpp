@@ -273,5 +273,39 @@ TEST(Horizon, ABoatFillsTheGapsOfItsOwnParameter) {
   }
 }
 
+/// Where a boat that measures the first parameter heads, across the middle of the lake. Both were
+/// read down the middle, and the second on that `side` of it too.
+double heading_across_m(double side, const std::function<double(Point)>& second) {
+  constexpr double kHalfWidthM = 250;
+  const Point start{1000, 300};
+  std::vector<Sample> samples;
+  for (const Point place : island_lake()->spread_points(400)) {
+    const double across_m = side * (place.x - start.x);
+    if (across_m < -kHalfWidthM) continue;
+    const double first = across_m < kHalfWidthM ? true_values(place)[0] : NAN;
+    samples.push_back({place, 0, {first, second(place)}, "earlier"});
+  }
+  BoatView boat{"a", start, start, kRangeM};
+  boat.asking = true;
+  boat.sensors = 1;
+  const auto session = PlanningSession::open(setup_for({"horizon"}, false)).value();
+  const Plan plan = session->plan({.new_samples = samples, .boats = {boat}}).value().plan;
+  return std::get<FollowRoute>(plan.assignments.at(0).task).waypoints.back().position.x - start.x;
+}
+
+TEST(Horizon, ABoatPassesOverWaterWhereARelatedParameterWasRead) {
+  const auto related = [](Point place) { return 5 - 2 * true_values(place)[0]; };
+  EXPECT_LT(heading_across_m(1, related), 0);
+  EXPECT_GT(heading_across_m(-1, related), 0);
+}
+
+TEST(Horizon, ReadingsOfAnUnrelatedParameterChangeNoRoute) {
+  const auto unrelated = [](Point place) {
+    return std::sin(place.x / 70) * std::cos(place.y / 90);
+  };
+  for (const double side : {-1, 1})
+    EXPECT_EQ(heading_across_m(side, unrelated), heading_across_m(side, [](Point) { return NAN; }));
+}
+
 }  // namespace
 }  // namespace flotilla::test

@@ -193,6 +193,22 @@ TEST(TiledModel, AgreesWithTheExactOneOnDenseTracks) {
   }
 }
 
+TEST(TiledModel, IsNotShiftedByWhatItsOverviewMisses) {
+  // Skewed, so that it is warped, and with more detail than the overview can hold.
+  const Truth truth = [](Point at) {
+    return std::exp(std::sin(at.x / 500) + 0.7 * std::sin(at.x / 50) * std::sin(at.y / 50));
+  };
+  const std::vector<Point> places = lake()->spread_points(3000);
+  Rng rng(3);
+  const Survey survey = measure(truth, places, rng);
+  const auto model = fitter({"default"}, lake())->fit({places}, survey.values, nullptr);
+  const std::vector<double> means = model->predict_mean({places});
+  double bias = 0;
+  for (std::size_t i = 0; i < places.size(); ++i)
+    bias += (means[i] - survey.values[i]) / static_cast<double>(places.size());
+  EXPECT_NEAR(bias, 0, 0.01);
+}
+
 void expect_honest_and_better_than_thesis(const Scene& scene, double gain) {
   const auto ours = fitter({"default"}, scene.water);
   const auto thesis = fitter({"thesis"}, scene.water);

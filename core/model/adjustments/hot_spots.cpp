@@ -120,7 +120,8 @@ Rows lost_readings(const Model& model, const Observations& observations) {
 class Peaks final : public Adjustment {
  public:
   Peaks(const Model& background, const Observations& all, std::span<const double> ordinary,
-        const Rows& rows) {
+        const Rows& rows, std::size_t borrowed)
+      : borrowed_(borrowed) {
     const std::vector<double> heights = residuals(background, all, rows);
     const std::span<const Point> positions = all.inputs.positions;
     for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -157,7 +158,9 @@ class Peaks final : public Adjustment {
     }
   }
 
-  void describe(ModelSummary& summary) const override { summary.readings += peaks_.size(); }
+  void describe(ModelSummary& summary) const override {
+    summary.readings += peaks_.size() + borrowed_;
+  }
 
   [[nodiscard]] std::vector<Box> fine_detail() const override {
     std::vector<Box> boxes;
@@ -176,11 +179,13 @@ class Peaks final : public Adjustment {
   };
 
   std::vector<Peak> peaks_;
+  std::size_t borrowed_;  ///< How many borrowed readings were set aside too.
 };
 
 }  // namespace
 
 std::shared_ptr<const Model> fit_with_hot_spots(const Observations& observations,
+                                                std::span<const std::uint8_t> lender_of,
                                                 const FitFunction& fit_background, bool thorough) {
   const std::vector<double> sample =
       values_at(observations.values, sampled_rows(observations.values));
@@ -198,9 +203,16 @@ std::shared_ptr<const Model> fit_with_hot_spots(const Observations& observations
   };
   set_aside(outliers(observations.values, sample));
   std::shared_ptr<const Model> background = fit_background(rest);
-  if (thorough && set_aside(lost_readings(*background, rest))) background = fit_background(rest);
+  const auto is_borrowed = [&](std::size_t row) {
+    return !lender_of.empty() && lender_of[row] != 0;
+  };
+  Rows lost = thorough ? lost_readings(*background, rest) : Rows{};
+  std::erase_if(lost, is_borrowed);
+  if (set_aside(lost)) background = fit_background(rest);
   if (hot.empty()) return background;
-  return adjusted(background, std::make_shared<Peaks>(*background, observations, ordinary, hot));
+  const std::size_t borrowed = std::erase_if(hot, is_borrowed);
+  return adjusted(background,
+                  std::make_shared<Peaks>(*background, observations, ordinary, hot, borrowed));
 }
 
 }  // namespace flotilla

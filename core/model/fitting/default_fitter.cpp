@@ -20,12 +20,6 @@ constexpr TuningSchedule kScheduleByPlace{.max_exact_readings = 100, .small_surv
 constexpr TuningSchedule kScheduleWithCovariates{.max_exact_readings = 256,
                                                  .small_survey_growth = 0.04};
 
-/// A river's size is taken from its length, and a lake's from its area.
-double size_of_m(const WaterMap& water) {
-  const Point extent = water.bounds().max - water.bounds().min;
-  return std::max(std::sqrt(water.area_m2()), std::max(extent.x, extent.y) / 4);
-}
-
 /// An empirical formula, fitted so that 95% intervals hold on the fields of docs/models.md.
 VarianceInflation inflation_for(double readings, double unexplained) {
   return {
@@ -58,6 +52,11 @@ void remove_warp_bias(const gp::Readings& readings, Fit& fit) {
 
 }  // namespace
 
+double size_of_m(const WaterMap& water) {
+  const Point extent = water.bounds().max - water.bounds().min;
+  return std::max(std::sqrt(water.area_m2()), std::max(extent.x, extent.y) / 4);
+}
+
 std::vector<OptionSpec> DefaultFitter::option_specs() {
   std::vector<OptionSpec> specs = common_option_specs();
   specs.push_back(
@@ -87,13 +86,14 @@ FeatureChoice DefaultFitter::feature_choice() const {
 }
 
 std::shared_ptr<const Model> DefaultFitter::fit_scalar(const Observations& observations,
+                                                       std::span<const std::uint8_t> lender_of,
                                                        const FitFunction& fit_field,
                                                        const Model* previous) const {
   // A peak is drawn by position alone, so it cannot stand for a reading at one time or depth.
   const bool by_position = options().flag("position") && !options().flag("time") &&
                            observations.inputs.covariates.empty();
   if (!by_position) return near_the_readings(fit_field(observations), observations);
-  const auto model = fit_with_hot_spots(observations, fit_field, previous == nullptr);
+  const auto model = fit_with_hot_spots(observations, lender_of, fit_field, previous == nullptr);
   return below_limit_by_non_detects(near_the_readings(model, observations), observations);
 }
 

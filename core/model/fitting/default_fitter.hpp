@@ -7,6 +7,9 @@
 
 namespace flotilla {
 
+/// A river's size is taken from its length, and a lake's from its area.
+double size_of_m(const WaterMap& water);
+
 /// A warped Gaussian process that learns how smooth the field is, and knows the shoreline.
 class DefaultFitter final : public ProcessFitter {
  public:
@@ -16,6 +19,7 @@ class DefaultFitter final : public ProcessFitter {
 
  private:
   [[nodiscard]] std::shared_ptr<const Model> fit_scalar(const Observations& observations,
+                                                        std::span<const std::uint8_t> lender_of,
                                                         const FitFunction& fit_field,
                                                         const Model* previous) const override;
   [[nodiscard]] Relations relations(const Observations& observations,

@@ -108,7 +108,10 @@ std::shared_ptr<const Model> ProcessFitter::fit(const Observations& observations
   const Observations pooled{observations.inputs,
                             pool.values.empty() ? observations.values : pool.values,
                             observations.traits};
-  return pool.counted(within_stated_bounds(fit_scalar(pooled, fit_field, previous), pooled));
+  return pool.weighed(
+      within_stated_bounds(fit_scalar(pooled, pool.lender_of, fit_field, previous), pooled), [&] {
+        return fit({observations.inputs, observations.values, observations.traits}, nullptr);
+      });
 }
 
 std::shared_ptr<const Model> ProcessFitter::fit_process(const ModelInputs& inputs,

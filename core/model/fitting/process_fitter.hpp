@@ -46,10 +46,10 @@ class ProcessFitter : public ModelFitter {
   [[nodiscard]] const std::shared_ptr<const Shoreline>& shoreline() const;
 
   /// Fits a parameter that is no direction, by means of `fit_field`, before its stated bounds
-  /// apply.
-  [[nodiscard]] virtual std::shared_ptr<const Model> fit_scalar(const Observations& observations,
-                                                                const FitFunction& fit_field,
-                                                                const Model* previous) const = 0;
+  /// apply. `lender_of` is as in `PooledValues`.
+  [[nodiscard]] virtual std::shared_ptr<const Model> fit_scalar(
+      const Observations& observations, std::span<const std::uint8_t> lender_of,
+      const FitFunction& fit_field, const Model* previous) const = 0;
   /// The parameters to borrow readings from.
   [[nodiscard]] virtual Relations relations(const Observations& /*observations*/,
                                             const Relations& /*earlier*/) const {

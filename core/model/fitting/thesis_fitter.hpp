@@ -17,6 +17,7 @@ class ThesisFitter final : public ProcessFitter {
 
  private:
   [[nodiscard]] std::shared_ptr<const Model> fit_scalar(const Observations& observations,
+                                                        std::span<const std::uint8_t> /*lender_of*/,
                                                         const FitFunction& fit_field,
                                                         const Model* /*previous*/) const override {
     return fit_field(observations);

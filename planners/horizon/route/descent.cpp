@@ -81,12 +81,14 @@ ExpectedError::ExpectedError(const Prior& prior, const Neighbourhood& around, co
   }
   Path positions;
   std::vector<double> times_s;
-  for (const auto& [position, time_s] : around.known) {
+  std::vector<std::uint8_t> lender_of;
+  for (const auto& [position, time_s, lender] : around.known) {
+    lender_of.push_back(lender);
     positions.push_back(position);
     times_s.push_back(time_s);
   }
-  forecast_ = prior.forecast({positions, times_s}, {around.targets, target_times_s}, around.weights,
-                             around.spacing_m);
+  forecast_ = prior.forecast({positions, times_s}, lender_of, {around.targets, target_times_s},
+                             around.weights, around.spacing_m);
 }
 
 double ExpectedError::operator()(const Route& route, Path& gradient) const {

@@ -17,9 +17,11 @@ constexpr std::size_t kRetriesPerWaypoint = 2;
 
 double squared_gap_m2(const Neighbourhood& around, Point place) {
   double least_m2 = HUGE_VAL;
-  for (const auto& [position, time_s] : around.known) {
+  for (const auto& [position, time_s, lender] : around.known) {
     const double aged_m = around.ageing_mps * std::max(around.time_s - time_s, 0.0);
-    least_m2 = std::min(least_m2, dot(position - place, position - place) + aged_m * aged_m);
+    const double lent_m = lender == 0 ? 0 : around.lenders[lender - 1].distance_m;
+    least_m2 = std::min(
+        least_m2, dot(position - place, position - place) + aged_m * aged_m + lent_m * lent_m);
   }
   return least_m2;
 }

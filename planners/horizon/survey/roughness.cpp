@@ -167,9 +167,6 @@ Roughness estimate_roughness(const PlanRequest& request, const Cells& cells,
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
     samples.insert(samples.end(), readings.in(cell).begin(), readings.in(cell).end());
   }
-  std::erase_if(samples, [&](std::size_t sample) {  // Borrowed ones.
-    return std::isnan(request.samples[sample].values[readings.parameter()]);
-  });
   if (samples.size() < kMinResiduals) return roughness;
   const double gap_m = std::sqrt(cells.area_m2() / static_cast<double>(samples.size()));
   LeaveOneOut leave_one_out(request, samples, gap_m, prior, parameters);

@@ -39,7 +39,7 @@ double sum(std::span<const double> values) {
 }  // namespace
 
 void Survey::lay_cells(const WaterMap& water, Point inside, double readings) {
-  readings_.reset();
+  readings_.clear();
   cells_ = std::make_unique<Cells>(
       water, inside, static_cast<std::size_t>(std::clamp(readings, kMinCells, kMaxCells)));
   spacing_m_ = std::sqrt(cells_->area_m2() / std::max(readings, 1.0));
@@ -58,11 +58,15 @@ void Survey::revise(const PlanRequest& request, double planned) {
     prior_ = prior_of(request.models.model(parameter_));
     fitted_at_ = revised_at_;
   }
-  readings_.emplace(*cells_, parameter_, kThinning * spacing_m_);
-  readings_->update(request);
+  readings_.clear();
+  readings_.emplace_back(*cells_, parameter_, kThinning * spacing_m_);
+  for (const Lender& lender : prior_->lenders())
+    readings_.emplace_back(*cells_, lender.parameter, kThinning * spacing_m_);
+  update(request);
   spacing_m_ = std::sqrt(cells_->area_m2() / std::max(sum(fresh_counts(request)) + planned, 1.0));
 
-  Roughness roughness = estimate_roughness(request, *cells_, *readings_, *prior_, parameters_);
+  Roughness roughness =
+      estimate_roughness(request, *cells_, readings_.front(), *prior_, parameters_);
   parameter_ = roughness.roughest_parameter;
   weights_ = std::move(roughness.by_cell);
   density_.resize(cells_->size());
@@ -75,23 +79,40 @@ void Survey::revise(const PlanRequest& request, double planned) {
   for (double& density : density_) density /= mean;
 }
 
+void Survey::update(const PlanRequest& request) {
+  for (ReadingsByCell& readings : readings_) readings.update(request);
+}
+
+std::optional<std::uint8_t> Survey::lender_among(const BoatView& boat) const {
+  for (std::size_t lender = 0; lender < readings_.size(); ++lender) {
+    if (boat.measures(readings_[lender].parameter())) return lender;
+  }
+  return std::nullopt;
+}
+
 double Survey::spacing_m(std::size_t cell) const { return spacing_m_ / std::sqrt(density_[cell]); }
 
 void Survey::collect(const PlanRequest& request, std::size_t cell,
                      std::vector<Visit>& visits) const {
-  for (const std::size_t index : readings_->in(cell)) {
-    visits.push_back({request.samples[index].position, request.samples[index].time_s});
+  for (std::size_t lender = 0; lender < readings_.size(); ++lender) {
+    for (const std::size_t index : readings_[lender].in(cell)) {
+      const Sample& sample = request.samples[index];
+      visits.push_back({sample.position, sample.time_s, static_cast<std::uint8_t>(lender)});
+    }
   }
 }
 
 std::vector<double> Survey::fresh_counts(const PlanRequest& request) const {
   const double ageing_mps = prior_->ageing_mps();
-  const auto is_fresh = [&](std::size_t index) {
-    return ageing_mps * (request.time_s - request.samples[index].time_s) < spacing_m_;
-  };
   std::vector<double> counts(cells_->size());
-  for (std::size_t cell = 0; cell < counts.size(); ++cell) {
-    counts[cell] = static_cast<double>(std::ranges::count_if(readings_->in(cell), is_fresh));
+  for (std::size_t lender = 0; lender < readings_.size(); ++lender) {
+    const double lent_m = lender == 0 ? 0 : prior_->lenders()[lender - 1].distance_m;
+    const auto is_fresh = [&](std::size_t index) {
+      return lent_m + ageing_mps * (request.time_s - request.samples[index].time_s) < spacing_m_;
+    };
+    for (std::size_t cell = 0; cell < counts.size(); ++cell)
+      counts[cell] +=
+          static_cast<double>(std::ranges::count_if(readings_[lender].in(cell), is_fresh));
   }
   return counts;
 }

@@ -30,7 +30,7 @@ class Survey {
   /// Refits the model and the roughness. `planned` is the number of waypoints in the boats' routes.
   void revise(const PlanRequest& request, double planned);
   /// Takes in new readings, and nothing else.
-  void update(const PlanRequest& request) { readings_->update(request); }
+  void update(const PlanRequest& request);
 
   [[nodiscard]] const Cells& cells() const { return *cells_; }
   [[nodiscard]] const Prior& prior() const { return *prior_; }
@@ -40,7 +40,9 @@ class Survey {
   /// How much the model's variance counts in the cell. The partition, the stops and the routes all
   /// follow from it.
   [[nodiscard]] double weight(std::size_t cell) const { return weights_[cell]; }
-  /// Adds the cell's readings to `visits`.
+  /// What a boat's readings are to the survey, as in `Visit::lender`. Nothing if they are no use.
+  [[nodiscard]] std::optional<std::uint8_t> lender_among(const BoatView& boat) const;
+  /// Adds the cell's readings to `visits`, with those that the model borrows.
   void collect(const PlanRequest& request, std::size_t cell, std::vector<Visit>& visits) const;
 
   /// For each cell, its share of `count` more readings. They go where the readings, with `pending`,
@@ -49,13 +51,13 @@ class Survey {
                                            std::span<const Visit> pending) const;
 
  private:
-  /// For each cell, the readings that are not yet stale.
+  /// For each cell, the readings that are not yet stale, with those of closely related parameters.
   [[nodiscard]] std::vector<double> fresh_counts(const PlanRequest& request) const;
 
   std::vector<std::size_t> parameters_;
   std::size_t parameter_;
   std::unique_ptr<const Cells> cells_;
-  std::optional<ReadingsByCell> readings_;
+  std::vector<ReadingsByCell> readings_;  ///< Of the parameter, and then of each of its lenders.
   std::shared_ptr<const Prior> prior_;
   std::vector<double> weights_;
   std::vector<double> density_;  ///< Of readings that each cell calls for, with a mean of 1.
