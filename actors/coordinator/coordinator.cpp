@@ -150,7 +150,8 @@ Result<> Coordinator::handle_heartbeat(Message& heartbeat, double now_s, Effects
     if (taken == nullptr) continue;
     awaits_commit = record_.storage_failure().empty();
     if (entry.has_sample()) dispatcher_.add_sample(*taken);
-    if (beat.last_index() > entry.index()) roster_.note_delivering(*member, now_s);
+    if (beat.last_index() > beat.entries().rbegin()->index())
+      roster_.note_delivering(*member, now_s);
   }
   dispatcher_.enqueue_if_asking(*member, now_s);
   // An order follows each commit, and a slow radio has no room for two.

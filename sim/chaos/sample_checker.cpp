@@ -23,9 +23,9 @@ class SampleChecker final : public Checker {
     const StoredJournals stored(record);
     if (const auto& disorder = stored.disorder()) return fail(1, disorder->what);
     for (const SimulatedBoat& boat : mission().boats()) {
-      const bool reconnected = !has_fault(boat.name, [](const Fault& fault) {
-        return fault_kind(fault.kind()).lasts && !fault.has_for_s();
-      });
+      const bool reconnected = is_in_reach(boat) && !has_fault(boat.name, [](const Fault& fault) {
+                                 return fault_kind(fault.kind()).lasts && !fault.has_for_s();
+                               });
       if (const auto found = stored.compare(on_disk(boat), reconnected))
         return fail(1, found->what);
     }
@@ -42,6 +42,12 @@ class SampleChecker final : public Checker {
     if (!contents)
       fail(1, fmt::format("{}'s journal is unreadable: {}", boat.name, contents.error().message));
     return contents.value_or(JournalContents{});
+  }
+
+  /// Whether it should have got there is for the safety checker to say.
+  [[nodiscard]] bool is_in_reach(const SimulatedBoat& boat) const {
+    const std::optional<Disc> reach = radio_reach(*mission().world().scenario);
+    return !reach || reach->contains(boat.hull->true_position());
   }
 
   [[nodiscard]] bool has_standby() const {

@@ -197,8 +197,8 @@ TEST(Drift, AllBoatsGetHomeInACurrentWhetherOrNotItWasForecast) {
 
 TEST(Drift, AMissionEndsThoughAStalledBoatIsCarriedAshore) {
   const pb::Record record = sound_record(small_mission(
-      {"current.speed_mps=0.5", "faults=[{kind='motor-stall', target='boat-1', at_s=100}]",
-       "link.grace_s=3000"}));
+      {"current.speed_mps=0.5", "radio.rate_bps=2400",
+       "faults=[{kind='motor-stall', target='boat-1', at_s=100}]", "link.grace_s=3000"}));
   EXPECT_LT(count_events(record, pb::Event::RECOVERED), 10) << "only while the drift helps it";
 }
 
