@@ -78,7 +78,9 @@ std::string to_text(const Report& report) {
   if (!report.expectations.empty())
     text += "\nAt worst, over the seeds:\n" + flotilla::to_text(report.expectations);
   for (const Failure& failure : report.failures) text += failure_text(failure);
-  if (report.failures.empty()) text += fmt::format("{} seeds broke no guarantee.\n", report.seeds);
+  if (report.failures.empty())
+    text +=
+        fmt::format("{} seed{} broke no guarantee.\n", report.seeds, report.seeds == 1 ? "" : "s");
   return text;
 }
 

@@ -428,6 +428,15 @@ describe("flotilla-boat", { concurrency: AT_ONCE }, () => {
     assert.ok(megabytes < 30 && percent < 2, `${megabytes} MB, ${percent}%`);
   });
 
+  scenario(
+    "`check` gathers the mission in parts over a slow radio",
+    async (mission) => {
+      await mission.rig("solo", await udpLine(), { at: [0, 0], armed: false });
+      await check(mission, 1, [/FIX +home .*not on the mission's open water/]);
+    },
+    { keys: "radio = { rate_bps = 9600 }" },
+  );
+
   scenario("`check` names signing, and a boat that is on land", async (mission) => {
     const boat = await mission.rig("solo", await udpLine(), { at: [0, 0], armed: false });
     await check(mission, 1, [/FIX +home .*not on the mission's open water/]);

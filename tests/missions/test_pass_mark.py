@@ -109,6 +109,19 @@ def test_faults_reach_anyones_boat_or_are_refused(processes, tmp_path):
     assert "no fault is active" in ctl("heal", status=2).stderr
 
 
+def test_heal_reaches_a_boat_that_a_restarted_coordinator_has_not_heard(processes, tmp_path):
+    url = free_url()
+    serve(processes, url, tmp_path, *QUICK, "--time-scale", 10, "--range-m", 50000, "--boats", 1)
+    ctl = Operator(url)
+    ctl.wait_for("boat-1", lambda boat: boat["state"] == "working")
+    ctl("fault", "crash", "boat-1")
+    ctl.wait_for("boat-1", lambda boat: boat["state"] == "lost")
+    ctl("fault", "crash", "coordinator", "for_s=1")
+    eventually(lambda: ctl.status()["epoch"] == 2)
+    ctl("heal", "boat-1")
+    ctl.wait_for("boat-1", lambda boat: boat["state"] == "working")
+
+
 def test_boat_programs_end_with_a_coordinator_that_is_killed(processes, tmp_path):
     program = f"echo $$ > {tmp_path}/pid; exec {sys.executable} {BOAT}"
     url = free_url()

@@ -3,6 +3,7 @@
 
 #include "messages/convert.hpp"
 #include "messages/wire.hpp"
+#include "messages/zones.hpp"
 #include "tests/runtime/scenarios.hpp"
 
 namespace flotilla::test {
@@ -190,6 +191,40 @@ TEST_F(NavigatorTest, IsStalledAfterAMinuteWithNoProgressUntilItMovesAgain) {
   EXPECT_TRUE(navigator.stalled());
   navigator.steer(kHome + Point{0, 5}, goal, 62);
   EXPECT_FALSE(navigator.stalled());
+}
+
+TEST_F(NavigatorTest, PlotsItsWayRoundAnotherBoatAfreshOnANewChart) {
+  struct Moored final : Transponder {
+    [[nodiscard]] std::uint64_t channel() const override { return 1; }
+    void announce(const std::optional<Neighbour>& /*self*/) override {}
+    void listen(Point /*position*/, std::vector<Neighbour>& heard) const override {
+      heard.push_back({kHome + Point{0, 20}, 0, 1000});
+    }
+  };
+  pb::Mission mission = scenario->mission;
+  mission.mutable_fleet()->set_separation_m(5);
+  Lookout watching(mission, std::make_shared<Moored>());
+  Navigator careful(water(), *vehicle, watching, kHome, Rng(1));
+  const auto steer = [&](double time_s) {
+    watching.begin_step(kHome, time_s);
+    careful.begin_step({.speed_mps = 1.6, .watchdog_s = 0});
+    careful.steer(kHome, kHome + Point{0, 100}, time_s);
+  };
+  steer(0);
+  const Point corner = vehicle->goal.value();
+  ASSERT_GT(std::abs(corner.x - kHome.x), 5);
+
+  pb::Change change;
+  change.set_kind(pb::Change::KEEP_OUT);
+  change.set_name("z");
+  change.set_radius_m(2);
+  *change.mutable_place() = place_of(corner, water());
+  pb::Zones zones;
+  *zones.add_zones() = zone_of(change, water()).value();
+  const auto closed = area_with(*scenario, zones).value();
+  careful.set_workspace(closed->workspace_of("b"));
+  steer(1);
+  EXPECT_NE(vehicle->goal, corner);
 }
 
 class TaskRunnerTest : public Afloat {
