@@ -24,15 +24,9 @@ PHASE_S = 5
 ROUNDS = 3
 UPDATES = 15
 # The peer is the least that any page must do with a status: the browser's own parse of its JSON.
-PARSE_STATUS = """const done = arguments[0];
-    fetch('page/news?after=1000000').then((answer) => answer.text()).then((text) => {
-      const times = [0, 0, 0, 0, 0].map(() => {
-        const began = performance.now();
-        JSON.parse(text);
-        return performance.now() - began;
-      });
-      done(Math.min(...times));
-    })"""
+FETCH_STATUS = """fetch('page/news?after=1000000').then((answer) => answer.text())
+    .then((text) => { window.statusText = text }).then(arguments[0])"""
+PARSES = 10
 
 
 def cpu_s(mission: Any) -> float:
@@ -84,29 +78,39 @@ def measure_coordinator(mission: Any) -> None:
 
 
 def measure_page(mission: Any) -> None:
-    with open_browser() as browser:
+    with open_browser(with_logs=False) as browser:
         browser.get(mission.url)
         legend = "return document.getElementById('legend-layer').textContent"
         while "Estimated" not in browser.execute_script(legend):  # Fits wait for an idle core.
             time.sleep(1)
         browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
 
+        def busy_ms() -> float:
+            """The main thread's CPU time: fetching, parsing, drawing and layout."""
+            metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+            return 1e3 * float(next(m["value"] for m in metrics if m["name"] == "TaskDuration"))
+
         def busy_ms_after_update() -> float:
-            """All that the main thread has done: fetching, parsing, drawing and layout."""
             browser.execute_async_script(
                 "new MutationObserver((_, observer) => {"
                 "  observer.disconnect(); setTimeout(arguments[0], 300) })"
                 ".observe(document.getElementById('figure-time'), {childList: true})"
             )
-            metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
-            return 1e3 * float(next(m["value"] for m in metrics if m["name"] == "TaskDuration"))
+            return busy_ms()
 
         totals_ms = [busy_ms_after_update() for _ in range(UPDATES + 1)]
         each_ms = [after - before for before, after in zip(totals_ms, totals_ms[1:])]
         median_ms, status = statistics.median(each_ms), mission.status()
         print(f"{len(status['boats'])} boats, {status['samples']} samples, {status['losses']} lost")
         print(f"{UPDATES} updates: median {median_ms:.0f} ms, longest {max(each_ms):.0f} ms")
-        print(f"{median_ms / browser.execute_async_script(PARSE_STATUS):.1f} times a bare parse")
+        browser.execute_async_script(FETCH_STATUS)
+        busy_ms_after_update()
+        before_ms = busy_ms()
+        browser.execute_async_script(
+            f"setTimeout(() => {{ for (let i = 0; i < {PARSES}; i++) JSON.parse(statusText);"
+            " setTimeout(arguments[0]) })"
+        )
+        print(f"{median_ms * PARSES / (busy_ms() - before_ms):.1f} times a bare parse")
 
 
 def main() -> None:

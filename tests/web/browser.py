@@ -32,7 +32,7 @@ QUIET_FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disabl
 DRIVER_FLAGS = ["disable-background-timer-throttling", "disable-backgrounding-occluded-windows"]
 
 
-def open_browser() -> Any:
+def open_browser(with_logs: bool = True) -> Any:
     if IS_FIREFOX:
         return open_firefox(DOWNLOADS)
     options = webdriver.ChromeOptions()
@@ -40,7 +40,8 @@ def open_browser() -> Any:
         options.add_argument(flag)
     options.add_experimental_option("excludeSwitches", DRIVER_FLAGS)
     options.add_experimental_option("prefs", {"download.default_directory": str(DOWNLOADS)})
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    if with_logs:
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     driver = shutil.which("chromedriver")
     assert driver, "install chromium-driver"
     return webdriver.Chrome(service=Service(driver), options=options)

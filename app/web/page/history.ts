@@ -36,7 +36,11 @@ export class BoatHistory {
 
   add(points: number[]): void {
     for (let i = 0; i < points.length; i += 5) {
-      const [time_s, x, y, counted_m, range_left_m] = points.slice(i, i + 5);
+      const time_s = points[i];
+      const x = points[i + 1];
+      const y = points[i + 2];
+      const counted_m = points[i + 3];
+      const range_left_m = points[i + 4];
       const last: Fix | undefined = this.fixes[this.fixes.length - 1];
       // A new journal counts from zero again.
       if (last && this.earlierJournals_m + counted_m < last.travelled_m) {

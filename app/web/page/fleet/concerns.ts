@@ -10,7 +10,8 @@ const FLAGS_OF_A_BAD_SENSOR = 3;
 export const stateOf = (boat: Boat) => boat.silence?.state ?? boat.state;
 
 /** A planner may rest a boat anywhere, so one that waits or is held counts as afloat. */
-export const isAfloat = ({ state }: Boat) => !["home", "lost", "dropped"].includes(state);
+export const isAfloat = ({ state }: Boat) =>
+  state !== "home" && state !== "lost" && state !== "dropped";
 
 /** By boat, for those that have lately had too many readings kept out of the maps. */
 function sensorConcerns(history: History, { flags, frames }: Maps, time_s: number) {
@@ -43,7 +44,8 @@ function ownConcern({ state, trouble, silence }: Boat): string {
 export function assess(boats: Boat[], history: History, maps: Maps, time_s: number): void {
   const sensors = sensorConcerns(history, maps, time_s);
   for (const boat of boats) {
-    const [own, sensor] = [ownConcern(boat), sensors.get(boat.name)];
+    const own = ownConcern(boat);
+    const sensor = sensors.get(boat.name);
     boat.concern =
       boat.state === "dropped" ? "" : own && sensor ? `${own}; ${sensor}` : own || sensor;
   }

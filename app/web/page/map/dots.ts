@@ -34,12 +34,16 @@ export function drawDots<T extends Point>(
     scratch = { pen: blankCanvas(width, height), image: new ImageData(width, height) };
   }
   const cells = new Uint32Array(scratch.image.data.buffer).fill(0);
+  const { a: scale, e: left_px, f: top_px } = sheet.matrix;
   const square = (thing: T, reach_px: number, pixel: number) => {
-    const at = sheet.place(thing);
-    const [x, y] = [Math.floor(at.x), Math.floor(at.y)];
-    const [left, right] = [Math.max(x - reach_px, 0), Math.min(x + reach_px, width - 1)];
-    for (let row = Math.max(y - reach_px, 0); row <= Math.min(y + reach_px, height - 1); row++) {
-      for (let column = left; column <= right; column++) cells[row * width + column] = pixel;
+    const x = Math.floor(left_px + thing.x * scale);
+    const y = Math.floor(top_px - thing.y * scale);
+    const right = Math.min(x + reach_px, width - 1);
+    const bottom = Math.min(y + reach_px, height - 1);
+    for (let row = Math.max(y - reach_px, 0); row <= bottom; row++) {
+      for (let column = Math.max(x - reach_px, 0); column <= right; column++) {
+        cells[row * width + column] = pixel;
+      }
     }
   };
   const edgePixel = pixelOf(edge);

@@ -1,4 +1,5 @@
 // Which boats' reports are too old to be taken for the present.
+import { isAfloat } from "../fleet/concerns";
 import type { History } from "../history";
 import type { Boat, Fleet, Point, Radio, Silence } from "../types";
 
@@ -14,7 +15,7 @@ function isBeyondReach(boat: Boat, radio?: Radio): boolean {
 }
 
 function silenceOf(boat: Boat, { heartbeat_s }: Fleet, radio?: Radio): Silence | undefined {
-  if (["home", "lost", "dropped"].includes(boat.state)) return undefined;
+  if (!isAfloat(boat)) return undefined;
   const isLate =
     (boat.silent_s ?? 0) > Math.max(MISSED_HEARTBEATS * heartbeat_s, SHORTEST_SILENCE_S);
   const isAway = isBeyondReach(boat, radio);
