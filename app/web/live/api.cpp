@@ -42,7 +42,7 @@ Result<std::vector<std::string>> words_of(const std::string& body) try {
 std::optional<Basemap> basemap_under(const Scenario& scenario, const std::filesystem::path& file) {
   constexpr int kTrialSide = 64;
   if (file.empty()) return {};
-  const Basemap basemap{file, scenario.water().origin(), scenario.mission.map().crs()};
+  Basemap basemap{file, scenario.water().origin(), scenario.mission.map().crs()};
   const auto trial = draw_basemap(basemap, scenario.water().bounds(), kTrialSide, kTrialSide);
   if (trial && !trial->is_blank) return basemap;
   log_warning("the base map is left out: " +
