@@ -182,7 +182,8 @@ Result<Geography> load_geography(const pb::Mission& mission) {
   } else if (!map.keep_out().empty()) {
     return invalid("map.keep_out needs map.file");
   } else if (map.has_lake() || map.has_lake_at()) {
-    return invalid("map.lake and map.lake_at need map.file");
+    return invalid(
+        "--lake and map.lake_at pick one lake from a file of several; give the file as --map");
   }
   if (map.has_cell_m()) spec.cell_m = map.cell_m();
   if (map.has_shore_margin_m()) spec.shore_margin_m = map.shore_margin_m();
