@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/compare/experiment.hpp"
-#include "app/compare/reports.hpp"
-#include "app/compare/trial_log.hpp"
-#include "app/compare/trial_runner.hpp"
+#include "app/compare/results/reports.hpp"
+#include "app/compare/trials/experiment.hpp"
+#include "app/compare/trials/trial_log.hpp"
+#include "app/compare/trials/trial_runner.hpp"
 
 namespace flotilla::compare {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "app/compare/request.hpp"
-#include "app/compare/summary.hpp"
+#include "app/compare/results/summary.hpp"
 #include "app/reporter.hpp"
 
 namespace flotilla::compare {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "app/compare/compare.hpp"
-#include "app/compare/fault_axes.hpp"
+#include "app/compare/trials/fault_axes.hpp"
 #include "app/config/mission_flags.hpp"
 #include "app/shell/progress.hpp"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "app/map/cross_validation.hpp"
-#include "app/outputs/model_findings.hpp"
+#include "app/outputs/summary/model_findings.hpp"
 
 namespace flotilla::mapping {
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "app/outputs/csv.hpp"
 #include "app/outputs/mission_outputs.hpp"
+#include "app/outputs/text/csv.hpp"
 #include "app/web/report.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/table/cells.hpp"

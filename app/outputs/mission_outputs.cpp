@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "app/outputs/link_use.hpp"
-#include "app/outputs/unreached.hpp"
+#include "app/outputs/summary/link_use.hpp"
+#include "app/outputs/summary/unreached.hpp"
 #include "core/model/predict_map.hpp"
 #include "core/model/unsampled_ponds.hpp"
 #include "core/parallel.hpp"

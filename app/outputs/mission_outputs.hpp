@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "app/outputs/model_findings.hpp"
+#include "app/outputs/summary/model_findings.hpp"
 #include "app/outputs/tables.hpp"
 #include "core/registry.hpp"
 #include "sim/score.hpp"

@@ -2,8 +2,8 @@
 
 #include <fmt/chrono.h>
 
-#include "app/outputs/coordinates.hpp"
-#include "app/outputs/csv.hpp"
+#include "app/outputs/geo/coordinates.hpp"
+#include "app/outputs/text/csv.hpp"
 #include "messages/convert.hpp"
 #include "messages/names.hpp"
 

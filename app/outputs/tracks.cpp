@@ -4,9 +4,9 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "app/outputs/coordinates.hpp"
-#include "app/outputs/csv.hpp"
-#include "app/outputs/line_geometry.hpp"
+#include "app/outputs/geo/coordinates.hpp"
+#include "app/outputs/geo/line_geometry.hpp"
+#include "app/outputs/text/csv.hpp"
 #include "messages/convert.hpp"
 
 namespace flotilla {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/outputs/markup_text.hpp"
+#include "app/outputs/text/markup_text.hpp"
 #include "drivers/storage/files.hpp"
 
 namespace flotilla {

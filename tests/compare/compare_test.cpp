@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "app/compare/design.hpp"
-#include "app/compare/statistics.hpp"
-#include "app/compare/trial_log.hpp"
+#include "app/compare/results/statistics.hpp"
+#include "app/compare/trials/trial_log.hpp"
 #include "core/rng.hpp"
 #include "tests/support/process.hpp"
 

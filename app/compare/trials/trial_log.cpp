@@ -1,4 +1,4 @@
-#include "app/compare/trial_log.hpp"
+#include "app/compare/trials/trial_log.hpp"
 
 #include <sys/file.h>
 

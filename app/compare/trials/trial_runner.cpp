@@ -1,4 +1,4 @@
-#include "app/compare/trial_runner.hpp"
+#include "app/compare/trials/trial_runner.hpp"
 
 #include <algorithm>
 #include <mutex>

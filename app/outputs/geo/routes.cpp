@@ -1,4 +1,4 @@
-#include "app/outputs/routes.hpp"
+#include "app/outputs/geo/routes.hpp"
 
 #include <map>
 

@@ -1,4 +1,4 @@
-#include "app/compare/fault_axes.hpp"
+#include "app/compare/trials/fault_axes.hpp"
 
 #include "core/rng.hpp"
 #include "messages/faults.hpp"

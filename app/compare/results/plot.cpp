@@ -1,4 +1,4 @@
-#include "app/compare/plot.hpp"
+#include "app/compare/results/plot.hpp"
 
 #include <algorithm>
 #include <array>

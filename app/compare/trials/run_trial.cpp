@@ -1,4 +1,4 @@
-#include "app/compare/run_trial.hpp"
+#include "app/compare/trials/run_trial.hpp"
 
 #include <chrono>
 #include <utility>

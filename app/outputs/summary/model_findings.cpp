@@ -1,4 +1,4 @@
-#include "app/outputs/model_findings.hpp"
+#include "app/outputs/summary/model_findings.hpp"
 
 #include <fmt/core.h>
 

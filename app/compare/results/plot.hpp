@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "app/compare/summary.hpp"
-#include "app/outputs/markup_text.hpp"
+#include "app/compare/results/summary.hpp"
+#include "app/outputs/text/markup_text.hpp"
 
 namespace flotilla::compare {
 

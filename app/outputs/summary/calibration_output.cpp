@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "app/analysis/final_models.hpp"
-#include "app/outputs/csv.hpp"
 #include "app/outputs/mission_outputs.hpp"
+#include "app/outputs/text/csv.hpp"
 #include "drivers/storage/files.hpp"
 
 namespace flotilla {

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "app/compare/experiment.hpp"
-#include "app/compare/trial_log.hpp"
+#include "app/compare/trials/experiment.hpp"
+#include "app/compare/trials/trial_log.hpp"
 #include "app/reporter.hpp"
 
 namespace flotilla::compare {

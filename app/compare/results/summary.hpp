@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/compare/design.hpp"
-#include "app/compare/statistics.hpp"
+#include "app/compare/results/statistics.hpp"
 #include "app/compare/trial.hpp"
 
 namespace flotilla::compare {

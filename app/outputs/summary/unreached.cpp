@@ -1,4 +1,4 @@
-#include "app/outputs/unreached.hpp"
+#include "app/outputs/summary/unreached.hpp"
 
 #include <algorithm>
 

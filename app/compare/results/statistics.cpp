@@ -1,4 +1,4 @@
-#include "app/compare/statistics.hpp"
+#include "app/compare/results/statistics.hpp"
 
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>

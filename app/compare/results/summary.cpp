@@ -1,4 +1,4 @@
-#include "app/compare/summary.hpp"
+#include "app/compare/results/summary.hpp"
 
 #include <algorithm>
 #include <functional>

@@ -1,4 +1,4 @@
-#include "app/compare/experiment.hpp"
+#include "app/compare/trials/experiment.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <numeric>
 #include <utility>
 
-#include "app/compare/fault_axes.hpp"
-#include "app/compare/run_trial.hpp"
+#include "app/compare/trials/fault_axes.hpp"
+#include "app/compare/trials/run_trial.hpp"
 #include "app/config/earlier_samples.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "app/shell/settings.hpp"

@@ -1,4 +1,4 @@
-#include "app/outputs/csv.hpp"
+#include "app/outputs/text/csv.hpp"
 
 #include <fmt/core.h>
 

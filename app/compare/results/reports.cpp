@@ -1,12 +1,12 @@
-#include "app/compare/reports.hpp"
+#include "app/compare/results/reports.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "app/compare/plot.hpp"
-#include "app/compare/summary.hpp"
-#include "app/outputs/csv.hpp"
+#include "app/compare/results/plot.hpp"
+#include "app/compare/results/summary.hpp"
+#include "app/outputs/text/csv.hpp"
 #include "drivers/storage/files.hpp"
 
 namespace flotilla::compare {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "app/compare/design.hpp"
-#include "app/compare/summary.hpp"
+#include "app/compare/results/summary.hpp"
 #include "app/compare/trial.hpp"
 
 namespace flotilla::compare {

@@ -1,7 +1,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "app/outputs/coordinates.hpp"
+#include "app/outputs/geo/coordinates.hpp"
 #include "app/outputs/mission_outputs.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/mission_settings.hpp"

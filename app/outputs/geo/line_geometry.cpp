@@ -1,4 +1,4 @@
-#include "app/outputs/line_geometry.hpp"
+#include "app/outputs/geo/line_geometry.hpp"
 
 #include <fmt/format.h>
 
