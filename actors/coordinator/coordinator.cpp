@@ -2,6 +2,7 @@
 
 #include "actors/coordinator/fleet/absence.hpp"
 #include "actors/coordinator/fleet/admission.hpp"
+#include "actors/coordinator/start_event.hpp"
 #include "messages/brief_heartbeat.hpp"
 #include "messages/convert.hpp"
 #include "messages/wire.hpp"
@@ -68,8 +69,10 @@ Coordinator::Coordinator(CoordinatorSetup setup, const pb::Record& stored)
     if (entry.entry().has_sample()) dispatcher_.add_sample(entry);
   }
   record_.log(pb::Event::STARTED, record_.clock().anchor_s,
-              fmt::format("the coordinator began epoch {} with {} samples", orders_.epoch(),
-                          dispatcher_.samples()));
+              start_reason(orders_.epoch(), dispatcher_.samples(),
+                           stored.events().empty()
+                               ? 0
+                               : record_.clock().anchor_mission_s - stored.state().time_s()));
 }
 
 void Coordinator::wake(double now_s, Effects& effects) {

@@ -85,13 +85,13 @@ class Campaign {
     FLOTILLA_TRY(replace_file(file, to_toml(shrunk.mission)));
     const fs::path timeline = fs::path(file).replace_extension(".html");
     const Trial trial = run_trial(shrunk, options_);
-    const std::string headline =
-        "This mission " +
-        describe(trial.violation ? *trial.violation : judge(shrunk, trial.record).value());
-    FLOTILLA_TRY(write_failure_report(shrunk, trial.record, headline, timeline));
+    const Violation violation =
+        trial.violation ? *trial.violation : judge(shrunk, trial.record).value();
     failure.saved = {timeline, fmt::format("flotilla chaos {} --only-scheduled --seeds {}",
                                            shell_quoted(file), failure.seed)};
-    return {};
+    return write_failure_report(
+        shrunk, trial.record,
+        {"This mission " + describe(violation), violation.time_s, summary_of(failure)}, timeline);
   }
 
  private:

@@ -27,18 +27,22 @@ Json failure_json(const Failure& failure) {
   return json;
 }
 
-std::string failure_text(const Failure& failure) {
-  std::string text = fmt::format("\nSeed {} {}\n  Replay: {}\n", failure.seed,
-                                 describe(failure.violation), failure.replay_command);
-  if (failure.saved) {
-    text += fmt::format("  Shrunk: {}\n  Timeline: {}\n", failure.saved->replay_command,
-                        failure.saved->timeline.string());
-  }
-  const bool needs_faults = failure.shrunk_faults.value_or("\n") != "\n";
-  return needs_faults ? text + "  These faults are enough:\n" + *failure.shrunk_faults : text;
-}
-
 }  // namespace
+
+Summary summary_of(const Failure& failure) {
+  Summary summary;
+  summary.say(fmt::format("Seed {} {}\n  Replay: {}", failure.seed, describe(failure.violation),
+                          failure.replay_command));
+  if (failure.saved) {
+    summary.say(fmt::format("  Shrunk: {}\n  Timeline: {}", failure.saved->replay_command,
+                            failure.saved->timeline.string()));
+  }
+  if (failure.shrunk_faults.value_or("\n") != "\n") {
+    summary.say("  These faults are enough:");
+    summary.code(*failure.shrunk_faults);
+  }
+  return summary;
+}
 
 std::string describe(const Violation& violation) {
   if (violation.guarantee == 0) return fmt::format("missed {}: {}", violation.rule, violation.what);
@@ -77,7 +81,7 @@ std::string to_text(const Report& report) {
   }
   if (!report.expectations.empty())
     text += "\nAt worst, over the seeds:\n" + flotilla::to_text(report.expectations);
-  for (const Failure& failure : report.failures) text += failure_text(failure);
+  for (const Failure& failure : report.failures) text += "\n" + summary_of(failure).text();
   if (report.failures.empty())
     text +=
         fmt::format("{} seed{} broke no guarantee.\n", report.seeds, report.seeds == 1 ? "" : "s");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/compare/results/measure_info.hpp"
 #include "app/compare/results/reports.hpp"
 #include "app/compare/trials/experiment.hpp"
 #include "app/compare/trials/trial_log.hpp"
@@ -24,7 +25,8 @@ Result<> check_holds_no_other_report(const fs::path& folder) {
 }
 
 /// `saved` may also hold trials of earlier designs, which are left out.
-Result<Comparison> report(const fs::path& folder, const Design& design, Trials saved) {
+Result<Comparison> report(const fs::path& folder, const Design& design, Trials saved,
+                          const PictureFormats& pictures) {
   Comparison comparison;
   Trials& trials = comparison.trials;
   std::size_t wanted = 0;
@@ -39,7 +41,8 @@ Result<Comparison> report(const fs::path& folder, const Design& design, Trials s
   comparison.failed_trials = std::ranges::count_if(
       trials, [](const auto& entry) { return !entry.second.failure.empty(); });
   comparison.summaries = summarise(design, trials);
-  comparison.tables = FLOTILLA_TRY(write_reports(folder, design, trials, comparison.summaries));
+  comparison.tables =
+      FLOTILLA_TRY(write_reports(folder, design, trials, comparison.summaries, pictures));
   comparison.report_file = folder / "report.html";
   return comparison;
 }
@@ -63,11 +66,13 @@ Result<Outcome> run(const Request& request, const Reporter& reporter) {
   TrialLog log = FLOTILLA_TRY(TrialLog::open(folder, request.shard, experiment.design()));
   Outcome outcome{FLOTILLA_TRY(runner.run(log, request.threads, reporter))};
   if (request.shard.count == 1)
-    outcome.comparison = FLOTILLA_TRY(report(folder, experiment.design(), std::move(saved.trials)));
+    outcome.comparison = FLOTILLA_TRY(
+        report(folder, experiment.design(), std::move(saved.trials), request.pictures));
   return outcome;
 }
 
-Result<Comparison> merge(const fs::path& folder, const std::vector<fs::path>& other_folders) {
+Result<Comparison> merge(const fs::path& folder, const std::vector<fs::path>& other_folders,
+                         const std::string& judge_by, const PictureFormats& pictures) {
   FLOTILLA_TRY(check_holds_no_other_report(folder));
   std::vector<fs::path> folders{folder};
   for (const fs::path& other : other_folders) {
@@ -77,7 +82,11 @@ Result<Comparison> merge(const fs::path& folder, const std::vector<fs::path>& ot
   }
   Saved saved = FLOTILLA_TRY(read_logs(folders));
   if (!saved.design) return invalid("{} holds no trials", folder.string());
-  return report(folder, *saved.design, std::move(saved.trials));
+  if (!judge_by.empty()) {
+    FLOTILLA_TRY(check_is_score(judge_by));
+    saved.design->scores = {judge_by};
+  }
+  return report(folder, *saved.design, std::move(saved.trials), pictures);
 }
 
 }  // namespace flotilla::compare

@@ -33,7 +33,9 @@ struct Outcome {
 Result<Outcome> run(const Request& request, const Reporter& reporter = {});
 
 /// Runs nothing, and reports in `folder` the trials that shards left there and in `other_folders`.
+/// The last two are as in a Request.
 Result<Comparison> merge(const std::filesystem::path& folder,
-                         const std::vector<std::filesystem::path>& other_folders = {});
+                         const std::vector<std::filesystem::path>& other_folders = {},
+                         const std::string& judge_by = {}, const PictureFormats& pictures = {});
 
 }  // namespace flotilla::compare

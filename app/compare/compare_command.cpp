@@ -62,7 +62,7 @@ Result<> read_axes(const Arguments& arguments, Request& request) {
 
 /// Prints the tables even if trials failed or are missing, and then fails.
 Result<> print(const Comparison& comparison) {
-  fmt::print("{}The tables and plots are in {}\n", comparison.tables,
+  fmt::print("{}The tables, plots and definitions are in {}\n", comparison.tables,
              comparison.report_file.string());
   const std::size_t wanted = comparison.trials.size() + comparison.missing_trials;
   if (comparison.missing_trials > 0) {
@@ -79,7 +79,9 @@ Result<> print(const Comparison& comparison) {
 Result<> run_command(const Arguments& arguments) {
   if (arguments.has("--merge")) {
     const std::vector<std::string> others = arguments.list("--from");
-    return merge(arguments.text("--out"), {others.begin(), others.end()}).and_then(print);
+    return merge(arguments.text("--out"), {others.begin(), others.end()},
+                 arguments.text("--judge-by"), FLOTILLA_TRY(read_picture_flag(arguments)))
+        .and_then(print);
   }
   if (arguments.has("--from")) return invalid("--from goes with --merge");
   const Request request = FLOTILLA_TRY(read_request(arguments));
@@ -97,6 +99,9 @@ const CommandRegistry::Add kCompare(
      .flags = experiment_flags() +
               std::vector<Flag>{
                   {"--out", "DIR", "Where the results go. The same DIR resumes or extends", true},
+                  {"--judge-by", "SCORE",
+                   "Name the winner by this (default: what the planners aim at, or r2)"},
+                  picture_flag(),
                   {"--jobs", "N", "Threads (default: all cores)"},
                   {.name = "--redo",
                    .value = "PLANNER",
@@ -122,6 +127,8 @@ Result<Request> read_request(const Arguments& arguments) {
   Request request;
   request.folder = arguments.text("--out");
   request.shard = FLOTILLA_TRY(parse_shard(arguments.text("--shard", "1/1")));
+  request.judge_by = arguments.text("--judge-by");
+  request.pictures = FLOTILLA_TRY(read_picture_flag(arguments));
   request.redo = arguments.list("--redo");
   request.threads = FLOTILLA_TRY(arguments.integer("--jobs", 0, 1, kMaxThreads));
 

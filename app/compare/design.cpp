@@ -40,6 +40,7 @@ std::vector<Case> Design::cases() const {
 }
 
 Result<> check(const Design& design) {
+  if (design.planners.empty() || design.scores.empty()) return invalid("the design is incomplete");
   FLOTILLA_TRY(check_distinct("planner", design.planners));
   double trials = static_cast<double>(design.planners.size()) * static_cast<double>(design.seeds);
   std::vector<std::string> keys;

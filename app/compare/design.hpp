@@ -32,6 +32,13 @@ struct Design {
   std::uint64_t seeds = 1;
   std::string shared_model;
 
+  // For the report.
+  /// The first of these that every planner has names the winner.
+  std::vector<std::string> scores = {"r2"};
+  std::string setup = {};     ///< The place and the fleet, in a sentence.
+  std::string settings = {};  ///< The mission file, with the flags applied.
+  bool matches_stops = false;
+
   /// The last axis changes fastest. With no axes there is one case, which is empty.
   [[nodiscard]] std::vector<Case> cases() const;
 };

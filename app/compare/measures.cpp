@@ -11,19 +11,6 @@
 namespace flotilla::compare {
 namespace {
 
-/// How far the boat had sailed by `time_s`.
-double sailed_m(const Track& track, double time_s) {
-  const auto odometer_m = [&](const pb::Entry* point) {
-    return point->track().travelled_m() - track.points.front()->track().travelled_m();
-  };
-  const auto next = std::ranges::upper_bound(track.points, time_s, {}, &pb::Entry::time_s);
-  if (next == track.points.begin()) return 0;
-  const pb::Entry* last = *std::prev(next);
-  if (next == track.points.end()) return odometer_m(last);
-  return std::lerp(odometer_m(last), odometer_m(*next),
-                   (time_s - last->time_s()) / ((*next)->time_s() - last->time_s()));
-}
-
 void add_map_scores(const FinishedMission& mission, Measures& measures) {
   const auto add = [&](const std::string& prefix, const Models& models) {
     const Score score = mean_score(models, mission.truth, mission.places, mission.time_s);
@@ -52,10 +39,55 @@ void add_effort(const FinishedMission& mission, Measures& measures) {
   measures["tour_ratio"] = longest->second / shortest->second;
 }
 
-const Registry<Scorer>::Add kMaps({"maps", add_map_scores});
-const Registry<Scorer>::Add kEffort({"effort", add_effort});
+using enum MeasureInfo::Kind;
+
+const Registry<Scorer>::Add kMaps(
+    {"maps",
+     add_map_scores,
+     {{"r2", kR2,
+       "R² of the map against the truth, by the planner's own model, averaged over the parameters"},
+      {"rmse", kDescriptive, "The root-mean-square error of the same maps"},
+      {"coverage", kDescriptive,
+       "The share of places where the map's 95% interval holds the truth"},
+      {"shared_r2", kR2,
+       "R² when the shared model maps the planner's samples, which compares paths alone"},
+      {"shared_rmse", kDescriptive, "The root-mean-square error with the shared model"},
+      {"shared_coverage", kDescriptive, "The coverage with the shared model"}}});
+const Registry<Scorer>::Add kEffort(
+    {"effort",
+     add_effort,
+     {{"distance_m", kDescriptive, "How far the whole fleet travelled, in metres"},
+      {"stops", kDescriptive, "How often the whole fleet stopped to measure"},
+      {"tour_ratio", kDescriptive, "The longest vehicle's tour over the shortest's"}}});
 
 }  // namespace
+
+std::vector<MeasureInfo> described_measures() {
+  // These two come from running the trial, and not from a scorer.
+  std::vector<MeasureInfo> all{
+      {"decision_ms", kDescriptive,
+       "The wall-clock time to plan one task, refit included, in milliseconds"},
+      {"mended", kDescriptive,
+       "The planner's answers that had to be mended, such as goals on land"}};
+  for (const auto& [name, scorer] : Registry<Scorer>::all())
+    all.insert(all.end(), scorer.measures.begin(), scorer.measures.end());
+  return all;
+}
+
+MeasureInfo describe_measure(const std::string& name) {
+  const std::vector<MeasureInfo> all = described_measures();
+  const auto found = std::ranges::find(all, name, &MeasureInfo::name);
+  return found == all.end() ? MeasureInfo{name} : *found;
+}
+
+Result<> check_is_score(const std::string& name) {
+  std::vector<std::string> scores;
+  for (const MeasureInfo& info : described_measures()) {
+    if (info.is_score()) scores.push_back(info.name);
+  }
+  if (std::ranges::count(scores, name) > 0) return {};
+  return in_context("--judge-by", Result<>(unknown_name("score", name, scores)));
+}
 
 Measures measure(const FinishedMission& mission) {
   Measures measures;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "app/analysis/final_models.hpp"
+#include "app/compare/results/measure_info.hpp"
 #include "app/compare/trial.hpp"
 #include "core/registry.hpp"
 #include "sim/world/field.hpp"
@@ -30,6 +31,7 @@ struct FinishedMission {
 struct Scorer {
   std::string name;
   std::function<void(const FinishedMission&, Measures&)> add_measures;
+  std::vector<MeasureInfo> measures = {};  ///< What they mean, for the report.
 };
 
 /// All that the registered scorers give.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "app/compare/design.hpp"
+#include "app/pictures/picture_flag.hpp"
 #include "messages/mission.pb.h"
 
 namespace flotilla::compare {
@@ -28,6 +29,10 @@ struct Request {
   bool match_stops = false;  ///< No planner may stop more often than the baseline on that seed.
   std::string shared_model = "default";  ///< Also maps every planner's samples.
   std::optional<int> score_points = {};  ///< About how many; kDefaultScorePoints if unset.
+
+  // How it is reported.
+  std::string judge_by = {};  ///< The score that names the winner; else that of the planners' aim.
+  PictureFormats pictures = {};  ///< Plots are always saved as SVG too.
 
   // How it is run.
   std::filesystem::path folder = {};  ///< Trials that it already holds are kept.

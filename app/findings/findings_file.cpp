@@ -54,8 +54,12 @@ Json FindingsFile::feature(const char* type, const Json& coordinates, const Json
           {"geometry", {{"type", type}, {"coordinates", coordinates}}}};
 }
 
-Result<> FindingsFile::save_overlay(const std::string& name, const Json& features) const {
-  return save(overlay_file(name), {{"type", "FeatureCollection"}, {"features", features}}, -1);
+Result<> FindingsFile::save_overlay(const std::string& name, const Json& scope,
+                                    const Json& features) const {
+  Json collection = {{"type", "FeatureCollection"}};
+  collection.update(scope);
+  collection["features"] = features;
+  return save(overlay_file(name), collection, -1);
 }
 
 void FindingsFile::remove(const fs::path& file) const {

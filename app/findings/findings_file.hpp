@@ -28,8 +28,9 @@ class FindingsFile {
   [[nodiscard]] Json coordinates(std::span<const Path> lines) const;
   static Json feature(const char* type, const Json& coordinates, const Json& properties);
 
-  /// Writes overlays/`name`.geojson.
-  [[nodiscard]] Result<> save_overlay(const std::string& name, const Json& features) const;
+  /// Writes overlays/`name`.geojson. `scope` holds its `parameter` and `from_s`, if it has them.
+  [[nodiscard]] Result<> save_overlay(const std::string& name, const Json& scope,
+                                      const Json& features) const;
   /// A file from a mission that this one has overwritten would pass for its own.
   void remove(const std::filesystem::path& file) const;
   void remove_overlay(const std::string& name) const;

@@ -7,6 +7,8 @@
 #include "app/findings/map_statistics.hpp"
 #include "app/findings/tracking_runs.hpp"
 #include "app/outputs/mission_outputs.hpp"
+#include "app/outputs/text/quantities.hpp"
+#include "app/outputs/text/survey_words.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/convert.hpp"
 #include "messages/mission_settings.hpp"
@@ -25,8 +27,9 @@ constexpr const char* kCustomOverlayPrefix = "planner-";
 
 class Writer {
  public:
-  Writer(const MissionResults& results, const fs::path& folder)
+  Writer(const MissionResults& results, const fs::path& folder, Conclusions& conclusions)
       : results_(results),
+        conclusions_(conclusions),
         goal_(mission_goal(results.scenario.mission)),
         parameter_(results.scenario.mission.parameters(static_cast<int>(goal_.focus))),
         map_{*results.models[goal_.focus], results.maps[goal_.focus].bands, results.time_s},
@@ -34,33 +37,41 @@ class Writer {
         findings_(folder, results.scenario.water().origin(),
                   {{"parameter", parameter_.name()}, {"unit", parameter_.unit()}}) {}
 
-  Result<std::string> write(const PlannerOutputs& declared) {
+  /// Each finding goes before those that it outranks, so that the planner's aim is the answer.
+  Result<> write(const PlannerOutputs& declared) {
     const bool has_readings = map_.model.summary().readings > 0;
-    std::string text;
+    Summary found;
+    const auto lead_with = [&found](const std::string& lines) {
+      Summary opening;
+      opening.say(lines);
+      found.prepend(opening);
+    };
     if (has_readings && (goal_.threshold || declared.level_set)) {
-      text += FLOTILLA_TRY(write_level_set(declared.level_set.value_or(Side::kAbove)));
+      lead_with(FLOTILLA_TRY(write_level_set(declared.level_set.value_or(Side::kAbove))));
     } else {
       findings_.remove_overlay(kContourOverlay);
       findings_.remove("maps/" + safe_file_name(probability_name()) + ".tif");
     }
     if (has_readings && declared.best_place) {
-      text += FLOTILLA_TRY(write_best_place(*declared.best_place));
+      lead_with(FLOTILLA_TRY(write_best_place(*declared.best_place)));
     } else {
       findings_.remove_overlay(kBestPlaceOverlay);
     }
     if (const auto runs =
             tracking_runs(results_.record, results_.scenario.mission.parameters_size());
         !runs.empty()) {
-      text += FLOTILLA_TRY(write_tracking(runs));
+      lead_with(FLOTILLA_TRY(write_tracking(runs)));
     } else {
       findings_.remove_overlay(kFollowedOverlay);
-      if (declared.followed_contour) text += "The boats found no contour that they could follow.\n";
+      if (declared.followed_contour)
+        lead_with("The boats found no contour that they could follow.");
     }
     for (const CustomOutput& output : declared.custom)
-      text += FLOTILLA_TRY(in_context("the planner's output " + output.name, write_custom(output)));
+      found.say(
+          FLOTILLA_TRY(in_context("the planner's output " + output.name, write_custom(output))));
     findings_.remove_overlays(kCustomOverlayPrefix, custom_overlays_);
-    FLOTILLA_TRY(findings_.finish(!text.empty() || !declared.custom.empty()));
-    return text;
+    conclusions_.summary.prepend(found);
+    return findings_.finish(!found.blocks().empty() || !declared.custom.empty());
   }
 
  private:
@@ -73,11 +84,15 @@ class Writer {
                               findings_.coordinates(isolines_of(map_.bands[0], level.value)),
                               {{"parameter", parameter_.name()}, {"level", level.value}}));
 
+    conclusions_.probability = {
+        goal_.focus,
+        fmt::format("Probability {} {}", level.below ? "below" : "above", reading(level.value)),
+        [level](double mean, double sd) { return level.probability(mean, sd); }};
     findings_["threshold"] = {{"level", level.value}};
     std::string text = describe_side(level);
     describe_side({level.value, !level.below});
     if (!goal_.threshold)
-      text += "No --threshold was given, so that level comes from the readings.\n";
+      text += "  No --threshold was given, so that level comes from the readings.\n";
     return text;
   }
 
@@ -90,11 +105,12 @@ class Writer {
     entry = {{"area_m2", extent.share * water_m2},
              {"area_low_m2", extent.low * water_m2},
              {"area_high_m2", extent.high * water_m2}};
-    const double water_km2 = water_m2 / 1e6;
-    std::string text = fmt::format(
-        "{} is {} {} on {:.3g} km² (95% interval {:.3g} to {:.3g}), {:.0f}% of the water.\n",
-        parameter_.name(), side, with_unit(level.value), extent.share * water_km2,
-        extent.low * water_km2, extent.high * water_km2, 100 * extent.share);
+    const AreaUnit area(water_m2);
+    std::string text =
+        fmt::format("{} is {} {} on {} (95% interval {} to {}), {} of the {}.\n", parameter_.name(),
+                    side, reading(level.value), area.text(extent.share * water_m2),
+                    area.number(extent.low * water_m2), area.number(extent.high * water_m2),
+                    percent_text(extent.share), SurveyWords(results_.scenario).ground);
     if (!results_.truth) return text;
 
     const LevelScore score = score_against_truth(level);
@@ -127,9 +143,10 @@ class Writer {
     FLOTILLA_TRY(save_feature(kBestPlaceOverlay, "Point", position, entry));
     entry["position"] = position;
     findings_["best_place"] = entry;
-    return fmt::format("{} is {} at {}, to within {:.0f} m: {}, give or take {:.2g} (both 95%).\n",
-                       parameter_.name(), minimum ? "lowest" : "highest", position.dump(),
-                       best.radius_m, with_unit(best.mean), kZ95 * best.sd);
+    return fmt::format("{} is {} at {}, to within {:.0f} m: {}, give or take {} (both 95%).\n",
+                       parameter_.name(), minimum ? "lowest" : "highest",
+                       place_text(best.position, results_.scenario.water().origin()), best.radius_m,
+                       reading(best.mean), rounded(kZ95 * best.sd, 2));
   }
 
   Result<std::string> write_tracking(std::span<const TrackingRun> runs) {
@@ -151,9 +168,11 @@ class Writer {
     }
     FLOTILLA_TRY(save_feature(kFollowedOverlay, "MultiLineString", lines, entry));
     std::string text = fmt::format(
-        "The boats followed the contour for {:.3g} km{}, with readings {} off its level (RMS).\n",
-        score.length_m / 1000, score.laps > 0 ? fmt::format(" ({:.1f} laps)", score.laps) : "",
-        with_unit(std::sqrt(score.reading_mse)));
+        "The boats followed the contour for {} km{}, with {} readings {} off its level{} (RMS).\n",
+        rounded(score.length_m / 1000),
+        score.laps > 0 ? fmt::format(" ({:.1f} laps)", score.laps) : "", parameter_.name(),
+        with_unit(rounded(std::sqrt(score.reading_mse), 2), parameter_.unit()),
+        goal_.threshold ? " of " + reading(*goal_.threshold) : "");
     if (!results_.truth) return text;
     return text + fmt::format("  Against the truth, mean squared error {:.3g}\n", score.mse);
   }
@@ -178,25 +197,28 @@ class Writer {
     }
     if (!features.empty()) {
       custom_overlays_.push_back(kCustomOverlayPrefix + safe_file_name(output.name));
-      FLOTILLA_TRY(findings_.save_overlay(custom_overlays_.back(), features));
+      FLOTILLA_TRY(
+          findings_.save_overlay(custom_overlays_.back(), {{"from_s", results_.time_s}}, features));
     }
-    return finding.summary.empty() ? "" : finding.summary + "\n";
+    return finding.summary;
   }
 
   [[nodiscard]] std::string probability_name() const { return parameter_.name() + "-probability"; }
 
-  [[nodiscard]] std::string with_unit(double value) const {
-    return fmt::format("{:.4g}{}{}", value, parameter_.unit().empty() ? "" : " ",
-                       parameter_.unit());
+  [[nodiscard]] std::string reading(double value) const {
+    return with_unit(rounded(value, 4), parameter_.unit());
   }
 
+  /// It belongs to the final map of one parameter, and is drawn on no other.
   [[nodiscard]] Result<> save_feature(const char* overlay, const char* type, const Json& positions,
                                       const Json& properties) const {
     return findings_.save_overlay(
-        overlay, Json::array({FindingsFile::feature(type, positions, properties)}));
+        overlay, {{"parameter", parameter_.name()}, {"from_s", results_.time_s}},
+        Json::array({FindingsFile::feature(type, positions, properties)}));
   }
 
   const MissionResults& results_;
+  Conclusions& conclusions_;
   MissionGoal goal_;
   const pb::Parameter& parameter_;
   PosteriorMap map_;
@@ -205,10 +227,10 @@ class Writer {
   std::vector<std::string> custom_overlays_;
 };
 
-Result<std::string> write(const MissionResults& results, const fs::path& folder) {
+Result<> write(const MissionResults& results, const fs::path& folder, Conclusions& conclusions) {
   const ChosenPlanner planner =
       FLOTILLA_TRY(look_up_planner(from_message(results.scenario.mission.planner())));
-  return Writer(results, folder).write(planner.outputs());
+  return Writer(results, folder, conclusions).write(planner.outputs());
 }
 
 const OutputRegistry::Add kAdded({.name = "findings", .write = write});

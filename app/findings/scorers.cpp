@@ -8,6 +8,7 @@
 #include "app/compare/measures.hpp"
 #include "app/findings/map_statistics.hpp"
 #include "app/findings/tracking_runs.hpp"
+#include "planners/outputs.hpp"
 
 namespace flotilla::findings {
 namespace {
@@ -88,9 +89,41 @@ void add_tracking_scores(const FinishedMission& mission, Measures& measures) {
                    {"track_m", score.length_m}});
 }
 
-const Registry<compare::Scorer>::Add kTracking({"tracking", add_tracking_scores});
-const Registry<compare::Scorer>::Add kLevel({"level", add_level_scores});
-const Registry<compare::Scorer>::Add kPeak({"peak", add_peak_scores});
+using enum compare::MeasureInfo::Kind;
+
+const Registry<compare::Scorer>::Add kTracking(
+    {"tracking",
+     add_tracking_scores,
+     {{"track_mse", kError,
+       "The mean squared gap between the truth at a team's centre and the level that it follows",
+       [](const PlannerOutputs& outputs) { return outputs.followed_contour; }},
+      {"track_uphill_deg", kError,
+       "The root-mean-square error in the direction of the gradient, in degrees"},
+      {"track_laps", kDescriptive, "The turns of each team's track about its own middle"},
+      {"track_m", kDescriptive, "The length of contour that was followed, in metres"}}});
+const Registry<compare::Scorer>::Add kLevel(
+    {"level",
+     add_level_scores,
+     {{"above_mse", kError, "The map's mean squared error where the truth is above the threshold",
+       [](const PlannerOutputs& outputs) { return outputs.level_set == Side::kAbove; }},
+      {"above_f1", kShare,
+       "The overlap of the mapped and the true area above the threshold: twice what they share, "
+       "over their sum"},
+      {"below_mse", kError, "The map's mean squared error where the truth is below the threshold",
+       [](const PlannerOutputs& outputs) { return outputs.level_set == Side::kBelow; }},
+      {"below_f1", kShare,
+       "The overlap of the mapped and the true area below the threshold: twice what they share, "
+       "over their sum"}}});
+const Registry<compare::Scorer>::Add kPeak(
+    {"peak",
+     add_peak_scores,
+     {{"peak_gap", kError,
+       "The true maximum less the truth at the best stop, in the parameter's unit",
+       [](const PlannerOutputs& outputs) { return outputs.best_place == Extreme::kMaximum; }},
+      {"peak_99", kShare, "The share of trials in which a stop came within 1% of the maximum"},
+      {"peak_99_m", kCost,
+       "The fleet's metres from stop to stop until one came within 1% of the maximum, or all of "
+       "them if none did"}}});
 
 }  // namespace
 }  // namespace flotilla::findings

@@ -8,7 +8,7 @@
 #include "app/live/storage/mission_storage.hpp"
 #include "app/live/storage/recovery.hpp"
 #include "app/live/storage/resume_mission.hpp"
-#include "app/outputs/mission_outputs.hpp"
+#include "app/outputs/summary/mission_summary.hpp"
 #include "app/shell/log.hpp"
 #include "app/verdict/expectations.hpp"
 #include "drivers/storage/files.hpp"
@@ -155,29 +155,37 @@ class Server {
   /// A coordinator that never led has no `simulation`, and has seen nothing that it could judge.
   Result<Outcome> write_results(Result<> ending, const LiveSimulation* simulation) {
     Outcome outcome{.ending = std::move(ending), .record = FLOTILLA_TRY(read_folder(folder_))};
+    const auto conclude = [&](std::span<const Score> scores, Summary& summary) {
+      judge(simulation, scores, outcome, summary);
+    };
+    outcome.summary =
+        FLOTILLA_TRY(write_outputs(folder_, *scenario_, outcome.record, {.conclude = conclude}));
+    return outcome;
+  }
+
+  void judge(const LiveSimulation* simulation, std::span<const Score> scores, Outcome& outcome,
+             Summary& summary) const {
     const pb::Record& record = outcome.record;
-    std::vector<Score> scores;
-    outcome.summary = FLOTILLA_TRY(write_outputs(folder_, *scenario_, record, {}, &scores));
     if (simulation != nullptr) outcome.violations = find_violations(simulation->evidence(record));
     if (record.state().stage() != pb::FINISHED) {
       for (const Violation& violation : outcome.violations)
-        outcome.summary +=
-            fmt::format("Guarantee {} broke {}.\n", violation.guarantee, to_text(violation));
-      outcome.summary += "The mission is not finished. The same command resumes it.\n";
-      return outcome;
+        summary.warn(
+            fmt::format("Guarantee {} broke {}.", violation.guarantee, to_text(violation)));
+      summary.warn("The mission is not finished. The same command resumes it.");
+      return;
     }
     if (const auto lost =
             std::ranges::count(record.members(), pb::Member::LOST, &pb::Member::presence);
         lost > 0) {
-      outcome.summary += fmt::format(
-          "Boats lost: {}. `flotilla export --journal` adds any samples that they still hold.\n",
-          lost);
+      summary.warn(fmt::format(
+          "Boats lost: {}. `flotilla export --journal` adds any samples that they still hold.",
+          lost));
     }
-    if (simulation == nullptr) return outcome;
+    if (simulation == nullptr) return;
     outcome.verdict = check_guarantees(simulation->evidence(record), outcome.violations);
     std::ranges::move(check_expectations(*scenario_, record, scores),
                       std::back_inserter(outcome.verdict));
-    return outcome;
+    add_verdict(outcome.verdict, summary);
   }
 
   const Request& request_;

@@ -66,11 +66,10 @@ Result<> judge(const Outcome& outcome, const std::string& junit) {
 Result<> run_command(const Arguments& arguments) {
   const Request request = FLOTILLA_TRY(read_request(arguments));
   const Outcome outcome = FLOTILLA_TRY(serve(request));
-  const std::string summary = outcome.summary + to_text(outcome.verdict);
-  fmt::print("{}", summary);
+  fmt::print("{}", outcome.summary);
   Result<> judged = judge(outcome, arguments.text("--junit"));
   for (const auto& extension : outcome.extensions)
-    extension->conclude(summary, request.interrupted);
+    extension->conclude(outcome.summary, request.interrupted);
   return judged;
 }
 

@@ -1,2 +1,2 @@
-flotilla_library(map PUBLIC flotilla_app flotilla_table flotilla_web)
+flotilla_library(map PUBLIC flotilla_app flotilla_table flotilla_pictures)
 flotilla_link_whole(flotilla flotilla_map)

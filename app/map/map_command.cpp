@@ -1,22 +1,25 @@
 #include "app/map/make_maps.hpp"
 #include "app/map/map_outputs.hpp"
+#include "app/map/map_summary.hpp"
 
 namespace flotilla::mapping {
 namespace {
 
 Result<> map_samples(const Arguments& arguments) {
   const MapRequest request = FLOTILLA_TRY(map_request(arguments));
+  const PictureFormats pictures = FLOTILLA_TRY(read_picture_flag(arguments));
   if (!request.samples.values.empty()) FLOTILLA_TRY(check_output_folder(request));
-  const MapResult result = FLOTILLA_TRY(make_maps(
-      request, [&](const Survey& survey) { fmt::print("{}", reading_text(request, survey)); }));
-  fmt::print("{}", FLOTILLA_TRY(write_map_outputs(request, result)));
+  const MapResult result = FLOTILLA_TRY(make_maps(request, [&](const Survey& survey) {
+    fmt::print("{}", reading_summary(request, survey).text());
+  }));
+  fmt::print("{}", FLOTILLA_TRY(write_map_outputs(request, result, pictures)));
   return {};
 }
 
 const CommandRegistry::Add kMap(
     {.name = "map",
      .summary = "Make maps, predictions and a cross-validation from measured samples",
-     .flags = map_flags(),
+     .flags = map_flags() + std::vector<Flag>{picture_flag()},
      .examples = "  flotilla map log.csv --value Temp,pH --out out/maps\n"
                  "  flotilla map sonde.csv --track gps.csv --value 'ODO mg/L' --area lake.kml "
                  "--out out/oxygen\n"

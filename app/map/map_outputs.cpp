@@ -1,11 +1,13 @@
 #include "app/map/map_outputs.hpp"
 
 #include <algorithm>
-#include <map>
 #include <nlohmann/json.hpp>
 
+#include "app/map/map_summary.hpp"
 #include "app/outputs/mission_outputs.hpp"
 #include "app/outputs/text/csv.hpp"
+#include "app/outputs/text/quantities.hpp"
+#include "app/pictures/map_picture.hpp"
 #include "app/web/report.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/table/cells.hpp"
@@ -19,24 +21,6 @@ namespace fs = std::filesystem;
 constexpr const char* kUsedFile = "rows_used.csv";
 constexpr const char* kSkippedFile = "rows_skipped.csv";
 constexpr const char* kPredictionsFile = "predictions.csv";
-
-/// The first few lines for each reason, where reasons that begin alike count as one.
-std::string skipped_text(std::span<const SkippedRow> skipped) {
-  constexpr int kShownOfAKind = 3;
-  constexpr std::size_t kMostShown = 15;
-  std::map<std::string, int> seen;
-  std::string text;
-  std::size_t shown = 0;
-  for (const SkippedRow& row : skipped) {
-    const std::string kind = row.reason.substr(0, row.reason.find_first_of("0123456789"));
-    if (++seen[kind] > kShownOfAKind && skipped.size() > kMostShown) continue;
-    text += fmt::format("  line {}: {}{}\n", row.line, row.reason,
-                        row.partly ? "; its other values are used" : "");
-    if (++shown == kMostShown) break;
-  }
-  if (shown < skipped.size()) text += fmt::format("  and {} more\n", skipped.size() - shown);
-  return text;
-}
 
 std::string skipped_csv(const MapRequest& request, const Survey& survey) {
   std::string text = "file,line,skipped,reason\n";
@@ -139,58 +123,52 @@ std::string summary_json(const MapRequest& request, const Survey& survey,
   return summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
-std::string validation_text(const MappedValue& value) {
-  const auto& cv = value.validation;
-  if (!cv) return "not cross-validated";
-  if (std::isnan(cv->score.r2)) return "every reading is the same";
-  constexpr double kLeastUsefulR2 = 0.1;
-  return fmt::format(
-      "R² {:.3f}   coverage {:.0f}%   RMSE {:.3g}   ({} x {} {}){}", cv->score.r2,
-      100 * cv->score.coverage, cv->score.rmse, cv->folds, cv->repeats,
-      cv->blocks ? "folds, in blocks along the track" : "random folds",
-      cv->score.r2 < kLeastUsefulR2 ? "; the map tells little more than the average does" : "");
+std::vector<Fact> held_out_scores(const MappedValue& value) {
+  if (!value.validation) return {};
+  const Score& score = value.validation->score;
+  return {{"Held-out error (RMSE)", rounded(score.rmse)},
+          {"Held-out R²", r2_text(score.r2)},
+          {"Coverage of 95% intervals", percent_text(score.coverage)}};
 }
 
-Result<> write_report(const MapRequest& request, const Survey& survey,
-                      std::span<const MappedValue> values) {
+/// The maps, the report and any pictures, all in the table's own metres if it has no georeference.
+/// Returns a line on the pictures.
+Result<std::string> write_maps(const MapRequest& request, const MapResult& result, Summary summary,
+                               const PictureFormats& formats) {
+  const Survey& survey = result.survey;
+  const auto shift = [offset = survey.frame.offset](Point& place) { place = place + offset; };
   std::vector<Sample> samples;
   samples.reserve(survey.samples.rows.size());
-  for (const SampleRows::Row& row : survey.samples.rows) samples.push_back(row.sample);
+  for (const SampleRows::Row& row : survey.samples.rows)
+    shift(samples.emplace_back(row.sample).position);
+  std::vector<Polygon> area = survey.area->spec().water;
+  for (Polygon& polygon : area) {
+    std::ranges::for_each(polygon.outer, shift);
+    for (Path& hole : polygon.holes) std::ranges::for_each(hole, shift);
+  }
+  summary.append(reading_summary(request, survey));
   MapReport report{request.samples.path.filename().string(),
-                   survey.area->spec().water,
+                   area,
                    survey.frame.origin,
                    samples,
                    {},
-                   {{"Rows used", fmt::format("{} of {}", samples.size(), survey.rows_read)}}};
+                   {{"Rows used", fmt::format("{} of {}", samples.size(), survey.rows_read)}},
+                   std::move(summary)};
   if (survey.time_s) report.facts.push_back({"Time", table::time_text(*survey.time_s)});
   if (survey.depth) report.facts.push_back({"Depth", fmt::format("{}", *survey.depth)});
-  for (const MappedValue& value : values) {
+  std::vector<std::array<Raster, 2>> maps(result.values.size());
+  for (std::size_t i = 0; i < maps.size(); ++i) {
+    const MappedValue& value = result.values[i];
     report.parameters.push_back({value.name, ""});
-    if (value.bands) report.parameters.back().bands = *value.bands;
-    report.facts.push_back({value.name, validation_text(value)});
-    for (std::string& line : value.findings.lines())
-      report.facts.push_back({value.name, std::move(line)});
+    report.scores.push_back(held_out_scores(value));
+    if (!value.bands) continue;
+    maps[i] = *value.bands;
+    for (Raster& band : maps[i]) shift(band.grid.north_west);
+    report.parameters.back().bands = maps[i];
+    FLOTILLA_TRY(write_map(request.out, value.name, maps[i], survey.frame.origin));
   }
-  for (const std::string& note : survey.samples.notes) report.facts.push_back({"Note", note});
-  return write_map_report(report, request.out / "report.html");
-}
-
-std::string closing_text(const MapRequest& request, const Survey& survey,
-                         std::span<const MappedValue> values) {
-  std::string text;
-  for (const MappedValue& value : values) {
-    text +=
-        fmt::format("  {:<20} {:>6} readings   {}\n{}", value.name, value.findings.model.readings,
-                    validation_text(value), value.findings.text());
-  }
-  if (survey.time_s)
-    text += fmt::format("The maps are for {}.\n", table::time_text(*survey.time_s));
-  if (survey.depth) text += fmt::format("The maps are for a depth of {}.\n", *survey.depth);
-  if (!values[0].bands)
-    text += "There are no maps, since the covariates have no --grid or --raster.\n";
-  if (!survey.frame.origin)
-    text += "There is no georeference, so positions are local metres, not lon and lat.\n";
-  return text + fmt::format("The results are in {}\n", request.out.string());
+  FLOTILLA_TRY(write_map_report(report, request.out / "report.html"));
+  return pictures::save_pictures(report, request.out, formats);
 }
 
 }  // namespace
@@ -217,37 +195,19 @@ Result<> check_output_folder(const MapRequest& request) {
   return {};
 }
 
-std::string reading_text(const MapRequest& request, const Survey& survey) {
-  const auto account = [](const fs::path& file, std::size_t total, const SampleRows& rows) {
-    std::string text = fmt::format("{}: {} rows used, {} skipped\n", file.filename().string(),
-                                   rows.rows.size(), total - rows.rows.size());
-    for (const std::string& note : rows.notes) text += fmt::format("  {}\n", note);
-    return text + skipped_text(rows.skipped);
-  };
-  std::string text = account(request.samples.path, survey.rows_read, survey.samples);
-  if (survey.points)
-    text += account(request.predict, survey.points->table.size(), survey.points->rows);
-  if (survey.grid) text += account(request.grid, survey.grid->table.size(), survey.grid->rows);
-  return text;
-}
-
-Result<std::string> write_map_outputs(const MapRequest& request, const MapResult& result) {
+Result<std::string> write_map_outputs(const MapRequest& request, const MapResult& result,
+                                      const PictureFormats& pictures) {
   const auto& [survey, values] = result;
   const auto lock = FLOTILLA_TRY(lock_folder(request.out));
-  for (const MappedValue& value : values) {
-    if (!value.bands) continue;
-    std::array<Raster, 2> bands = *value.bands;
-    for (Raster& band : bands) band.grid.north_west = band.grid.north_west + survey.frame.offset;
-    FLOTILLA_TRY(write_map(request.out, value.name, bands, survey.frame.origin));
-  }
   if (survey.points)
     FLOTILLA_TRY(
         replace_file(request.out / kPredictionsFile, predictions_csv(*survey.points, values)));
   FLOTILLA_TRY(replace_file(request.out / kUsedFile, used_csv(survey, values)));
   FLOTILLA_TRY(replace_file(request.out / kSkippedFile, skipped_csv(request, survey)));
   FLOTILLA_TRY(replace_file(request.out / "summary.json", summary_json(request, survey, values)));
-  FLOTILLA_TRY(write_report(request, survey, values));
-  return closing_text(request, survey, values);
+  const Summary summary = summary_of(result);
+  const std::string saved = FLOTILLA_TRY(write_maps(request, result, summary, pictures));
+  return fmt::format("{}{}The results are in {}\n", summary.text(), saved, request.out.string());
 }
 
 }  // namespace flotilla::mapping

@@ -6,7 +6,9 @@
 #include "app/outputs/from_journals.hpp"
 #include "app/outputs/geo/routes.hpp"
 #include "app/outputs/mission_outputs.hpp"
+#include "app/outputs/summary/mission_summary.hpp"
 #include "app/shell/spec_cache.hpp"
+#include "app/verdict/expectations.hpp"
 #include "drivers/gis/write_route.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
@@ -61,8 +63,9 @@ Result<std::filesystem::path> database_folder(const Arguments& arguments) {
 }
 
 Result<> export_mission(const Arguments& arguments) {
-  std::optional<double> time_s;
-  if (arguments.has("--time-s")) time_s = FLOTILLA_TRY(arguments.number("--time-s", 0, -1e9, 1e9));
+  OutputOptions options{.pictures = FLOTILLA_TRY(read_picture_flag(arguments))};
+  if (arguments.has("--time-s"))
+    options.time_s = FLOTILLA_TRY(arguments.number("--time-s", 0, -1e9, 1e9));
   const std::size_t route_items = FLOTILLA_TRY(
       arguments.integer("--route-items", kSmallBoardItems, kLeastBoardItems, UINT16_MAX));
   const std::filesystem::path folder = FLOTILLA_TRY(database_folder(arguments));
@@ -78,7 +81,12 @@ Result<> export_mission(const Arguments& arguments) {
     return invalid("{} holds another mission; choose another --out", out.string());
   if (arguments.has("--routes"))
     FLOTILLA_TRY(write_routes(out / "routes", scenario, record, route_items));
-  fmt::print("{}", FLOTILLA_TRY(write_outputs(out, scenario, record, time_s)));
+  if (record.state().stage() == pb::FINISHED && !options.time_s) {
+    options.conclude = [&](std::span<const Score> scores, Summary& summary) {
+      add_verdict(check_expectations(scenario, record, scores), summary);
+    };
+  }
+  fmt::print("{}", FLOTILLA_TRY(write_outputs(out, scenario, record, options)));
   if (arguments.has("--routes"))
     fmt::print("Routes for autopilots are in {}\n", (out / "routes").string());
   return {};
@@ -93,13 +101,14 @@ const CommandRegistry::Add kExport(
                {"--out", "DIR", "Write the outputs here, as from a read-only folder"},
                {"--skip-damaged", "", "Leave out and list the rows that fail their checksums"},
                {"--time-s", "S", "Map the lake as it was at this mission time"},
+               picture_flag(),
                {"--routes", "", "Also write each boat's route as .plan and QGC WPL 110"},
                {"--route-items", "N", "Split routes for a board that holds N items (default 650)"},
                {.name = "--journal",
                 .value = "FILE",
                 .help = "First add what a lost boat's journal still holds",
                 .repeats = true}},
-     .examples = "  flotilla export out/survey",
+     .examples = "  flotilla export out/survey\n  flotilla export out/survey --pictures png",
      .run = export_mission});
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "app/outputs/summary/link_use.hpp"
+#include "app/outputs/summary/mission_summary.hpp"
+#include "app/outputs/summary/site_score.hpp"
 #include "app/outputs/summary/unreached.hpp"
 #include "core/model/predict_map.hpp"
 #include "core/model/unsampled_ponds.hpp"
@@ -10,7 +12,6 @@
 #include "drivers/gis/write_map.hpp"
 #include "drivers/storage/files.hpp"
 #include "messages/convert.hpp"
-#include "messages/samples.hpp"
 #include "messages/validate.hpp"
 #include "planners/planning_session.hpp"
 
@@ -35,10 +36,8 @@ ParameterMap map_of(const MissionResults& results, std::size_t parameter) {
   for (Raster& band : map.bands)
     band.unit = results.scenario.mission.parameters(static_cast<int>(parameter)).unit();
   if (!results.truth) return map;
-  if (const auto sites = results.truth->scored_sites(); !sites.empty()) {
-    std::vector<double> truth;
-    for (const Point site : sites) truth.push_back(results.truth->value(parameter, site, 0));
-    map.score = score(truth, results.models[parameter]->predict({sites, {&results.time_s, 1}}));
+  if (!results.truth->scored_sites().empty()) {
+    map.score = site_score(*results.models[parameter], *results.truth, parameter, results.time_s);
     return map;
   }
 
@@ -55,15 +54,6 @@ ParameterMap map_of(const MissionResults& results, std::size_t parameter) {
   }
   map.score = score(truth, prediction);
   return map;
-}
-
-double travelled_m(const MissionResults& results) {
-  double total_m = 0;
-  for (const Track& track : results.tracks) {
-    total_m +=
-        track.points.back()->track().travelled_m() - track.points.front()->track().travelled_m();
-  }
-  return total_m;
 }
 
 std::string summary_json(const MissionResults& results, UnreachedWater unreached) {
@@ -104,57 +94,6 @@ std::string summary_json(const MissionResults& results, UnreachedWater unreached
   return summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
-std::string counted(std::ptrdiff_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string summary_text(const MissionResults& results, UnreachedWater unreached) {
-  const pb::Mission& mission = results.scenario.mission;
-  const auto minutes = std::lround(results.record.state().time_s() / 60);
-  const auto earlier =
-      std::ranges::count(results.screened.entries, kEarlierJournal, &pb::StoredEntry::journal);
-  std::string text =
-      fmt::format("{} took {} over {:.2f} km in {} h {:02} min, planned by {} (seed {}).\n",
-                  counted(results.record.members_size(), "boat"),
-                  counted(std::ssize(results.screened.samples) - earlier, "sample"),
-                  travelled_m(results) / 1000, minutes / 60, minutes % 60, mission.planner().name(),
-                  mission.seed());
-  if (earlier > 0) text += fmt::format("The mission began with {} more.\n", earlier);
-  for (int i = 0; i < mission.parameters_size(); ++i) {
-    const pb::Parameter& parameter = mission.parameters(i);
-    text += fmt::format("  {:<20} {:>5} readings used", parameter.name(),
-                        results.models[i]->summary().readings);
-    if (const auto& score = results.maps[i].score) {
-      text += fmt::format("   R² {:.4f}   coverage {:.0f}%   RMSE {:.3g} {}", score->r2,
-                          100 * score->coverage, score->rmse, parameter.unit());
-    }
-    text += "\n" + results.maps[i].findings.text();
-  }
-  if (results.truth && !results.truth->scored_sites().empty()) {
-    const pb::SiteSettings& sites = mission.sites();
-    text += fmt::format("The scores are at {} sites: {}.\n", results.truth->scored_sites().size(),
-                        sites.held_out_share() > 0      ? "those held out"
-                        : sites.calibration_share() > 0 ? "those of the calibration sensors"
-                                                        : "all, measured or not");
-  }
-  if (!results.tracks.empty()) text += describe(unreached);
-  if (const FleetLinkUse link(results.record); mission.has_radio() && link.boat_s > 0) {
-    text += fmt::format(
-        "The radio carried {:.0f} kB, {:.1f} bytes a second a boat. Boats were out of contact for "
-        "{:.0f}% of their time.\n",
-        link.bytes / 1000, link.bytes_per_boat_s(), 100 * link.out_of_contact_s / link.boat_s);
-  }
-  const auto flagged = std::ranges::count_if(results.screened.flags,
-                                             [](const auto& flags) { return !flags.empty(); });
-  if (flagged > 0)
-    text += fmt::format("Flagged readings in {} are kept out of the maps.\n",
-                        counted(flagged, "sample"));
-  if (!results.scenario.water().spec().origin) {
-    text += "The map has no georeference, so positions are local metres, not lon and lat.\n";
-  }
-  return text;
-}
-
 }  // namespace
 
 Result<> write_map(const fs::path& folder, const std::string& name, std::span<const Raster> bands,
@@ -164,12 +103,11 @@ Result<> write_map(const fs::path& folder, const std::string& name, std::span<co
 }
 
 Result<std::string> write_outputs(const fs::path& folder, const Scenario& scenario,
-                                  const pb::Record& record, std::optional<double> time_s,
-                                  std::vector<Score>* scores) {
+                                  const pb::Record& record, const OutputOptions& options) {
   MissionResults results{scenario, record, 0, screen_samples(record, scenario), tracks_of(record)};
   for (const Sample& sample : results.screened.samples)
-    results.time_s = std::max(results.time_s, sample.time_s);
-  results.time_s = time_s.value_or(results.time_s);
+    results.last_sample_s = std::max(results.last_sample_s, sample.time_s);
+  results.time_s = options.time_s.value_or(results.last_sample_s);
   FLOTILLA_TRY(replace_file(folder / "samples.csv", samples_csv(results.screened, scenario)));
   FLOTILLA_TRY(replace_file(folder / "events.csv", events_csv(record)));
   FLOTILLA_TRY(replace_file(folder / "tracks.csv", tracks_csv(results.tracks, scenario)));
@@ -189,16 +127,22 @@ Result<std::string> write_outputs(const fs::path& folder, const Scenario& scenar
                            results.maps[i].bands, scenario.water().spec().origin);
   });
   for (Result<>& outcome : written) FLOTILLA_TRY(std::move(outcome));
-  for (const ParameterMap& map : results.maps) {
-    if (scores != nullptr && map.score) scores->push_back(*map.score);
-  }
   const UnreachedWater unreached = unreached_water(results.tracks, scenario);
   FLOTILLA_TRY(replace_file(folder / "summary.json", summary_json(results, unreached)));
 
-  std::string text = summary_text(results, unreached);
-  text += fmt::format("Maps, samples and tracks are in {}\n", folder.string());
+  Conclusions conclusions{summary_of(results, unreached)};
   for (const auto& [name, output] : OutputRegistry::all())
-    text += FLOTILLA_TRY(output.write(results, folder));
+    FLOTILLA_TRY(output.write(results, folder, conclusions));
+  std::vector<Score> scores;
+  for (const ParameterMap& map : results.maps) {
+    if (map.score) scores.push_back(*map.score);
+  }
+  if (options.conclude) options.conclude(scores, conclusions.summary);
+
+  std::string text = conclusions.summary.text();
+  text += fmt::format("Maps, samples and tracks are in {}\n", folder.string());
+  for (const auto& [name, presentation] : Registry<Presentation>::all())
+    text += FLOTILLA_TRY(presentation.write(results, folder, conclusions, options));
   return text;
 }
 

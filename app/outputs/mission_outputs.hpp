@@ -8,6 +8,8 @@
 
 #include "app/outputs/summary/model_findings.hpp"
 #include "app/outputs/tables.hpp"
+#include "app/outputs/text/summary.hpp"
+#include "app/pictures/picture_flag.hpp"
 #include "core/registry.hpp"
 #include "sim/score.hpp"
 
@@ -29,25 +31,51 @@ struct MissionResults {
   Models models;
   std::optional<Field> truth;  ///< None once a real boat has taken part.
   std::vector<ParameterMap> maps;
+  double last_sample_s = 0;
 };
 
-/// A further output, such as a report, that adds itself with `const OutputRegistry::Add
-/// kAdded({...});`.
+/// The probability that a parameter is past a threshold, at any place on any of its maps.
+struct ProbabilityLayer {
+  std::size_t parameter = 0;
+  std::string title;
+  std::function<double(double mean, double sd)> at;
+};
+
+/// What the outputs have found, for the terminal, the report and the pictures to show.
+struct Conclusions {
+  Summary summary;
+  std::optional<ProbabilityLayer> probability = {};
+};
+
+/// A further output, which adds itself with `const OutputRegistry::Add kAdded({...});`.
 struct Output {
   std::string name;
-  /// Returns lines for the closing summary, if it has anything to say.
-  std::function<Result<std::string>(const MissionResults&, const std::filesystem::path& folder)>
+  std::function<Result<>(const MissionResults&, const std::filesystem::path& folder, Conclusions&)>
       write;
 };
 
 using OutputRegistry = Registry<Output>;
 
+struct OutputOptions {
+  std::optional<double> time_s = {};  ///< That the maps are for; else the latest sample's.
+  PictureFormats pictures = {};
+  std::string notes = {};  ///< Lines that the user has seen already, for the report to keep.
+  /// Ends the summary with the caller's own checks. It gets the maps' scores, if there is a truth.
+  std::function<void(std::span<const Score>, Summary&)> conclude = {};
+};
+
+/// Shows what all the outputs have found, as the report does. It adds itself like an output.
+struct Presentation {
+  std::string name;
+  /// Returns lines that say where it is.
+  std::function<Result<std::string>(const MissionResults&, const std::filesystem::path& folder,
+                                    const Conclusions&, const OutputOptions&)>
+      write;
+};
+
 /// Writes or refreshes every output beside mission.db, and returns a summary for the terminal.
-/// Maps are for `time_s`, or else for the latest sample's time. `scores` gets theirs, if there is a
-/// truth.
 Result<std::string> write_outputs(const std::filesystem::path& folder, const Scenario& scenario,
-                                  const pb::Record& record, std::optional<double> time_s = {},
-                                  std::vector<Score>* scores = nullptr);
+                                  const pb::Record& record, const OutputOptions& options = {});
 
 /// Writes maps/NAME.tif so that a reader never sees half of it.
 Result<> write_map(const std::filesystem::path& folder, const std::string& name,

@@ -1,6 +1,7 @@
 #include "app/outputs/tracks.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -23,6 +24,18 @@ std::vector<Track> tracks_of(const pb::Record& record) {
   }
   std::ranges::stable_sort(tracks, {}, &Track::boat);
   return tracks;
+}
+
+double sailed_m(const Track& track, double time_s) {
+  const auto odometer_m = [&](const pb::Entry* point) {
+    return point->track().travelled_m() - track.points.front()->track().travelled_m();
+  };
+  const auto next = std::ranges::upper_bound(track.points, time_s, {}, &pb::Entry::time_s);
+  if (next == track.points.begin()) return 0;
+  const pb::Entry* last = *std::prev(next);
+  if (next == track.points.end()) return odometer_m(last);
+  return std::lerp(odometer_m(last), odometer_m(*next),
+                   (time_s - last->time_s()) / ((*next)->time_s() - last->time_s()));
 }
 
 std::optional<Approach> closest_approach(const std::vector<Track>& tracks) {

@@ -20,6 +20,9 @@ struct Track {
 /// In order of boat.
 std::vector<Track> tracks_of(const pb::Record& record);
 
+/// How far the boat had sailed on this track by `time_s`.
+double sailed_m(const Track& track, double time_s);
+
 /// Between two boats that were afloat. Its indices are into `tracks`.
 std::optional<Approach> closest_approach(const std::vector<Track>& tracks);
 

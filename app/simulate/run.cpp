@@ -4,6 +4,7 @@
 #include "app/config/mission_folder.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "app/outputs/mission_outputs.hpp"
+#include "app/outputs/summary/mission_summary.hpp"
 #include "app/verdict/expectations.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
@@ -45,7 +46,11 @@ Result<Outcome> run(const Request& request) {
   Outcome outcome{FLOTILLA_TRY(load_scenario(request.mission, request.mission_file))};
   const Scenario& scenario = outcome.scenario;
   FLOTILLA_TRY(VirtualMission::check(scenario));
-  pb::Record earlier = FLOTILLA_TRY(read_earlier_tables(scenario, request.note));
+  OutputOptions outputs;
+  pb::Record earlier = FLOTILLA_TRY(read_earlier_tables(scenario, [&](const std::string& lines) {
+    outputs.notes += lines;
+    request.note(lines);
+  }));
   std::shared_ptr<void> lock;
   if (request.folder) lock = FLOTILLA_TRY(claim_mission_folder(*request.folder, request.overwrite));
 
@@ -53,10 +58,11 @@ Result<Outcome> run(const Request& request) {
   if (!request.folder) return outcome;
   remove_maps_of_old_mission(*request.folder);
   FLOTILLA_TRY(MissionDatabase::create(*request.folder, to_mission_spec(scenario), outcome.record));
-  std::vector<Score> scores;
-  outcome.summary =
-      FLOTILLA_TRY(write_outputs(*request.folder, scenario, outcome.record, {}, &scores));
-  outcome.verdict = check_expectations(scenario, outcome.record, scores);
+  outputs.conclude = [&](std::span<const Score> scores, Summary& summary) {
+    outcome.verdict = check_expectations(scenario, outcome.record, scores);
+    add_verdict(outcome.verdict, summary);
+  };
+  outcome.summary = FLOTILLA_TRY(write_outputs(*request.folder, scenario, outcome.record, outputs));
   return outcome;
 }
 

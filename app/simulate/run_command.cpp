@@ -23,7 +23,7 @@ Result<> run(const Arguments& arguments) {
   const Result<simulate::Outcome> outcome = simulate::run(request);
   if (request.on_progress) fmt::print(stderr, "\r\033[K");
   if (!outcome) return tl::unexpected(outcome.error());
-  fmt::print("{}{}", outcome->summary, to_text(outcome->verdict));
+  fmt::print("{}", outcome->summary);
   return conclude(outcome->verdict, "flotilla run", arguments.text("--junit"));
 }
 

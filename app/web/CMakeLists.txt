@@ -12,7 +12,7 @@ add_custom_command(OUTPUT ${bundle}/page_text.cpp
   DEPENDS ${page_sources} embed_page.cmake ${LEAFLET_DIR}/leaflet.min.js
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMENT "Bundling the web page" VERBATIM)
 
-flotilla_library(web SOURCES report.cpp page.cpp data/*.cpp live/*.cpp
+flotilla_library(web SOURCES page.cpp data/*.cpp live/*.cpp report/*.cpp
   PUBLIC flotilla_app PRIVATE PkgConfig::MICROHTTPD OpenSSL::Crypto)
 target_sources(flotilla_web PRIVATE ${bundle}/page_text.cpp)
 flotilla_link_whole(flotilla flotilla_web)

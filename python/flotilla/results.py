@@ -157,7 +157,8 @@ class ChaosReport:
 def _frame(page: str) -> str:
     """The page has scripts and styles of its own, which must not reach the notebook's."""
     style = "width: 100%; height: 640px; border: 0"
-    return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
+    sandbox = "allow-scripts allow-downloads"  # Its buttons save pictures.
+    return f'<iframe sandbox="{sandbox}" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
 
 
 def _read_csv(file: Path, text_columns: Container[str]) -> Columns:

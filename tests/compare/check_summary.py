@@ -40,5 +40,10 @@ for row in summary:
         np.testing.assert_allclose(
             float(row["error_ratio"]), (1 - theirs.mean()) / (1 - ours.mean())
         )
+        # Fieller's bounds are the ratios r at which a t-test of (their error - r * ours) turns.
+        for bound in (float(row["error_ratio_low"]), float(row["error_ratio_high"])):
+            if 0 < bound < np.inf:
+                test = stats.ttest_rel(1 - theirs, bound * (1 - ours))
+                np.testing.assert_allclose(test.pvalue, 0.05, rtol=1e-5)
     checked += 1
 print("checked", checked)

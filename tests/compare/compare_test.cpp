@@ -64,7 +64,9 @@ TEST_F(Compare, GivesPairedIntervalsThatScipyAgreesWith) {
           .output,
       "checked 9\n");
   EXPECT_THAT(file("a/report.html"),
-              testing::AllOf(HasSubstr("<svg"), HasSubstr("fleet.boats=2"), Not(HasSubstr("nan"))));
+              testing::AllOf(HasSubstr("svg xmlns"), HasSubstr("fleet.boats=2"),
+                             HasSubstr("Set-up: Built-in lake")));
+  EXPECT_THAT(outcome.output, Not(HasSubstr("nan")));
   EXPECT_THAT(file("a/plots/error-3.svg"), HasSubstr("all cases"));
 }
 
@@ -131,6 +133,8 @@ TEST_F(Compare, RefusesBadDesignsBeforeWritingAnything) {
       {{"--planners", "thesis", "--shard", "0/2"}, "from 1 to N"},
       {{"--planners", "thesis", "--seeds", "1..2000000"}, "the limit is"},
       {{"--planners", "outside"}, "needs planner.command"},
+      {{"--planners", "thesis", "--judge-by", "shared_r"}, "did you mean 'shared_r2'"},
+      {{"--planners", "thesis", "--pictures", "gif"}, "png, svg or png,svg"},
       {{"--merge"}, "holds no trials"}};
   for (const auto& [words, cause] : cases) {
     const Outcome outcome = compare("a", words);
@@ -175,7 +179,8 @@ TEST_F(Compare, RecordsHowOutsidePlannersGoWrongAndGoesOn) {
     EXPECT_THAT(trial_of(planner).failure, testing::ContainsRegex(cause));
   EXPECT_EQ(trial_of(troubled("questions")).measures.at("stops"), 3);
   EXPECT_THAT(trial_of(troubled("land")).warning, HasSubstr("not on its water"));
-  EXPECT_THAT(file("a/report.html"), testing::AllOf(HasSubstr("no idea"), Not(HasSubstr("<b>"))));
+  EXPECT_THAT(file("a/report.html"),
+              testing::AllOf(HasSubstr("no idea"), Not(HasSubstr("<b>no idea"))));
 }
 
 TEST_F(Compare, GivesUpOnAPlannerThatNeverWorks) {
@@ -239,6 +244,25 @@ TEST(Statistics, TheRatioIntervalHoldsTheTrueRatioAboutAsOftenAsItClaims) {
     held += ratio.low < 3 && 3 < ratio.high ? 1 : 0;
   }
   EXPECT_NEAR(held / 400.0, 0.95, 0.035);
+}
+
+TEST(Statistics, TheRatioHoldsOneExactlyWhenTheDifferenceHoldsZero) {
+  Rng rng(2);
+  int told_apart = 0;
+  for (int repeat = 0; repeat < 2000; ++repeat) {
+    const double factor = std::exp(2 * rng.normal());
+    std::vector<double> a(2 + repeat % 7);
+    std::vector<double> b(a.size());
+    for (double& value : a) value = factor * std::exp(rng.normal());
+    for (double& value : b) value = std::exp(rng.normal());
+    const Estimate ratio = paired_ratio(a, b);
+    const Estimate difference = paired_difference(a, b);
+    const bool differs = difference.low > 0 || difference.high < 0;
+    ASSERT_EQ(ratio.low > 1 || ratio.high < 1, differs) << repeat;
+    ASSERT_TRUE(ratio.low <= ratio.value && ratio.value <= ratio.high) << repeat;
+    told_apart += differs ? 1 : 0;
+  }
+  EXPECT_GT(told_apart, 200);
 }
 
 TEST(Design, APlannersOptionsReadBackAsTheyWereWritten) {

@@ -92,7 +92,7 @@ def test_load_reads_the_outputs_or_else_the_record(tmp_path):
 def test_a_notebook_gets_the_report_in_a_frame_of_its_own():
     result = flotilla.run(max_samples=8, **QUICK)
     head, page = result._repr_html_().split('srcdoc="')
-    assert 'sandbox="allow-scripts"' in head
+    assert 'sandbox="allow-scripts allow-downloads"' in head
     assert html.unescape(page.split('"')[0]) == result.report_html
     assert "8 samples" in repr(result)
 

@@ -10,12 +10,12 @@ function(add_web_test name browser)
     ENVIRONMENT "FLOTILLA=$<TARGET_FILE:flotilla>;FLOTILLA_BROWSER=${browser}")
 endfunction()
 
-foreach(suite api browser live_page map)
+foreach(suite api browser live_page map report)
   add_web_test(${suite} chromium ${suite}_test)
 endforeach()
 
 find_program(FIREFOX firefox-esr) # Ubuntu has no such package.
 if(FIREFOX)
   add_web_test(firefox firefox live_page_test.EndTest live_page_test.LinkTest
-    live_page_test.CommandTest.test_areas_are_drawn_and_lifted map_test)
+    live_page_test.CommandTest.test_areas_are_drawn_and_lifted map_test report_test.PrintTest)
 endif()

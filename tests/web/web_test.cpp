@@ -3,11 +3,15 @@
 
 #include <set>
 
+#include "actors/coordinator/start_event.hpp"
 #include "app/config/prepare_scenario.hpp"
+#include "app/outputs/text/quantities.hpp"
 #include "app/web/data/frames.hpp"
 #include "app/web/data/overlays.hpp"
 #include "app/web/live/access.hpp"
 #include "app/web/report.hpp"
+#include "app/web/report/outages.hpp"
+#include "messages/faults.hpp"
 #include "tests/support/files.hpp"
 
 namespace flotilla::web {
@@ -84,7 +88,7 @@ TEST(Overlays, AreProjectedAndBadOnesAreNamed) {
   folder.write("overlays/deep.geojson", std::string(100'000, '[') + std::string(100'000, ']'));
   folder.write("overlays/utm.geojson", R"({"type": "Point", "coordinates": [571000, 5539000]})");
 
-  const Overlays overlays = read_overlays(folder.path(), LonLat{10, 50});
+  const Overlays overlays = read_overlays(folder.path(), LonLat{10, 50}, {});
   ASSERT_EQ(overlays.drawn.size(), 1);
   const auto& features = overlays.drawn[0].features;
   EXPECT_EQ(features.at(0).label, "value: 2.5\n");
@@ -93,6 +97,76 @@ TEST(Overlays, AreProjectedAndBadOnesAreNamed) {
   EXPECT_THAT(overlays.problems,
               testing::ElementsAre(HasSubstr("cut.geojson is not drawn: it is not GeoJSON"),
                                    HasSubstr("nests"), HasSubstr("longitude and latitude")));
+}
+
+TEST(Overlays, MayBelongToOneParameterFromOneTime) {
+  const test::TempDir folder;
+  std::filesystem::create_directory(folder / "overlays");
+  folder.write("overlays/a.geojson", R"({"parameter": "ph", "from_s": 90, "features": []})");
+  folder.write("overlays/b.geojson", R"({"features": []})");
+  folder.write("overlays/c.geojson", R"({"parameter": "salt", "features": []})");
+  folder.write("overlays/d.geojson", R"({"from_s": "noon", "features": []})");
+  const std::vector<MappedParameter> parameters{{"oxygen"}, {"ph"}};
+  const Overlays overlays = read_overlays(folder.path(), {}, parameters);
+  ASSERT_EQ(overlays.drawn.size(), 2);
+  EXPECT_EQ(overlays.drawn[0].parameter, 1U);
+  EXPECT_EQ(overlays.drawn[0].from_s, 90);
+  EXPECT_FALSE(overlays.drawn[1].parameter || overlays.drawn[1].from_s);
+  EXPECT_THAT(overlays.problems,
+              testing::ElementsAre(HasSubstr("'salt', has no map"), HasSubstr("d.geojson")));
+}
+
+TEST(Outages, ComeFromFaultsThatStopTheCoordinatorAndFromOtherRestarts) {
+  pb::Mission mission;
+  const auto schedule = [&](pb::Fault::Kind kind, const char* target, double at_s) {
+    pb::Fault& fault = *mission.add_faults();
+    fault.set_kind(kind);
+    fault.set_target(target);
+    fault.set_at_s(at_s);
+    if (kind != pb::Fault::CRASH) fault.set_for_s(60);
+  };
+  schedule(pb::Fault::POWER_CUT, "coordinator", 100);
+  schedule(pb::Fault::POWER_CUT, "boat-1", 200);
+  schedule(pb::Fault::LOSS, "coordinator", 300);
+  schedule(pb::Fault::CRASH, "coordinator", 900);
+  pb::Record record;
+  advance_faults(scheduled_faults(mission), 800, *record.mutable_state());
+  for (const auto& [time_s, down_s] : {std::pair{0, 0}, {161, 63}, {540, 40}}) {
+    pb::Event& event = *record.add_events();
+    event.set_kind(pb::Event::STARTED);
+    event.set_time_s(time_s);
+    event.set_reason(start_reason(1, 1234, down_s));
+  }
+  using testing::FieldsAre;
+  EXPECT_THAT(outages_of(mission, record),
+              testing::ElementsAre(FieldsAre(100, 160, "power-cut"),
+                                   FieldsAre(500, 540, HasSubstr("started again")),
+                                   FieldsAre(900, INFINITY, "crash")));
+}
+
+TEST(Summary, AlignsATableByLettersAndDropsItsEmptyColumns) {
+  Summary summary;
+  summary.say("The rest.\n  A detail\n");
+  summary.table({{"name", "unit", "R²", "note"}, {"µ", "", "0.95", "good"}, {"oxygen", "", "-1"}});
+  summary.plot("hidden", "<svg/>");
+  Summary answer;
+  answer.warn("The answer.");
+  summary.prepend(answer);
+  EXPECT_EQ(summary.text(),
+            "The answer.\nThe rest.\n  A detail\n"
+            "  name      R²  note\n"
+            "  µ       0.95  good\n"
+            "  oxygen    -1\n");
+}
+
+TEST(Quantities, KeepTheDigitsThatMatter) {
+  EXPECT_EQ(r2_text(0.999987), "0.999987");
+  EXPECT_EQ(r2_text(0.8907), "0.891");
+  EXPECT_EQ(rounded(12345.6), "12346");
+  EXPECT_EQ(rounded(0.00012345), "0.000123");
+  EXPECT_EQ(rounded(9.996), "10");
+  EXPECT_EQ(AreaUnit(25'000).text(800), "0.08 ha");
+  EXPECT_EQ(clock_text(3725), "1:02:05");
 }
 
 TEST(Report, OfSamplesAloneHoldsItsFactsAsText) {
@@ -129,7 +203,7 @@ TEST(Report, OfAFailureHoldsTheHeadlineAndTheScheduleEvenWithNoRecord) {
   const Result<Scenario> scenario = prepare_scenario(asked, load_geography(asked).value());
   ASSERT_TRUE(scenario) << scenario.error().message;
   const test::TempDir folder;
-  ASSERT_TRUE(write_failure_report(*scenario, {}, "a sample was lost", folder / "seed-3.html"));
+  ASSERT_TRUE(write_failure_report(*scenario, {}, {"a sample was lost"}, folder / "seed-3.html"));
   const std::string page = test::contents(folder / "seed-3.html");
   EXPECT_THAT(page, HasSubstr(R"("headline":"a sample was lost")"));
   EXPECT_THAT(page, HasSubstr(R"("end_s":90.0,"target":"","text":"partition for 30 s")"));

@@ -2,21 +2,20 @@
 
 #include <optional>
 #include <span>
-#include <string>
 
 #include "app/compare/results/summary.hpp"
-#include "app/outputs/text/markup_text.hpp"
+#include "app/pictures/line_plot.hpp"
 
 namespace flotilla::compare {
 
-// SVG pictures of error, on a log scale and with its interval.
+// Plots of error, on a log scale and with its interval.
 
 /// Each planner's, against distance.
-std::string error_plot(const CaseSummary& summary);
+pictures::LinePlot error_plot(const Design& design, const CaseSummary& summary);
 
 /// Against the number of boats, for each planner and each case of the other axes. None unless the
 /// design has several fleet sizes.
-std::optional<std::string> fleet_size_plot(const Design& design,
-                                           std::span<const CaseSummary> summaries);
+std::optional<pictures::LinePlot> fleet_size_plot(const Design& design,
+                                                  std::span<const CaseSummary> summaries);
 
 }  // namespace flotilla::compare

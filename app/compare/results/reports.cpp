@@ -3,144 +3,92 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "app/compare/results/plot.hpp"
-#include "app/compare/results/summary.hpp"
-#include "app/outputs/text/csv.hpp"
-#include "drivers/storage/files.hpp"
+#include "app/compare/results/tables.hpp"
+#include "app/compare/results/verdict_text.hpp"
+#include "app/outputs/text/quantities.hpp"
+#include "app/pictures/svg.hpp"
+#include "app/web/report.hpp"
 
 namespace flotilla::compare {
 namespace {
 
-using Row = std::vector<std::string>;
-using Table = std::vector<Row>;  ///< The first row is the heading.
-
-std::string csv(const Table& table) {
-  std::string text;
-  for (const Row& row : table) text += fmt::format("{}\n", fmt::join(row, ","));
-  return text;
-}
-
-Table trials_table(const Design& design, const Trials& trials) {
-  const std::vector<std::string> names = measure_names(trials);
-  Table table{{"planner", "seed"}};
-  for (const Axis& axis : design.axes) table[0].push_back(csv_text(axis.key));
-  table[0].insert(table[0].end(), names.begin(), names.end());
-  table[0].insert(table[0].end(), {"warning", "failure"});
-  std::map<std::string, Case> cases;
-  for (const Case& settings : design.cases()) cases[label_of(settings)] = settings;
-  for (const auto& [key, trial] : trials) {
-    Row row{csv_text(key.planner), std::to_string(key.seed)};
-    for (const Setting& setting : cases.at(key.case_label)) {
-      row.push_back(parse_number(setting.value) ? setting.value : csv_text(setting.value));
-    }
-    for (const std::string& name : names) {
-      row.push_back(trial.measures.contains(name) ? csv_number(trial.measures.at(name)) : "");
-    }
-    row.insert(row.end(), {csv_text(trial.warning), csv_text(trial.failure)});
-    table.push_back(std::move(row));
+/// Less those that no trial has, and those that only describe and are zero throughout.
+std::vector<MeasureInfo> shown_measures(const Trials& trials) {
+  std::vector<MeasureInfo> shown;
+  for (const std::string& name : measure_names(trials)) {
+    const MeasureInfo measure = describe_measure(name);
+    const auto shows = [&](const auto& entry) {
+      const Measures& measures = entry.second.measures;
+      return measures.contains(name) && (measure.is_score() || measures.at(name) != 0);
+    };
+    if (std::ranges::any_of(trials, shows)) shown.push_back(measure);
   }
-  return table;
+  return shown;
 }
 
-Estimate find_in(const std::map<std::string, Estimate>& estimates, const std::string& name) {
-  return estimates.contains(name) ? estimates.at(name) : Estimate{};
+template <class Text>
+std::string with_interval(const Estimate& estimate, const Text& text) {
+  if (std::isnan(estimate.low)) return text(estimate.value);
+  return fmt::format("{} [{}, {}]", text(estimate.value), text(estimate.low), text(estimate.high));
 }
 
-std::string csv_estimate(const Estimate& estimate) {
-  return fmt::format("{},{},{}", csv_number(estimate.value), csv_number(estimate.low),
-                     csv_number(estimate.high));
-}
-
-std::pair<Table, Table> summary_and_curve_tables(std::span<const CaseSummary> summaries) {
-  Table means{
-      {"case,planner,trials,failures,measure,mean,mean_low,mean_high,difference,difference_low,"
-       "difference_high,error_ratio,error_ratio_low,error_ratio_high"}};
-  Table curves{{"case,planner,distance_m,error,error_low,error_high"}};
-  for (const CaseSummary& summary : summaries) {
+/// The score that names the winner comes first.
+Summary::Rows score_table(const CaseSummary& summary, std::vector<MeasureInfo> measures) {
+  std::erase_if(measures, [](const MeasureInfo& measure) { return !measure.is_score(); });
+  std::ranges::stable_partition(measures,
+                                [&](const MeasureInfo& one) { return one.name == summary.score; });
+  const auto signed_text = [](double value) { return (value > 0 ? "+" : "") + rounded(value, 2); };
+  Summary::Rows table{{"score", "planner", "mean [95%]", "difference [95%]",
+                       "against " + summary.planners[0].planner}};
+  for (const MeasureInfo& measure : measures) {
+    const auto possible = [&](double value) {
+      return measure_text(measure, std::clamp(value, measure.least(), measure.most()));
+    };
+    std::string label = measure.name;
     for (const PlannerSummary& one : summary.planners) {
-      const std::string who = csv_text(summary.label) + "," + csv_text(one.planner);
-      for (const auto& [name, mean] : one.means) {
-        means.push_back({who, std::to_string(one.trials), std::to_string(one.failures), name,
-                         csv_estimate(mean), csv_estimate(find_in(one.differences, name)),
-                         csv_estimate(find_in(one.error_ratios, name))});
-      }
-      for (const auto& [distance_m, error] : one.curve)
-        curves.push_back({who, csv_number(distance_m), csv_estimate(error)});
+      if (std::isnan(one.mean(measure.name))) continue;
+      Summary::Row& row =
+          table.emplace_back(Summary::Row{std::exchange(label, ""), one.planner,
+                                          with_interval(one.means.at(measure.name), possible)});
+      if (one.contrasts.empty()) continue;
+      const Contrast& contrast = one.contrasts.at(measure.name);
+      const bool is_tested = contrast.outcome() != Contrast::Outcome::kUntested;
+      row.push_back(with_interval(
+          is_tested ? contrast.difference : Estimate{contrast.difference.value}, signed_text));
+      row.push_back(verdict_text(contrast));
     }
-  }
-  return {means, curves};
-}
-
-/// With as many digits as suit the measure.
-std::string format_measure(const std::string& name, double value) {
-  if (std::isnan(value)) return "-";
-  if (name.ends_with("r2")) return fmt::format("{:.4f}", value);
-  return std::abs(value) >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
-}
-
-/// Measures that are zero throughout, such as a count of failures, are left out.
-Table means_table(const CaseSummary& summary, std::vector<std::string> names) {
-  std::erase_if(names, [&](const std::string& name) {
-    return std::ranges::none_of(
-        summary.planners, [&](const auto& one) { return std::abs(one.means.at(name).value) > 0; });
-  });
-  Table table{{"planner", "trials"}};
-  table[0].insert(table[0].end(), names.begin(), names.end());
-  for (const PlannerSummary& one : summary.planners) {
-    const std::string failures = one.failures > 0 ? fmt::format(" ({} failed)", one.failures) : "";
-    Row row{one.planner, fmt::format("{}{}", one.trials, failures)};
-    for (const std::string& name : names)
-      row.push_back(format_measure(name, one.means.at(name).value));
-    table.push_back(std::move(row));
   }
   return table;
 }
 
-Table paired_table(const CaseSummary& summary) {
-  const auto interval = [](fmt::string_view style, const Estimate& estimate) -> std::string {
-    const auto number = [&](double value) { return fmt::format(fmt::runtime(style), value); };
-    if (std::isnan(estimate.value)) return "-";
-    if (std::isnan(estimate.low)) return number(estimate.value);
-    return fmt::format("{} [{}, {}]", number(estimate.value), number(estimate.low),
-                       number(estimate.high));
+/// In tables that are narrow enough to print.
+void add_means(const CaseSummary& summary, const std::vector<MeasureInfo>& measures,
+               Summary& text) {
+  constexpr std::size_t kMostColumns = 9;
+  std::vector<Summary::Rows> tables;
+  const auto add_column = [&](const std::string& name, const auto& cell_of) {
+    if (tables.empty() || tables.back()[0].size() == kMostColumns) {
+      Summary::Rows& table = tables.emplace_back(Summary::Rows{{"planner"}});
+      for (const PlannerSummary& one : summary.planners) table.push_back({one.planner});
+    }
+    tables.back()[0].push_back(name);
+    for (std::size_t i = 0; i < summary.planners.size(); ++i)
+      tables.back()[i + 1].push_back(cell_of(summary.planners[i]));
   };
-  if (summary.planners.size() < 2) return {};
-  Table table{{"against " + summary.planners[0].planner, "r2 gain [95%]", "times less error",
-               "shared_r2 gain [95%]", "times less error"}};
-  for (const PlannerSummary& one : std::span(summary.planners).subspan(1)) {
-    Row& row = table.emplace_back(Row{one.planner});
-    for (const char* name : {"r2", "shared_r2"}) {
-      row.push_back(interval("{:+.4f}", one.differences.at(name)));
-      row.push_back(interval("{:.2f}", one.error_ratios.at(name)));
-    }
+  add_column("trials", [](const PlannerSummary& one) {
+    return fmt::format("{}{}", one.trials,
+                       one.failures > 0 ? fmt::format(" ({} failed)", one.failures) : "");
+  });
+  for (const MeasureInfo& measure : measures) {
+    if (measure.is_score()) continue;
+    add_column(measure.name, [&](const PlannerSummary& one) {
+      return measure_text(measure, one.mean(measure.name));
+    });
   }
-  return table;
-}
-
-std::string as_text(const Table& table) {
-  std::map<std::size_t, std::size_t> widths;
-  for (const Row& row : table) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const Row& row : table) {
-    text += fmt::format("{:<{}}", row[0], widths[0]);
-    for (std::size_t i = 1; i < row.size(); ++i) text += fmt::format("  {:>{}}", row[i], widths[i]);
-    text += '\n';
-  }
-  return table.empty() ? text : text + '\n';
-}
-
-std::string as_html(const Table& table) {
-  std::string html;
-  for (const Row& row : table) {
-    const char* tag = html.empty() ? "th" : "td";
-    html += "<tr>";
-    for (const std::string& cell : row) html += fmt::format("<{0}>{1}</{0}>", tag, escaped(cell));
-    html += "</tr>\n";
-  }
-  return table.empty() ? html : "<div><table>" + html + "</table></div>\n";
+  for (Summary::Rows& table : tables) text.table(std::move(table));
 }
 
 /// For each planner, the first of its failures and of its plans that had to be corrected.
@@ -161,66 +109,82 @@ std::vector<std::string> first_failures_and_warnings(const Trials& trials) {
   return lines;
 }
 
-std::string page(const Design& design, const std::string& body) {
-  return fmt::format(R"(<!doctype html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>Flotilla: planners compared</title>
-<style>
-body {{ font: 15px/1.5 system-ui, sans-serif; max-width: 80rem; margin: 2rem auto; padding: 0 1rem; }}
-div {{ overflow-x: auto; }}
-table {{ border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums; }}
-th, td {{ padding: .2rem .6rem; text-align: right; border-bottom: 1px solid #ddd; white-space: nowrap; }}
-tr > :first-child {{ text-align: left; white-space: normal; min-width: 10rem; }}
-svg {{ max-width: 840px; }}
-</style>
-<h1>Planners compared</h1>
-<p>Seeds {} to {}. On each seed every planner met the same fields, starts and noise. Scores marked
-<i>shared</i> map each planner's samples with one model ({}), so they compare paths alone. Coverage is
-the share of the water where the 95% interval holds the truth. Distance and stops are the fleet's.
-Error is 1 − R². Brackets and bands are 95% confidence intervals over seeds.</p>
-{}</html>
-)",
-                     design.first_seed, design.first_seed + design.seeds - 1,
-                     escaped(design.shared_model), body);
+Summary opening(const Design& design, const Trials& trials,
+                std::span<const CaseSummary> summaries) {
+  Summary text;
+  text.say((summaries.size() > 1 ? "Over all cases: " : "") + winner_text(summaries.back()));
+  const std::size_t wanted = design.cases().size() * design.planners.size() * design.seeds;
+  const std::size_t finished =
+      std::ranges::count_if(trials, [](const auto& entry) { return entry.second.failure.empty(); });
+  if (finished < wanted) {
+    text.warn(
+        fmt::format("Only {} of the {} trials have a result, and the means leave out the rest.",
+                    finished, wanted));
+  }
+  warn_of_doubts(design, summaries, text);
+  for (const std::string& line : first_failures_and_warnings(trials)) text.warn(line);
+  if (!design.setup.empty()) text.say("Set-up: " + design.setup);
+  text.say(
+      fmt::format("{}. On a seed, all planners meet the same fields, starts and noise. Every "
+                  "verdict is a paired "
+                  "t-test at 95%, and a winner must beat each other planner by it.",
+                  design.seeds == 1 ? fmt::format("Seed {}", design.first_seed)
+                                    : fmt::format("Seeds {} to {}", design.first_seed,
+                                                  design.first_seed + design.seeds - 1)));
+  return text;
+}
+
+Summary::Rows definitions(const std::vector<MeasureInfo>& measures) {
+  Summary::Rows table{{"measure", "better", "definition"}};
+  for (const MeasureInfo& measure : measures) {
+    const char* better = measure.is_more_better() ? "higher" : "lower";
+    if (!measure.definition.empty())
+      table.push_back({measure.name, measure.is_score() ? better : "", measure.definition});
+  }
+  return table;
 }
 
 }  // namespace
 
 Result<std::string> write_reports(const std::filesystem::path& folder, const Design& design,
-                                  const Trials& trials, std::span<const CaseSummary> summaries) {
-  std::error_code error;
-  std::filesystem::create_directories(folder / "plots", error);
-  if (error) return failed("{}: {}", (folder / "plots").string(), error.message());
-  const std::vector<std::string> names = measure_names(trials);
-  std::string text;
-  std::string html;
-  if (const auto plot = fleet_size_plot(design, summaries)) {
-    html = *plot;
-    FLOTILLA_TRY(replace_file(folder / "plots" / "fleet-size.svg", *plot));
+                                  const Trials& trials, std::span<const CaseSummary> summaries,
+                                  PictureFormats formats) {
+  if (std::ranges::count(formats, "svg") == 0) formats.emplace_back("svg");
+  Summary text = opening(design, trials, summaries);
+  const auto add_plot = [&](const std::string& name, const pictures::LinePlot& plot) {
+    const std::string svg = to_svg(plot);
+    text.plot(name, svg);
+    return pictures::save(svg, folder / "plots", name, formats);
+  };
+  if (const auto plot = fleet_size_plot(design, summaries))
+    FLOTILLA_TRY(add_plot("fleet-size", *plot));
+  const std::vector<MeasureInfo> measures = shown_measures(trials);
+  for (std::size_t i = 0; i < summaries.size(); ++i) {
+    const CaseSummary& summary = summaries[i];
+    text.heading(summary.label.empty() ? "Results" : summary.label);
+    if (summaries.size() > 1) text.say(winner_text(summary));
+    text.table(score_table(summary, measures));
+    add_means(summary, measures, text);
+    FLOTILLA_TRY(add_plot(fmt::format("error-{}", i + 1), error_plot(design, summary)));
   }
-  for (const CaseSummary& summary : summaries) {
-    const Table means = means_table(summary, names);
-    const Table paired = paired_table(summary);
-    const std::string plot = error_plot(summary);
-    if (!summary.label.empty()) {
-      text += summary.label + '\n';
-      html += fmt::format("<h2>{}</h2>\n", escaped(summary.label));
-    }
-    text += as_text(means) + as_text(paired);
-    html += as_html(means) + as_html(paired) + plot;
-    const std::string file = fmt::format("error-{}.svg", &summary - summaries.data() + 1);
-    FLOTILLA_TRY(replace_file(folder / "plots" / file, plot));
+  const std::string printed = text.text() + "\n";
+
+  text.heading("What the measures mean");
+  text.table(definitions(measures));
+  text.say(
+      fmt::format("The shared model is {}. Brackets hold 95% confidence intervals over the seeds. "
+                  "A difference is "
+                  "the planner's score less that of {}, seed by seed; it may be chance if its "
+                  "interval holds 0. "
+                  "Error is 1 − R² for an R², and otherwise the score itself.",
+                  design.shared_model, design.planners.front()));
+  if (!design.settings.empty()) {
+    text.heading("Settings that all trials share");
+    text.code(design.settings);
   }
-  for (const std::string& line : first_failures_and_warnings(trials)) {
-    text += line + '\n';
-    html += fmt::format("<p>{}</p>\n", escaped(line));
-  }
-  const auto [means, curves] = summary_and_curve_tables(summaries);
-  FLOTILLA_TRY(replace_file(folder / "results.csv", csv(trials_table(design, trials))));
-  FLOTILLA_TRY(replace_file(folder / "summary.csv", csv(means)));
-  FLOTILLA_TRY(replace_file(folder / "curves.csv", csv(curves)));
-  FLOTILLA_TRY(replace_file(folder / "report.html", page(design, html)));
-  return text;
+  FLOTILLA_TRY(write_tables(folder, design, trials, summaries));
+  FLOTILLA_TRY(write_summary_report("Planners compared", text, folder / "report.html"));
+  return printed;
 }
 
 }  // namespace flotilla::compare

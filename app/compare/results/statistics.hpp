@@ -22,7 +22,8 @@ Estimate positive_mean_of(std::span<const double> values);
 /// The mean of `a - b`, pair by pair.
 Estimate paired_difference(std::span<const double> a, std::span<const double> b);
 
-/// The mean of `a` over the mean of `b`, for positive pairs, by the delta method on its logarithm.
+/// The mean of `a` over the mean of `b`, for pairs that are not negative, with Fieller's interval.
+/// That holds 1 exactly when `paired_difference` holds 0. It may reach 0 or infinity.
 Estimate paired_ratio(std::span<const double> a, std::span<const double> b);
 
 }  // namespace flotilla::compare

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "app/compare/results/measure_info.hpp"
+
 namespace flotilla::compare {
 namespace {
 
@@ -59,6 +61,16 @@ class Pairing {
 
   [[nodiscard]] Estimate mean(const Metric& read) const { return mean_of(values(read).first); }
 
+  [[nodiscard]] Contrast contrast(const MeasureInfo& info) const {
+    auto [first, second] = values(measure(info.name));
+    Contrast contrast{first.size(), paired_difference(first, second), {}, info.is_more_better()};
+    if (!info.has_error()) return contrast;
+    for (double& value : first) value = info.error(value);
+    for (double& value : second) value = info.error(value);
+    contrast.error_ratio = paired_ratio(second, first);
+    return contrast;
+  }
+
   [[nodiscard]] std::size_t count_if(bool (*holds)(const Trial&)) const {
     std::size_t count = 0;
     for (const auto& pairs : by_seed_) {
@@ -99,26 +111,74 @@ PlannerSummary summarise_planner(const Design& design, const Trials& trials,
   if (planner == design.planners.front()) return summary;
 
   const Pairing paired(design, trials, cases, planner, design.planners.front());
-  for (const std::string& name : names) {
-    const auto [ours, baseline] = paired.values(measure(name));
-    summary.differences[name] = paired_difference(ours, baseline);
-    if (!name.ends_with("r2")) continue;
-    const auto [our_error, baseline_error] = paired.values(error_of(measure(name)));
-    summary.error_ratios[name] = paired_ratio(baseline_error, our_error);
-  }
+  for (const std::string& name : names)
+    summary.contrasts[name] = paired.contrast(describe_measure(name));
   return summary;
+}
+
+/// The first of the design's scores that every planner with a result has, or else the last.
+std::string score_for(const Design& design, const Trials& trials) {
+  std::map<std::string, Measures> seen;
+  for (const auto& [key, trial] : trials) {
+    if (trial.failure.empty())
+      seen[key.planner].insert(trial.measures.begin(), trial.measures.end());
+  }
+  for (const std::string& score : design.scores) {
+    if (std::ranges::all_of(seen, [&](const auto& one) { return one.second.contains(score); }))
+      return score;
+  }
+  return design.scores.back();
+}
+
+void find_leader(const Design& design, const Trials& trials, const std::vector<std::string>& cases,
+                 CaseSummary& summary) {
+  const MeasureInfo score = describe_measure(summary.score);
+  const auto merit = [&](std::size_t planner) {
+    return summary.planners[planner].mean(score.name) * (score.is_more_better() ? 1 : -1);
+  };
+  std::vector<std::size_t> ranking;
+  for (std::size_t planner = 0; planner < summary.planners.size(); ++planner) {
+    if (!std::isnan(merit(planner))) ranking.push_back(planner);
+  }
+  if (ranking.empty()) return;
+  std::ranges::stable_sort(ranking, std::greater{}, merit);
+  summary.leader = ranking[0];
+  for (const std::size_t other : std::span(ranking).subspan(1)) {
+    const Contrast lead =
+        Pairing(design, trials, cases, design.planners[ranking[0]], design.planners[other])
+            .contrast(score);
+    const bool is_beaten = lead.outcome() == Contrast::Outcome::kBetter;
+    if (summary.rival && is_beaten) continue;
+    summary.rival = other;
+    summary.lead = lead;
+    if (!is_beaten) return;
+  }
 }
 
 }  // namespace
 
+Contrast::Outcome Contrast::outcome() const {
+  // Equal differences, as of a score that is 0 or 1, give t no spread to go by. Six of one sign
+  // are the fewest that chance gives less than one time in twenty.
+  constexpr std::size_t kFewestEqualDifferences = 6;
+  if (seeds < 2) return Outcome::kUntested;
+  if (difference.low == 0 && difference.high == 0) return Outcome::kEqual;
+  if (difference.low == difference.high && seeds < kFewestEqualDifferences)
+    return Outcome::kUntested;
+  if (difference.low <= 0 && difference.high >= 0) return Outcome::kMayBeChance;
+  return (difference.value > 0) == is_more_better ? Outcome::kBetter : Outcome::kWorse;
+}
+
 std::vector<CaseSummary> summarise(const Design& design, const Trials& trials) {
   const std::vector<std::string> names = measure_names(trials);
+  const std::string score = score_for(design, trials);
   std::vector<CaseSummary> summaries;
   const auto add = [&](const std::string& label, const std::vector<std::string>& cases) {
-    CaseSummary& summary = summaries.emplace_back(CaseSummary{label});
+    CaseSummary& summary = summaries.emplace_back(CaseSummary{.label = label, .score = score});
     for (const std::string& planner : design.planners) {
       summary.planners.push_back(summarise_planner(design, trials, cases, planner, names));
     }
+    find_leader(design, trials, cases, summary);
   };
   std::vector<std::string> labels;
   for (const Case& settings : design.cases()) {

@@ -38,7 +38,16 @@ void add_calibration_measures(const FinishedMission& mission, Measures& measures
     measures["samples_needed"] = static_cast<double>(reached->samples);
 }
 
-const Registry<Scorer>::Add kAdded({"calibration", add_calibration_measures});
+using enum MeasureInfo::Kind;
+
+const Registry<Scorer>::Add kAdded(
+    {"calibration",
+     add_calibration_measures,
+     {{"calibration_r2", kR2, "R² of the last model at the calibration sensors"},
+      {"all_sample_r2", kDescriptive,
+       "The same for a model of every site that could have been measured"},
+      {"samples_needed", kDescriptive,
+       "The samples that it took to come within 0.05 of that, over the trials that did"}}});
 
 }  // namespace
 }  // namespace flotilla::compare

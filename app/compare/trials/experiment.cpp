@@ -6,12 +6,16 @@
 #include <numeric>
 #include <utility>
 
+#include "app/compare/results/measure_info.hpp"
 #include "app/compare/trials/fault_axes.hpp"
 #include "app/compare/trials/run_trial.hpp"
+#include "app/compare/trials/setup_text.hpp"
 #include "app/config/earlier_samples.hpp"
 #include "app/config/prepare_scenario.hpp"
+#include "app/outputs/without_folders.hpp"
 #include "app/shell/settings.hpp"
 #include "core/model/fitter.hpp"
+#include "messages/convert.hpp"
 #include "planners/registry.hpp"
 #include "sim/virtual_mission.hpp"
 
@@ -97,7 +101,35 @@ Result<Experiment> Experiment::prepare(const Request& request, const NoteSink& n
   FLOTILLA_TRY(experiment.set_design(request));
   FLOTILLA_TRY(experiment.load_and_check(score_points, note));
   experiment.design_.fingerprint = experiment.fingerprint(request.score_points);
+  FLOTILLA_TRY(experiment.choose_scores(request.judge_by));
+  Design& design = experiment.design_;
+  design.setup =
+      setup_text(FLOTILLA_TRY(experiment.scenario_for(design.cases()[0], 0, design.first_seed)),
+                 design, request.cycles);
+  pb::Mission shared = without_folders(request.mission);
+  shared.clear_seed();
+  shared.mutable_planner()->clear_name();
+  if (shared.planner().options().empty()) shared.clear_planner();
+  design.settings = to_toml(shared);
   return experiment;
+}
+
+Result<> Experiment::choose_scores(const std::string& judge_by) {
+  if (!judge_by.empty()) {
+    design_.scores = {judge_by};
+    return check_is_score(judge_by);
+  }
+  std::vector<PlannerOutputs> aims;
+  for (std::size_t planner = 0; planner < planners_.size(); ++planner) {
+    const pb::Mission mission =
+        FLOTILLA_TRY(mission_for(design_.cases()[0], planner, design_.first_seed));
+    aims.push_back(FLOTILLA_TRY(look_up_planner(from_message(mission.planner()))).outputs());
+  }
+  for (const MeasureInfo& measure : described_measures()) {
+    if (measure.is_aim_of && std::ranges::any_of(aims, measure.is_aim_of))
+      design_.scores.insert(design_.scores.begin(), measure.name);
+  }
+  return {};
 }
 
 Result<> Experiment::set_design(const Request& request) {
@@ -122,7 +154,7 @@ Result<> Experiment::set_design(const Request& request) {
       return invalid("{} is both varied and cycled", cycle.key);
   }
   shared_model_ = FLOTILLA_TRY(in_context("--shared-model", parse_choice(design_.shared_model)));
-  matches_stops_ = request.match_stops;
+  design_.matches_stops = request.match_stops;
   return check(design_);
 }
 
@@ -161,7 +193,7 @@ std::string Experiment::fingerprint(std::optional<int> score_points) const {
     cycles.push_back(fmt::format("{}={}", cycle.key, fmt::join(cycle.values, ",")));
   std::string text = fmt::format(
       "{}\n{}\n{}\n{}\n", design_.shared_model, score_points ? std::to_string(*score_points) : "",
-      fmt::join(cycles, "\n"), matches_stops_ ? design_.planners[0] : "");
+      fmt::join(cycles, "\n"), design_.matches_stops ? design_.planners[0] : "");
   if (lakes_.size() == 1) {  // By content, since shards on other machines may use other paths.
     text += to_mission_spec({.geography = lakes_.begin()->second.geography}).SerializeAsString();
     text += lakes_.begin()->second.earlier.SerializeAsString();

@@ -20,7 +20,7 @@ class Experiment {
   static Result<Experiment> prepare(const Request& request, const NoteSink& note);
 
   [[nodiscard]] const Design& design() const { return design_; }
-  [[nodiscard]] bool matches_stops() const { return matches_stops_; }
+  [[nodiscard]] bool matches_stops() const { return design_.matches_stops; }
   [[nodiscard]] bool is_stopped() const { return stop_.stop_requested(); }
 
   /// Any thread may call it. `max_stops` further limits the mission's own `max_samples`.
@@ -36,6 +36,7 @@ class Experiment {
 
   Result<> set_design(const Request& request);
   Result<> load_and_check(std::size_t score_places, const NoteSink& note);
+  Result<> choose_scores(const std::string& judge_by);
   [[nodiscard]] std::string fingerprint(std::optional<int> score_points) const;
   [[nodiscard]] Result<pb::Mission> mission_for(const Case& settings, std::size_t planner,
                                                 std::uint64_t seed) const;
@@ -47,8 +48,7 @@ class Experiment {
   std::stop_token stop_;
   std::vector<Choice> planners_;
   Choice shared_model_;
-  std::vector<Axis> cycles_;  ///< Keys whose value goes by the seed.
-  bool matches_stops_ = false;
+  std::vector<Axis> cycles_;           ///< Keys whose value goes by the seed.
   std::map<std::string, Lake> lakes_;  ///< By the settings that they are read from.
 };
 

@@ -11,8 +11,10 @@
 namespace flotilla::compare {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Axis, key, values)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Design, fingerprint, planners, axes, first_seed, seeds,
-                                   shared_model)
+// Logs of earlier releases lack the last four.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Design, fingerprint, planners, axes, first_seed,
+                                                seeds, shared_model, scores, setup, settings,
+                                                matches_stops)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialKey, case_label, planner, seed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CurvePoint, distance_m, r2)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, measures, curve, failure, warning)

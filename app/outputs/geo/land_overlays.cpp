@@ -87,24 +87,25 @@ Result<Features> impassable(const Scenario& scenario) {
   return features;
 }
 
-/// With no features, it removes what an older mission left.
-Result<> save(const fs::path& file, const Features& features) {
+/// With no features, it removes what an older mission left. They hold from `from_s` on, if given.
+Result<> save(const fs::path& file, const Features& features, std::optional<double> from_s = {}) {
   if (features.empty()) {
     fs::remove(file);
     return {};
   }
   fs::create_directories(file.parent_path());
   return replace_file(file,
-                      fmt::format("{{\"type\": \"FeatureCollection\", \"features\": [\n{}\n]}}\n",
+                      fmt::format("{{\"type\": \"FeatureCollection\", {}\"features\": [\n{}\n]}}\n",
+                                  from_s ? fmt::format("\"from_s\": {}, ", *from_s) : "",
                                   fmt::join(features, ",\n")));
 }
 
-Result<std::string> write_overlays(const MissionResults& results, const fs::path& folder) {
+Result<> write_overlays(const MissionResults& results, const fs::path& folder,
+                        Conclusions& /*conclusions*/) {
   FLOTILLA_TRY(save(folder / "overlays/fixed-sensors.geojson", sensors(results)));
-  FLOTILLA_TRY(save(folder / "overlays/unmeasured-sites.geojson", unmeasured_sites(results)));
-  FLOTILLA_TRY(
-      save(folder / "overlays/impassable.geojson", FLOTILLA_TRY(impassable(results.scenario))));
-  return "";
+  FLOTILLA_TRY(save(folder / "overlays/unmeasured-sites.geojson", unmeasured_sites(results),
+                    results.last_sample_s));
+  return save(folder / "overlays/impassable.geojson", FLOTILLA_TRY(impassable(results.scenario)));
 }
 
 const OutputRegistry::Add kAdded({.name = "land", .write = write_overlays});

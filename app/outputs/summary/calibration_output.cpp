@@ -4,6 +4,7 @@
 #include "app/analysis/final_models.hpp"
 #include "app/outputs/mission_outputs.hpp"
 #include "app/outputs/text/csv.hpp"
+#include "app/outputs/text/quantities.hpp"
 #include "drivers/storage/files.hpp"
 
 namespace flotilla {
@@ -22,31 +23,37 @@ std::string curve_csv(const LearningCurve& curve, const pb::Mission& mission) {
   return text;
 }
 
-Result<std::string> write_calibration(const MissionResults& results,
-                                      const std::filesystem::path& folder) {
+Result<> write_calibration(const MissionResults& results, const std::filesystem::path& folder,
+                           Conclusions& conclusions) {
   const std::vector<Sample>& samples = results.screened.samples;
   const auto judges = std::ranges::count(samples, true, &Sample::calibration);
   if (judges == 0) {
     std::filesystem::remove(folder / "calibration.csv");
-    return "";
+    return {};
   }
   const pb::Mission& mission = results.scenario.mission;
   const LearningCurve curve = FLOTILLA_TRY(learning_curve(samples, results.scenario));
   FLOTILLA_TRY(replace_file(folder / "calibration.csv", curve_csv(curve, mission)));
 
   const LearningCurve::Check& last = curve.checks().back();
-  if (std::isnan(last.mean_r2()))
-    return fmt::format("The {} calibration samples are too few or too alike for an R².\n", judges);
+  Summary& summary = conclusions.summary;
+  if (std::isnan(last.mean_r2())) {
+    summary.say(
+        fmt::format("The {} calibration samples are too few or too alike for an R².", judges));
+    return {};
+  }
   std::string text = fmt::format("{} calibration samples judged the models", judges);
   if (const auto stop_at = curve.stop_at())
     text += fmt::format(", and met the rule for stopping at {} samples", *stop_at);
-  text += ":\n";
+  summary.say(text + ":");
+  Summary::Rows table{
+      {"parameter", "best R²", "at samples", fmt::format("R² with all {}", last.samples)}};
   for (int i = 0; i < mission.parameters_size(); ++i) {
-    text += fmt::format("  {:<20} best R² {:.4f} at {} samples; {:.4f} with all {}\n",
-                        mission.parameters(i).name(), curve.best(i).r2[i], curve.best(i).samples,
-                        last.r2[i], last.samples);
+    table.push_back({mission.parameters(i).name(), r2_text(curve.best(i).r2[i]),
+                     std::to_string(curve.best(i).samples), r2_text(last.r2[i])});
   }
-  return text;
+  summary.table(std::move(table));
+  return {};
 }
 
 const OutputRegistry::Add kAdded({.name = "calibration", .write = write_calibration});

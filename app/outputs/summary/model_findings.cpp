@@ -6,7 +6,7 @@
 
 namespace flotilla {
 
-std::vector<std::string> ModelFindings::lines() const {
+void ModelFindings::add_to(Summary& summary, const std::string& parameter) const {
   std::vector<std::string> all;
   all.reserve(calibration.errors.size());
   for (const SensorError& error : calibration.errors) {
@@ -22,18 +22,12 @@ std::vector<std::string> ModelFindings::lines() const {
   if (model.borrowed > 0)
     all.push_back(fmt::format("{} readings of related parameters fill its gaps", model.borrowed));
   if (!left_empty.empty()) all.push_back(left_empty);
-  return all;
-}
 
-std::string ModelFindings::text() const {
   constexpr std::size_t kMaxShown = 8;
-  const std::vector<std::string> all = lines();
-  std::string shown;
   for (std::size_t i = 0; i < std::min(all.size(), kMaxShown); ++i)
-    shown += fmt::format("    {}\n", all[i]);
+    summary.say(fmt::format("{}: {}", parameter, all[i]));
   if (all.size() > kMaxShown)
-    shown += fmt::format("    and {} more, in summary.json\n", all.size() - kMaxShown);
-  return shown;
+    summary.say(fmt::format("  and {} more, in summary.json", all.size() - kMaxShown));
 }
 
 void ModelFindings::add_to(nlohmann::ordered_json& entry) const {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "app/outputs/text/summary.hpp"
 #include "core/model/model.hpp"
 #include "core/model/screening.hpp"
 
@@ -15,10 +16,8 @@ struct ModelFindings {
   SensorCalibration calibration = {};
   std::string left_empty = {};  ///< Names the ponds with no readings, if there are any.
 
-  /// For the terminal, each line indented.
-  [[nodiscard]] std::string text() const;
-  /// One sentence a finding.
-  [[nodiscard]] std::vector<std::string> lines() const;
+  /// Adds a line for each finding, under the name of its parameter.
+  void add_to(Summary& summary, const std::string& parameter) const;
   /// Adds to the parameter's entry in summary.json.
   void add_to(nlohmann::ordered_json& entry) const;
 };

@@ -23,20 +23,20 @@ UnreachedWater unreached_water(const std::vector<Track>& tracks, const Scenario&
   return unreached_water(scenario.water(), boats);
 }
 
-std::string describe(UnreachedWater unreached) {
+std::string describe(UnreachedWater unreached, const SurveyWords& words) {
   constexpr double kLeastStatedShare = 0.005;  // Less would be shown as 0%.
   std::string text;
   if (unreached.cut_off_share > kLeastStatedShare) {
     text += fmt::format(
-        "{:.0f}% of the water is cut off from every launch, so its maps are extrapolated. Launch "
+        "{:.0f}% of the {} is cut off from every launch, so its maps are extrapolated. Launch "
         "there too, lower map.shore_margin_m to open a narrow channel, or pick one lake with "
         "map.lake_at.\n",
-        100 * unreached.cut_off_share);
+        100 * unreached.cut_off_share, words.ground);
   }
   if (unreached.out_of_range_share > kLeastStatedShare) {
-    text += fmt::format(
-        "{:.0f}% of the water is beyond every boat's range, so its maps are extrapolated.\n",
-        100 * unreached.out_of_range_share);
+    text +=
+        fmt::format("{:.0f}% of the {} is beyond every {}'s range, so its maps are extrapolated.\n",
+                    100 * unreached.out_of_range_share, words.ground, words.vehicle);
   }
   return text;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "app/outputs/summary/site_score.hpp"
 #include "core/model/adjustments/bounds.hpp"
 
 namespace flotilla::web {
@@ -54,6 +55,12 @@ std::vector<double> truth_on(const CoarseGrid& grid, const Field* field, std::si
   return truth;
 }
 
+void score_at_sites(const Model& model, const Field* field, std::size_t parameter, double time_s,
+                    Layers& layers) {
+  if (field == nullptr || field->scored_sites().empty() || layers.readings == 0) return;
+  layers.score = site_score(model, *field, parameter, time_s);
+}
+
 bool is_simulated(const pb::Record& record) {
   return !record.members().empty() &&
          std::ranges::none_of(record.members(),
@@ -87,6 +94,8 @@ Frame FrameMaker::make(std::span<const Sample> samples,
     }
     frame.parameters.push_back(layers_of(*grid, readings, std::move(map),
                                          truth_on(*grid, field, parameter, frame.time_s)));
+    if (readings > 0)
+      score_at_sites(*models_[parameter], field, parameter, frame.time_s, frame.parameters.back());
   }
   return frame;
 }

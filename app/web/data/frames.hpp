@@ -51,6 +51,10 @@ Layers layers_of(const CoarseGrid& grid, std::size_t readings, Prediction map,
 std::vector<double> truth_on(const CoarseGrid& grid, const Field* field, std::size_t parameter,
                              double time_s);
 
+/// In a survey of sites, the truth is known only there, so that is where a mapped layer is scored.
+void score_at_sites(const Model& model, const Field* field, std::size_t parameter, double time_s,
+                    Layers& layers);
+
 /// Whether a made-up truth stands behind the record: it has boats, and none is real.
 bool is_simulated(const pb::Record& record);
 

@@ -1,5 +1,6 @@
 #include "app/web/data/overlays.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -77,12 +78,25 @@ std::string label_of(const Json& feature) {
   return label;
 }
 
-Result<Overlay> read_overlay(const fs::path& file, std::optional<LonLat> origin) try {
+Result<> read_scope(const Json& json, std::span<const MappedParameter> parameters,
+                    Overlay& overlay) {
+  if (json.contains("from_s")) overlay.from_s = json["from_s"].get<double>();
+  if (!json.contains("parameter")) return {};
+  const std::string name = json["parameter"];
+  const auto found = std::ranges::find(parameters, name, &MappedParameter::name);
+  if (found == parameters.end()) return invalid("its parameter, '{:.40}', has no map here", name);
+  overlay.parameter = found - parameters.begin();
+  return {};
+}
+
+Result<Overlay> read_overlay(const fs::path& file, std::optional<LonLat> origin,
+                             std::span<const MappedParameter> parameters) try {
   if (fs::file_size(file) > kMaxFileBytes)
     return invalid("it is larger than {} MB", kMaxFileBytes / 1'000'000);
   Json json = Json::parse(FLOTILLA_TRY(read_file(file)));
   if (!nests_within(json, kMaxNesting)) return invalid("it nests over {} deep", kMaxNesting);
   Overlay overlay{file.stem()};
+  FLOTILLA_TRY(read_scope(json, parameters, overlay));
   const Json items = json.contains("features") ? std::move(json["features"]) : Json::array({json});
   for (const Json& item : items) {
     Overlay::Feature& feature = overlay.features.emplace_back(Overlay::Feature{label_of(item)});
@@ -98,7 +112,8 @@ Result<Overlay> read_overlay(const fs::path& file, std::optional<LonLat> origin)
 
 }  // namespace
 
-Overlays read_overlays(const fs::path& folder, std::optional<LonLat> origin) {
+Overlays read_overlays(const fs::path& folder, std::optional<LonLat> origin,
+                       std::span<const MappedParameter> parameters) {
   std::set<fs::path> files;
   std::error_code no_such_folder;
   for (const auto& entry : fs::directory_iterator(folder / "overlays", no_such_folder)) {
@@ -106,7 +121,7 @@ Overlays read_overlays(const fs::path& folder, std::optional<LonLat> origin) {
   }
   Overlays overlays;
   for (const fs::path& file : files) {
-    if (Result<Overlay> overlay = read_overlay(file, origin)) {
+    if (Result<Overlay> overlay = read_overlay(file, origin, parameters)) {
       overlays.drawn.push_back(std::move(*overlay));
     } else {
       overlays.problems.push_back(

@@ -2,9 +2,11 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "app/web/report.hpp"
 #include "core/point.hpp"
 
 namespace flotilla::web {
@@ -27,7 +29,9 @@ struct Overlays {
   std::vector<std::string> problems;  ///< One for each file that is left out, with the cause.
 };
 
-/// Reads overlays/*.geojson in `folder`: WGS84, or local metres where there is no origin.
-Overlays read_overlays(const std::filesystem::path& folder, std::optional<LonLat> origin);
+/// Reads overlays/*.geojson in `folder`: WGS84, or local metres where there is no origin. A file's
+/// top-level members `parameter`, which names one of `parameters`, and `from_s` give its scope.
+Overlays read_overlays(const std::filesystem::path& folder, std::optional<LonLat> origin,
+                       std::span<const MappedParameter> parameters);
 
 }  // namespace flotilla::web

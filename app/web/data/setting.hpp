@@ -22,11 +22,14 @@ struct Setting {
   std::vector<Fact> facts = {};
   const pb::Mission* mission = nullptr;  ///< Null for a map with no fleet.
   Overlays overlays = {};
-  std::string ground = "water";    ///< What the page calls the surveyed area: "water" or "land".
+  std::string ground =
+      "water";  ///< What the page calls the surveyed area: "water", "land" or "area".
   std::string findings_json = {};  ///< One JSON value, passed on as it is. Empty for none.
 };
 
 /// The result refers into `scenario`.
 Setting setting_of(const Scenario& scenario);
+/// Likewise into `report`.
+Setting setting_of(const MapReport& report);
 
 }  // namespace flotilla::web

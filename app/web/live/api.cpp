@@ -76,7 +76,7 @@ Api::Api(const LiveMission& mission, std::shared_ptr<MissionDatabase> history_st
       maps_(mission.scenario, std::move(maps_store), std::move(maker)),
       ending_(mission.folder) {
   Setting setting = setting_of(*mission.scenario);
-  setting.overlays = read_overlays(mission.folder, setting.origin);
+  setting.overlays = read_overlays(mission.folder, setting.origin, setting.parameters);
   setting_ = share(fmt::format(
       R"({{"run":"{}","until_home":{},"coordinator_is_simulated":{},"basemap":{},"setting":{}}})",
       run_, mission.until_home, mission.coordinator_is_simulated, basemap_.has_value(),

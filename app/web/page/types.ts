@@ -47,7 +47,7 @@ export interface Overlay {
 export interface Setting {
   title: string;
   headline: string;
-  ground: "water" | "land";
+  ground: "water" | "land" | "area";
   /** What a report concludes. */
   findings?: unknown;
   bounds: [west: number, south: number, east: number, north: number];
