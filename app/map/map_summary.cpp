@@ -52,8 +52,9 @@ std::string answer(const MappedValue& value) {
   if (!value.validation) return opening + "; it was not cross-validated, so its error is unknown.";
   const Score& score = value.validation->score;
   if (std::isnan(score.r2)) return opening + "; every reading is the same.";
-  return fmt::format("{}, and readings held out of the fit are missed by {} (RMSE; R² {}).",
-                     opening, rounded(score.rmse), r2_text(score.r2));
+  return fmt::format(
+      "{}, and readings held out of the fit are missed by {} (RMSE; R² {}; coverage {}).", opening,
+      rounded(score.rmse), r2_text(score.r2), percent_text(score.coverage));
 }
 
 void warn_of_poor_scores(const MappedValue& value, Summary& summary) {
