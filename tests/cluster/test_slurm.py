@@ -6,7 +6,7 @@ import socket
 import subprocess
 
 import pytest
-from harness import BIN, QUICK, ROOT, eventually, flotilla, summary
+from harness import BIN, QUICK, ROOT, events, eventually, flotilla, summary
 
 SCRIPTS = ROOT / "examples/slurm"
 
@@ -81,6 +81,7 @@ def test_a_thousand_boats_run_on_a_jobs_tasks(slurm, tmp_path):
     facts = summary(tmp_path / "out")
     print(f"\n{facts['samples']} samples, closest approach {facts['closest_approach_m']:.1f} m")
     assert facts["boats"] == 1000 and facts["stage"] == "finished"
+    assert len(set(events(tmp_path / "out", "home"))) == 1000
     assert (tmp_path / "out/report.html").exists()
 
 
