@@ -81,13 +81,12 @@ def print_fleet_scaling(build: Path, folder: Path) -> None:
         print(f"| {boats} | {few_s:.1f} s | {many_s:.1f} s | {many_s / few_s:.1f} |", flush=True)
 
 
-def print_live_fleets(build: Path, lakes: list[Path], duration_s: int) -> None:
+def print_live_fleet(build: Path, lakes: list[Path], duration_s: int) -> None:
     lake = [f"--map={file}" for file in lakes]
-    for planner in (["thesis-coupled", "--set=planner.lambda=0.04"], ["horizon"]):
-        print(f"\nIn real time under {planner[0]}:", flush=True)
-        command = [sys.executable, HERE / "live_fleet.py", 10_000, duration_s, *lake, "--planner"]
-        program = {"FLOTILLA": str(build / "bin/flotilla")}
-        subprocess.run([*map(str, command), *planner], env=os.environ | program, check=True)
+    print("\nIn real time:", flush=True)
+    command = [sys.executable, HERE / "live_fleet.py", 10_000, duration_s, *lake]
+    program = {"FLOTILLA": str(build / "bin/flotilla")}
+    subprocess.run([*map(str, command)], env=os.environ | program, check=True)
 
 
 def main() -> None:
@@ -112,7 +111,7 @@ def main() -> None:
         print_growth(ours)
         print_fleet_scaling(build, folder)
     if arguments.live_s > 0:
-        print_live_fleets(build, list(data.glob("fields/geneva_depth.tif")), arguments.live_s)
+        print_live_fleet(build, list(data.glob("fields/geneva_depth.tif")), arguments.live_s)
 
 
 if __name__ == "__main__":

@@ -19,8 +19,11 @@ Result<Journal> Journal::open(std::shared_ptr<LogFile> file, const pb::JournalHe
   const std::string bytes = FLOTILLA_TRY(file->read());
   JournalContents contents = FLOTILLA_TRY(parse_journal(bytes));
   // A torn end is about to be cut off, so it must be on the disk and not only in one read of it.
-  if (contents.whole_bytes < bytes.size() && FLOTILLA_TRY(file->read()) != bytes)
-    return failed("two reads of the journal differ, so its disk is failing");
+  constexpr int kRereads = 3;
+  for (int read = 0; read < kRereads && contents.whole_bytes < bytes.size(); ++read) {
+    if (FLOTILLA_TRY(file->read()) != bytes)
+      return failed("two reads of the journal differ, so its disk is failing");
+  }
   Journal journal;
   journal.header_ = contents.header.value_or(fresh);
   journal.header_.set_format_version(kJournalFormatVersion);
