@@ -12,7 +12,7 @@ if(NOT Python_FOUND OR NOT PYBIND11_DIR)
   return()
 endif()
 
-flotilla_library(python EXCLUDE ^module.cpp PUBLIC flotilla_chaos flotilla_compare flotilla_outside_planner)
+flotilla_library(python EXCLUDE ^module.cpp PUBLIC flotilla_chaos flotilla_compare flotilla_map flotilla_outside_planner)
 
 set(package ${PROJECT_BINARY_DIR}/python/flotilla)
 Python_add_library(python_module MODULE WITH_SOABI module.cpp)

@@ -8,6 +8,8 @@
 #include "app/compare/compare.hpp"
 #include "app/compare/compare_command.hpp"
 #include "app/config/mission_flags.hpp"
+#include "app/map/map_outputs.hpp"
+#include "app/map/map_summary.hpp"
 #include "app/outputs/mission_outputs.hpp"
 #include "app/simulate/run.hpp"
 #include "drivers/outside_planner/dialogue.hpp"
@@ -53,6 +55,15 @@ Result<Call::Report> run_chaos(const Context& context) {
   return Call::Report{{"text", chaos::to_text(report)}, {"json", chaos::to_json(report)}};
 }
 
+Result<Call::Report> map_samples(const Context& context) {
+  const mapping::MapRequest request = FLOTILLA_TRY(mapping::map_request(context.arguments));
+  const PictureFormats pictures = FLOTILLA_TRY(read_picture_flag(context.arguments));
+  FLOTILLA_TRY(mapping::check_output_folder(request));
+  const mapping::MapResult result = FLOTILLA_TRY(mapping::make_maps(request));
+  const std::string scores = FLOTILLA_TRY(mapping::write_map_outputs(request, result, pictures));
+  return Call::Report{{"text", mapping::reading_summary(request, result.survey).text() + scores}};
+}
+
 Result<Call::Report> export_mission(const Context& context) {
   const auto database = FLOTILLA_TRY(MissionDatabase::open(context.arguments.text("DIR")));
   const Scenario scenario = FLOTILLA_TRY(database->mission_spec().and_then(from_mission_spec));
@@ -65,6 +76,7 @@ const std::map<std::string, Result<Call::Report> (*)(const Context&)> kCommands 
     {"run", run_mission},
     {"compare", run_comparison},
     {"chaos", run_chaos},
+    {"map", map_samples},
     {"export", export_mission}};
 
 }  // namespace

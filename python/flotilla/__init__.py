@@ -13,21 +13,22 @@ from .tasks import FollowRoute, Hold, Point, Retire, Task, TrackLevel, Waypoint,
 
 #: These need NumPy, and most the compiled module, so each is loaded on first use.
 _MODULES = {
-    "commands": ("chaos", "compare", "load", "run"),
+    "commands": ("chaos", "compare", "load", "map", "run"),
     "env": ("Env",),
     "model": ("Model",),
     "policy": ("Observation", "Policy", "PolicyPlanner", "View"),
-    "results": ("ChaosReport", "Comparison", "Map", "Result"),
+    "results": ("ChaosReport", "Comparison", "Map", "Result", "SampleMaps"),
 }
 
 if TYPE_CHECKING:
     from .commands import chaos as chaos, compare as compare, load as load, run as run  # noqa: F401
+    from .commands import map as map  # noqa: F401
     from .env import Env as Env  # noqa: F401
     from .model import Model as Model  # noqa: F401
     from .policy import Observation as Observation, Policy as Policy  # noqa: F401
     from .policy import PolicyPlanner as PolicyPlanner, View as View  # noqa: F401
     from .results import ChaosReport as ChaosReport, Comparison as Comparison  # noqa: F401
-    from .results import Map as Map, Result as Result  # noqa: F401
+    from .results import Map as Map, Result as Result, SampleMaps as SampleMaps  # noqa: F401
 else:
 
     def __getattr__(name: str) -> object:

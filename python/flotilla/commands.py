@@ -1,6 +1,7 @@
-"""`run`, `compare` and `chaos`, as on the command line, and `load`."""
+"""`run`, `compare`, `chaos` and `map`, as on the command line, and `load`."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,9 +9,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from .call import Call
-from .results import ChaosReport, Comparison, Result
+from .results import ChaosReport, Comparison, Result, SampleMaps
 from .server import Planner
-from .settings import File, to_flags
+from .settings import File, to_flags, to_map_flags
 
 
 def run(mission: File | None = None, **settings: Any) -> Result:
@@ -58,6 +59,20 @@ def chaos(mission: File | None = None, **settings: Any) -> ChaosReport:
     """
     report = _call("chaos", mission, settings)
     return ChaosReport.of(json.loads(report["json"]), report["text"])
+
+
+def map(samples: Any, **settings: Any) -> SampleMaps:
+    """Maps measured samples, as `flotilla map` does.
+
+    `samples` is a file that it reads, or a pandas DataFrame. Each setting is one of its flags, such
+    as `value=["Temp", "pH"]` or `area="lake.kml"`. Files are kept only if `out` is given.
+    """
+    with _folder(settings) as folder, TemporaryDirectory() as scratch:
+        if not isinstance(samples, (str, os.PathLike)):
+            frame, samples = samples, Path(scratch, "samples.csv")
+            frame.to_csv(samples, index=any(frame.index.names))
+        text = Call().run("map", to_map_flags(samples, settings | {"out": folder}))["text"]
+        return SampleMaps.read(folder, text)
 
 
 def _call(

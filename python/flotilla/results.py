@@ -138,6 +138,44 @@ class Comparison:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class SampleMaps:
+    """What `map` made of measured samples. In a notebook it shows as its report."""
+
+    maps: dict[str, Map]  # By the name of each one's file.
+    summary: dict[str, Any]
+    rows_used: Columns
+    rows_skipped: Columns
+    predictions: Columns  # Empty without `predict`.
+    text: str
+    report_html: str | None  # None if there are covariates, and so no maps without a grid.
+
+    @classmethod
+    def read(cls, folder: Path, text: str) -> "SampleMaps":
+        tables = (folder / f"{name}.csv" for name in ("rows_used", "rows_skipped", "predictions"))
+        used, skipped, predictions = (
+            _read_csv(file, ("file", "skipped", "reason")) if file.exists() else {}
+            for file in tables
+        )
+        report = folder / "report.html"
+        return cls(
+            {file.stem: Map.read(file) for file in sorted(folder.glob("maps/*.tif"))},
+            json.loads((folder / "summary.json").read_bytes()),
+            used,
+            skipped,
+            predictions,
+            # The folder may be a temporary one.
+            "\n".join(line for line in text.splitlines() if str(folder) not in line),
+            report.read_text("utf-8") if report.exists() else None,
+        )
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str | None:
+        return self.report_html and _frame(self.report_html)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class ChaosReport:
     failures: list[dict[str, Any]]  # Each broken guarantee, with its seed and cause.
     faults: Columns  # One row a kind.

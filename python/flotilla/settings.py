@@ -32,6 +32,22 @@ def to_flags(command: str, mission: File | None, settings: Mapping[str, Any]) ->
     return flags
 
 
+def to_map_flags(samples: File, settings: Mapping[str, Any]) -> Flags:
+    """`map` has no mission keys, so each name must be a flag. A dict gives NAME=VALUE pairs."""
+    known = {name: (value, repeats) for name, value, repeats in native.flags("map")}
+    flags: Flags = {"SAMPLES": [os.fspath(samples)]}
+    for name, given in settings.items():
+        flag, value = "--" + name.replace("_", "-"), _plain(given)
+        if flag not in known:
+            raise ValueError(f"unknown setting {name!r}; `flotilla map --help` lists them")
+        shape, repeats = known[flag]
+        if isinstance(value, Mapping):
+            flags[flag] = [f"{key}={to_text(item)}" for key, item in value.items()]
+        elif value is not None and (shape or value):
+            flags[flag] = _words(value, shape, repeats)
+    return {flag: words for flag, words in flags.items() if words}
+
+
 def to_text(value: Any) -> str:
     """A single value, as it would be typed."""
     value = _plain(value)
