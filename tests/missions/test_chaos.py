@@ -10,5 +10,5 @@ def test_a_hundred_seeds_break_no_guarantee_and_fire_every_fault():
         ).stdout
     )
     assert report["failures"] == []
-    assert len(report["faults"]) == 36
+    assert len(report["faults"]) == 37
     assert all(counts["seeds_where_it_fired"] > 0 for counts in report["faults"].values())

@@ -29,6 +29,8 @@ constexpr double kMinEvidenceNats = 8;
 constexpr double kStepFreedom = 4;
 /// Spikes are alike if their heights differ by less than this share.
 constexpr double kHeightTolerance = 0.25;
+/// Of the height: a step of the track that is this large is a leap to or from a spike.
+constexpr double kMinEdgeShare = 0.5;
 /// In standard deviations of a reading's prediction from the rest.
 constexpr double kMinHeightZ = 8;
 /// Where predictions err by more of the field's deviation, it may well have patches of one height.
@@ -169,7 +171,7 @@ class TrainCheck {
     }
     const double sd = median(std::move(sds));
     const bool stands_out = sd < kMaxSdShare && std::abs(height_) > std::max(1.0, kMinHeightZ * sd);
-    if (runs < 2 || !stands_out || is_a_patch(spikes, runs)) return {};
+    if (runs < 2 || !stands_out || !has_sharp_edges(spikes) || is_a_patch(spikes, runs)) return {};
     return spikes;
   }
 
@@ -190,6 +192,21 @@ class TrainCheck {
       }
     }
     return false;
+  }
+
+  /// A sensor leaps into and out of a spike, while a boat sails into other water by degrees.
+  [[nodiscard]] bool has_sharp_edges(std::span<const Index> spikes) const {
+    int edges = 0;
+    int sharp = 0;
+    for (const Index spike : spikes) {
+      for (const Index next : {spike - 1, spike + 1}) {
+        if (next < first_ || next >= end_ || std::ranges::binary_search(spikes, next)) continue;
+        const double step = pooled_.readings.values[spike] - pooled_.readings.values[next];
+        ++edges;
+        sharp += step / height_ > kMinEdgeShare ? 1 : 0;
+      }
+    }
+    return 2 * sharp >= edges;
   }
 
   [[nodiscard]] bool is_a_patch(std::span<const Index> spikes, int runs) const {
