@@ -31,7 +31,9 @@ Result<> claim_path(const std::string& path) {
 
 /// Logs why, and tells a peer with the wrong server key so: ZeroMQ would only hang up on it.
 std::string explain(const IngressRelay::FailedHandshake& failure, bool has_keys) {
-  if (failure.bytes_sent > zmtp::kGreetingBytes || failure.bytes_received < zmtp::kGreetingBytes)
+  // Either end may hang up on reading the other's greeting, before it has sent all of its own.
+  if (failure.bytes_sent > zmtp::kGreetingBytes ||
+      std::max(failure.bytes_sent, failure.bytes_received) < zmtp::kGreetingBytes)
     return {};
   if (has_keys && failure.bytes_received == zmtp::kGreetingBytes + zmtp::kHelloBytes) {
     spdlog::warn("refused a peer at {}: its key file was made for another coordinator key",
