@@ -20,6 +20,7 @@ double distance_to_leg_m(Point position, Point from, Point to) {
 void Navigator::set_workspace(const Workspace& workspace) {
   if (std::exchange(workspace_, &workspace) == &workspace) return;
   is_plotted_ = false;
+  nearest_m_.reset();  // Its next corner may now be further off.
   avoider_.drop_detour();
 }
 
