@@ -9,6 +9,7 @@ import random
 import re
 import subprocess
 import tempfile
+import unicodedata
 import unittest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -113,7 +114,8 @@ def failure() -> Made:
 
 
 def squeezed(text: str) -> str:
-    return re.sub(r"\s+", "", text)
+    """With no spaces, nor the ligatures that Firefox prints."""
+    return re.sub(r"\s+", "", unicodedata.normalize("NFKC", text))
 
 
 def pixels_of(file: Path) -> Any:
