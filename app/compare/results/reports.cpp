@@ -167,7 +167,7 @@ Result<std::string> write_reports(const std::filesystem::path& folder, const Des
     add_means(summary, measures, text);
     FLOTILLA_TRY(add_plot(fmt::format("error-{}", i + 1), error_plot(design, summary)));
   }
-  const std::string printed = text.text() + "\n";
+  std::string printed = text.text() + "\n";
 
   text.heading("What the measures mean");
   text.table(definitions(measures));
