@@ -83,6 +83,7 @@ Result<pb::Record> VirtualMission::run(const Options& options) {
 }
 
 void VirtualMission::start_coordinator(std::shared_ptr<Store> store, const Options& options) {
+  if (options.wrap_store) store = options.wrap_store(store);
   MessageRouter& shore = shores_.emplace_back(host_);
   const std::shared_ptr<Transport> listener = network_.server();
   shore.add_listener(listener, is_for_coordinator);
@@ -92,7 +93,7 @@ void VirtualMission::start_coordinator(std::shared_ptr<Store> store, const Optio
   };
   const auto fleet_size = static_cast<double>(boats_.size());
   const CoordinatorSetup setup{.scenario = world_.scenario,
-                               .store = options.wrap_store ? options.wrap_store(store) : store,
+                               .store = std::move(store),
                                .until_home = true,
                                .on_event = options.on_event,
                                .on_end = on_end};
