@@ -4,6 +4,7 @@ project(Flotilla VERSION 0.1.0 LANGUAGES C CXX
 
 option(FLOTILLA_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(FLOTILLA_BOAT_ONLY "Build only flotilla-boat, with no GDAL, web page or tests" OFF)
+option(FLOTILLA_UNITY "Compile each folder as one unit, for a faster whole build" ON)
 option(FLOTILLA_WERROR "Treat compiler warnings as errors" $ENV{FLOTILLA_WERROR})
 
 include(cmake/toolchain.cmake)

@@ -4,6 +4,18 @@ find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(tl-expected REQUIRED)
 
+# Compiles each folder's sources as one unit, which parses the libraries' headers once. A name in
+# an unnamed namespace must therefore be unique in its folder.
+function(flotilla_unite_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${FLOTILLA_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # flotilla_library(NAME [SOURCES globs...] [EXCLUDE regex] [PUBLIC libs...] [PRIVATE libs...])
 #
 # Makes flotilla_NAME from the .cpp files below the current folder. Its include path holds only a
@@ -31,6 +43,7 @@ function(flotilla_library name)
     return()
   endif()
   add_library(flotilla_${name} STATIC ${sources})
+  flotilla_unite_folders(flotilla_${name})
   target_include_directories(flotilla_${name} PUBLIC $<BUILD_INTERFACE:${include_dir}>)
   target_link_libraries(flotilla_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()

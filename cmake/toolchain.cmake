@@ -9,6 +9,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
 # Relative paths in the hash let every checkout share one cache.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
@@ -22,6 +23,8 @@ endif()
 add_link_options(LINKER:--as-needed)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# GCC takes each file of a united folder for a header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(FLOTILLA_WERROR)
   add_compile_options(-Werror)
 endif()

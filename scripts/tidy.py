@@ -1,8 +1,12 @@
-"""Runs clang-tidy on the given files, or on all, skipping any whose content has passed before."""
+"""Runs clang-tidy on the units that hold the given files, or on all.
+
+A unit whose content has passed before is skipped.
+"""
 
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -10,9 +14,19 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 CLANG_TIDY = "clang-tidy-22"
+# The flags are GCC's, and Clang does not know all of them.
+EXTRA_FLAGS = ["--extra-arg=-Wno-error", "--extra-arg=-Wno-unknown-warning-option"]
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build/release"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "flotilla-tidy"
+
+
+def sources(entry: dict[str, str]) -> list[Path]:
+    """The project's files in a unit: a folder's, one file, or none if the code is generated."""
+    file = Path(entry["file"])
+    if file.parent.name == "Unity":
+        return [Path(name) for name in re.findall(r'#include "(.*)"', file.read_text())]
+    return [] if file.is_relative_to(BUILD) else [file]
 
 
 def fingerprint(entry: dict[str, str], tool_version: bytes) -> str:
@@ -23,7 +37,7 @@ def fingerprint(entry: dict[str, str], tool_version: bytes) -> str:
     digest = hashlib.sha256(tool_version + (ROOT / ".clang-tidy").read_bytes())
     digest.update(" ".join(flags).replace(str(ROOT), "").encode())
     for included in shlex.split(rule.replace("\\\n", " "))[1:]:
-        digest.update((BUILD / included).read_bytes())
+        digest.update((BUILD / included).read_bytes().replace(bytes(ROOT), b""))
     return digest.hexdigest()
 
 
@@ -31,7 +45,7 @@ def passes(entry: dict[str, str], tool_version: bytes) -> bool:
     mark = PASSED / fingerprint(entry, tool_version)
     if mark.exists():
         return True
-    command = [CLANG_TIDY, "--quiet", "--extra-arg=-Wno-error", "-p", str(BUILD), entry["file"]]
+    command = [CLANG_TIDY, "--quiet", *EXTRA_FLAGS, "-p", str(BUILD), entry["file"]]
     outcome = subprocess.run(command, capture_output=True, text=True)
     if outcome.returncode == 0:
         mark.touch()
@@ -46,13 +60,12 @@ def main() -> int:
     entries = [
         entry
         for entry in json.loads((BUILD / "compile_commands.json").read_text())
-        if not Path(entry["file"]).is_relative_to(BUILD)
-        and any(Path(entry["file"]).is_relative_to(place) for place in wanted)
+        if any(file.is_relative_to(place) for file in sources(entry) for place in wanted)
     ]
     tool_version = subprocess.check_output([CLANG_TIDY, "--version"]).splitlines()[0]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(lambda entry: passes(entry, tool_version), entries))
-    print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
+    print(f"clang-tidy: {sum(results)} of {len(results)} units are clean")
     return 0 if all(results) else 1
 
 

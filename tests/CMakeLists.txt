@@ -13,8 +13,9 @@ set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
 
 # flotilla_test(NAME libs...): the program NAME_test, from the .cpp files below the current folder.
 function(flotilla_test name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
   add_executable(${name}_test ${sources})
+  flotilla_unite_folders(${name}_test)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   target_link_libraries(${name}_test PRIVATE flotilla_test_support ${ARGN})
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60

@@ -9,13 +9,13 @@
 namespace flotilla {
 namespace {
 
-constexpr int kLand = -2;
+constexpr int kLandLabel = -2;
 constexpr int kUnlabelled = -1;
 
 /// Gives each water cell the index of its pond in `labels`. Corners connect.
 std::vector<Pond> label_ponds(const WaterMap& water, std::vector<int>& labels) {
   const Grid& grid = water.grid();
-  labels.assign(grid.size(), kLand);
+  labels.assign(grid.size(), kLandLabel);
   for (const std::uint32_t cell : water.water_cells()) labels[cell] = kUnlabelled;
   std::vector<Pond> ponds;
   for (const std::uint32_t seed : water.water_cells()) {
@@ -64,8 +64,8 @@ std::vector<Pond> unsampled_ponds(const WaterMap& water, std::span<const Point> 
     const double row = std::floor((grid.north_west.y - positions[i].y) / grid.cell_m);
     const bool on_grid = column >= 0 && column < grid.columns && row >= 0 && row < grid.rows;
     const int label =
-        on_grid ? labels[static_cast<std::size_t>(row * grid.columns + column)] : kLand;
-    if (label == kLand) {
+        on_grid ? labels[static_cast<std::size_t>(row * grid.columns + column)] : kLandLabel;
+    if (label == kLandLabel) {
       ashore.push_back(positions[i]);
     } else {
       sampled[label] = true;

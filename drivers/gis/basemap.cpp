@@ -62,8 +62,8 @@ GDALColorTableH palette_of(GDALDatasetH picture) {
 }
 
 /// The picture's own bands, and then alpha. GDAL picks the overview or tile level that suits.
-Result<gis::Dataset> warp(GDALDatasetH picture, const Basemap& basemap, Box view, int columns,
-                          int rows) {
+Result<gis::Dataset> warp_to_view(GDALDatasetH picture, const Basemap& basemap, Box view,
+                                  int columns, int rows) {
   CPLStringList words(CSLTokenizeString(
       fmt::format("-of MEM -dstalpha -wo DST_ALPHA_MAX=255 -r {} -te {} {} {} {} -ts {} {}",
                   palette_of(picture) != nullptr ? "near" : "bilinear", view.min.x, view.min.y,
@@ -139,7 +139,8 @@ Result<std::string> png_of(Pixels& pixels, int columns, int rows) {
 Result<BasemapPicture> draw(const Basemap& basemap, Box view, int columns, int rows) {
   gis::Session session;
   const gis::Dataset picture = FLOTILLA_TRY(open_picture(session, basemap.file));
-  const gis::Dataset warped = FLOTILLA_TRY(warp(picture.get(), basemap, view, columns, rows));
+  const gis::Dataset warped =
+      FLOTILLA_TRY(warp_to_view(picture.get(), basemap, view, columns, rows));
   Pixels pixels = FLOTILLA_TRY(read_pixels(picture.get(), warped.get(), columns, rows));
   BasemapPicture drawn{FLOTILLA_TRY(png_of(pixels, columns, rows))};
   for (std::size_t i = kAlpha; i < pixels.size(); i += kChannels) drawn.is_blank &= pixels[i] == 0;

@@ -64,7 +64,7 @@ Dataset regrid(GDALDatasetH curvilinear) {
 }
 
 /// Those on the grid of the first that has one.
-std::vector<Variable> fields_of(Dataset file) {
+std::vector<Variable> gridded_variables(Dataset file) {
   std::vector<Dataset> parts;
   for (int number = 1;; ++number) {
     const std::string name =
@@ -216,7 +216,7 @@ Result<Dataset> open_grid(Session& session, const std::filesystem::path& file, u
                          GDALGetMetadata(dataset.get(), "SUBDATASETS") != nullptr;
   if (!is_netcdf || !has_grids) return dataset;
   const Session opening_variables;  // Those that are no grid draw errors, which do not count.
-  const std::vector<Variable> fields = fields_of(std::move(dataset));
+  const std::vector<Variable> fields = gridded_variables(std::move(dataset));
   if (fields.empty())
     return invalid("is a NetCDF file with no variable on a grid whose coordinates are known");
   return stack(FLOTILLA_TRY(choose_layers(fields, choice)), choice.over_time);

@@ -48,8 +48,8 @@ gis::Dataset placed_view(GDALDatasetH raster, gis::GeoTransform place, const gis
   return view;
 }
 
-Result<gis::Dataset> warp(GDALDatasetH source, const Grid& grid, const gis::Crs& local, int bands,
-                          bool keeps_pixels) {
+Result<gis::Dataset> warp_to_grid(GDALDatasetH source, const Grid& grid, const gis::Crs& local,
+                                  int bands, bool keeps_pixels) {
   gis::Dataset target(GDALCreate(GDALGetDriverByName("MEM"), "", grid.columns, grid.rows, bands,
                                  GDT_Float32, nullptr));
   if (!target || source == nullptr) return invalid("cannot be resampled: {}", CPLGetLastErrorMsg());
@@ -129,8 +129,8 @@ Result<std::vector<Raster>> bands_of(const std::filesystem::path& file, const Wa
   const gis::GeoTransform place = FLOTILLA_TRY(gis::placement(source.get(), water.cell_m));
   const Grid grid = target_grid(bounds_of(water.water), FLOTILLA_TRY(pixel_m(place, crs, local)),
                                 crs != nullptr, count);
-  const gis::Dataset warped = FLOTILLA_TRY(
-      warp(placed_view(source.get(), place, crs).get(), grid, local, count, choice.keeps_pixels));
+  const gis::Dataset warped = FLOTILLA_TRY(warp_to_grid(placed_view(source.get(), place, crs).get(),
+                                                        grid, local, count, choice.keeps_pixels));
 
   const auto wet_cells = water::Region(FLOTILLA_TRY(merged(water.water))).touched_cells(grid);
   std::vector<Raster> bands;

@@ -34,7 +34,7 @@ Result<Path> circle_of(const Json& plan, const Json& zone) {
   return ring;
 }
 
-Result<Path> ring_of(const Json& owner, std::string_view what) {
+Result<Path> fence_ring(const Json& owner, std::string_view what) {
   Path ring;
   for (const Json& pair : owner.at("polygon")) ring.push_back(position_of(pair));
   if (ring.size() < 3) return invalid("has a {} polygon of {} vertices", what, ring.size());
@@ -47,7 +47,7 @@ Result<> add_surveys(const Json& plan, std::string& place, Fence& fence) {
   for (const Json& item : plan.value("mission", Json::object()).value("items", Json::array())) {
     place = fmt::format("mission item {}: ", ++number);
     if (item.value("complexItemType", "") == "survey")
-      fence.inclusions.push_back({FLOTILLA_TRY(ring_of(item, "survey"))});
+      fence.inclusions.push_back({FLOTILLA_TRY(fence_ring(item, "survey"))});
   }
   fence.is_survey = true;
   return {};
@@ -66,7 +66,7 @@ Result<Fence> fence_of(const Json& plan, std::string& place) {
   int circles = 0;
   for (const Json& zone : zones.contains("polygons") ? zones["polygons"] : none) {
     place = fmt::format("fence polygon {}: ", ++polygons);
-    add(zone, FLOTILLA_TRY(ring_of(zone, "fence")));
+    add(zone, FLOTILLA_TRY(fence_ring(zone, "fence")));
   }
   for (const Json& zone : zones.contains("circles") ? zones["circles"] : none) {
     place = fmt::format("fence circle {}: ", ++circles);

@@ -197,7 +197,7 @@ Result<std::vector<Polygon>> common_water(std::span<const Polygon> inclusions) {
 
 /// Google Earth cannot draw a hole, so people draw an island as a polygon of its own, and some
 /// exports fill each hole with one. Taken as more water, it would send boats aground.
-Result<> check_nesting(const WaterSpec& spec) {
+Result<> check_islands_nest(const WaterSpec& spec) {
   if (spec.water.size() < 2) return {};
   const Polygon& lake = *std::ranges::max_element(
       spec.water, {}, [](const Polygon& polygon) { return area_m2(Polygon{polygon.outer}); });
@@ -261,7 +261,7 @@ Result<WaterSpec> read_map(const WaterFiles& files) {
   spec.water = in_frame(areas.inside, spec.origin);
   spec.keep_out = in_frame(areas.excluded, spec.origin);
   FLOTILLA_TRY(validate(spec));
-  if (areas.is_drawn) FLOTILLA_TRY(check_nesting(spec));
+  if (areas.is_drawn) FLOTILLA_TRY(check_islands_nest(spec));
   if (areas.is_fence && !areas.is_survey) spec.water = FLOTILLA_TRY(common_water(spec.water));
   spec.water = FLOTILLA_TRY(merged(spec.water));
   if (spec.water.empty()) return invalid("has no water: its polygons enclose nothing");

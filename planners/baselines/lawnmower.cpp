@@ -157,7 +157,7 @@ class Lawnmower final : public Planner {
   bool all_stops_;
 };
 
-const PlannerRegistry::Add kAdded({
+const PlannerRegistry::Add kLawnmower({
     .name = "lawnmower",
     .summary = "Parallel lanes that spend the whole range, shared among the boats",
     .options = {{"all_stops", OptionSpec::Type::kFlag, "false",

@@ -21,7 +21,7 @@ class RandomPlanner final : public Planner {
   bool on_the_way_;
 };
 
-const PlannerRegistry::Add kAdded({
+const PlannerRegistry::Add kRandom({
     .name = "random",
     .summary = "Sails to places drawn evenly from the water",
     .options = {{"stop_on_the_way", OptionSpec::Type::kFlag, "true",

@@ -54,11 +54,12 @@ class RouteBehaviour final : public Behaviour {
   Dwell dwell_;
 };
 
-Result<std::unique_ptr<Behaviour>> make(const Task& task, const BehaviourContext& context) {
+Result<std::unique_ptr<Behaviour>> make_follow_route(const Task& task,
+                                                     const BehaviourContext& context) {
   return std::make_unique<RouteBehaviour>(FLOTILLA_TRY(task_as<FollowRoute>(task)), context);
 }
 
-const BehaviourRegistry::Add kAdded({.name = "follow-route", .make = make});
+const BehaviourRegistry::Add kFollowRoute({.name = "follow-route", .make = make_follow_route});
 
 }  // namespace
 }  // namespace flotilla

@@ -21,11 +21,12 @@ class HoldBehaviour final : public Behaviour {
   std::optional<double> until_s_;
 };
 
-Result<std::unique_ptr<Behaviour>> make(const Task& task, const BehaviourContext& /*context*/) {
+Result<std::unique_ptr<Behaviour>> make_hold(const Task& task,
+                                             const BehaviourContext& /*context*/) {
   return std::make_unique<HoldBehaviour>(FLOTILLA_TRY(task_as<Hold>(task)));
 }
 
-const BehaviourRegistry::Add kAdded({.name = "hold", .make = make});
+const BehaviourRegistry::Add kHold({.name = "hold", .make = make_hold});
 
 }  // namespace
 }  // namespace flotilla

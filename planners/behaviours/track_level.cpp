@@ -80,12 +80,13 @@ class LevelBehaviour final : public Behaviour {
   std::optional<Point> goal_;     ///< and that of its next.
 };
 
-Result<std::unique_ptr<Behaviour>> make(const Task& task, const BehaviourContext& context) {
+Result<std::unique_ptr<Behaviour>> make_track_level(const Task& task,
+                                                    const BehaviourContext& context) {
   const TrackLevel level = FLOTILLA_TRY(task_as<TrackLevel>(task));
   return std::make_unique<LevelBehaviour>(FLOTILLA_TRY(Formation::join(level, context)), context);
 }
 
-const BehaviourRegistry::Add kAdded({.name = "track-level", .make = make});
+const BehaviourRegistry::Add kTrackLevel({.name = "track-level", .make = make_track_level});
 
 }  // namespace
 }  // namespace flotilla

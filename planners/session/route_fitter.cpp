@@ -13,8 +13,8 @@ constexpr double kCutShare = 0.99;
 /// In stop spacings: a stop that is nearer than this to the last one is not worth making.
 constexpr double kShortestStep = 0.1;
 /// In stop spacings, and in metres: stops nearer than either count as the same place.
-constexpr double kSamePlace = 0.01;
-constexpr double kSamePlaceM = 2;
+constexpr double kSameStopShare = 0.01;
+constexpr double kSameStopM = 2;
 
 void append(FollowRoute& route, const Path& leg, bool stop) {
   for (std::size_t i = 1; i + 1 < leg.size(); ++i) route.waypoints.push_back({leg[i], false});
@@ -78,7 +78,7 @@ FollowRoute RouteFitter::fitted(const FollowRoute& wanted) const {
 
 bool RouteFitter::repeats(const FollowRoute& route) const {
   if (is_newcomer(boat_)) return false;
-  const double same_place_m = std::max(kSamePlaceM, kSamePlace * goal_.stop_spacing_m);
+  const double same_place_m = std::max(kSameStopM, kSameStopShare * goal_.stop_spacing_m);
   const auto stays_near = [&](Point place) {
     return std::ranges::all_of(route.waypoints, [&](const Waypoint& waypoint) {
       return distance_m(waypoint.position, place) < same_place_m;

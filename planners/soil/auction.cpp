@@ -101,7 +101,7 @@ class Auction final : public Planner {
   Selector selector_;
 };
 
-const PlannerRegistry::Add kAdded({
+const PlannerRegistry::Add kAuction({
     .name = "auction",
     .summary = "Puts the least certain places up for auction, and the nearest free vehicle wins",
     .options = selector_options(),

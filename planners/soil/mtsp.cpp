@@ -161,7 +161,7 @@ class Mtsp final : public Planner {
   int generations_;
 };
 
-const PlannerRegistry::Add kAdded({
+const PlannerRegistry::Add kMtsp({
     .name = "mtsp",
     .summary = "Visits the least certain places in rounds, by tours whose longest is shortest",
     .options = selector_options(

@@ -182,7 +182,7 @@ class GeneticTour final : public Planner {
   double lambda_;
 };
 
-const PlannerRegistry::Add kAdded({
+const PlannerRegistry::Add kGeneticTour({
     .name = "genetic-tour",
     .summary = "Criss-crosses between shore points, in an order found by a genetic algorithm",
     .model = "thesis",

@@ -6,16 +6,12 @@
 
 #include "benchmarks/models/scenes.hpp"
 #include "core/model/predict_map.hpp"
+#include "tests/model/lake.hpp"
 
 namespace flotilla::scenes {
 namespace {
 
 using testing::Each;
-
-const Water& lake() {
-  static const Water water = open_water({}, 8);
-  return water;
-}
 
 std::shared_ptr<const Model> fit(const Survey& survey, const ParameterTraits& traits = {}) {
   static const auto kind = fitter({"default"}, lake());

@@ -9,6 +9,7 @@
 
 #include "benchmarks/models/scenes.hpp"
 #include "core/model/predict_map.hpp"
+#include "tests/model/lake.hpp"
 #include "tests/support/files.hpp"
 
 namespace flotilla::scenes {
@@ -18,11 +19,6 @@ using testing::DoubleNear;
 using testing::Each;
 using testing::HasSubstr;
 using testing::Pointwise;
-
-const Water& lake() {
-  static const Water water = open_water({}, 8);
-  return water;
-}
 
 /// Every promise of the interface holds for both models, exact and tiled.
 class AnyModel : public testing::TestWithParam<std::tuple<const char*, std::size_t>> {

@@ -10,12 +10,12 @@ namespace {
 
 constexpr std::size_t kParameters = 3;
 
-const Water& lake() {
+const Water& default_lake() {
   static const Water water = open_water();
   return water;
 }
 
-/// Waves from the size of the lake down to a tenth of it, with a deviation of about 1.
+/// Waves from the size of the default_lake down to a tenth of it, with a deviation of about 1.
 Truth rough_field(Rng& rng) {
   constexpr int kWaves = 40;
   struct Wave {
@@ -39,7 +39,7 @@ std::vector<Sample> one_sensor_a_boat(std::span<const Truth> truths, std::size_t
   constexpr double kGains[] = {1, -30, 0.02};
   std::vector<Sample> samples;
   for (std::size_t boat = 0; boat < truths.size(); ++boat) {
-    for (const Point place : dense_track(*lake(), stops, 140, rng)) {
+    for (const Point place : dense_track(*default_lake(), stops, 140, rng)) {
       samples.push_back({place, 0, std::vector<double>(truths.size(), NAN)});
       samples.back().values[boat] = kGains[boat] * (truths[boat](place) + 0.01 * rng.normal());
     }
@@ -49,7 +49,7 @@ std::vector<Sample> one_sensor_a_boat(std::span<const Truth> truths, std::size_t
 
 std::shared_ptr<const Model> first_map(std::span<const Sample> samples, const char* sharing) {
   const std::size_t count = samples[0].values.size();
-  const SurveyFitter survey{fitter({"default", {{"sharing", sharing}}}, lake()),
+  const SurveyFitter survey{fitter({"default", {{"sharing", sharing}}}, default_lake()),
                             std::vector<ParameterTraits>(count)};
   return survey.fit(SampleColumns(count, samples), 0);
 }
@@ -57,7 +57,7 @@ std::shared_ptr<const Model> first_map(std::span<const Sample> samples, const ch
 /// The error with sharing over that without, as a geometric mean.
 double error_ratio(double correlation) {
   constexpr int kSeeds = 30;
-  const Path places = lake()->spread_points(300);
+  const Path places = default_lake()->spread_points(300);
   double log_ratios = 0;
   for (int seed = 0; seed < kSeeds; ++seed) {
     Rng rng(seed);
@@ -84,10 +84,10 @@ TEST(Sharing, WhatOnlyALenderHoldsMakesNoPeak) {
   const Point release{-600, -300};
   Rng rng(1);
   std::vector<Sample> samples;
-  for (const Point place : scattered(*lake(), 60, rng))
+  for (const Point place : scattered(*default_lake(), 60, rng))
     samples.push_back({place, 0, {field(place), NAN}});
   // Its second reading is not among those that a relation is sought in.
-  Path places = scattered(*lake(), 128, rng);
+  Path places = scattered(*default_lake(), 128, rng);
   places[1] = release;
   for (const Point place : places)
     samples.push_back({place, 0, {NAN, field(place) + (place == release ? 50 : 0)}});

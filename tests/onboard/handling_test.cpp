@@ -7,7 +7,7 @@
 namespace flotilla::test {
 namespace {
 
-constexpr double kSpeedMps = 1.5;
+constexpr double kCruiseMps = 1.5;
 constexpr double kStepS = 0.1;
 constexpr double kEastShoreM = 300;
 
@@ -15,7 +15,7 @@ class NearShore : public testing::Test {
  protected:
   /// The least clearance in turning about, from rest and with the bow towards the east shore.
   double least_clearance_m(Rng rng, bool may_go_astern) {
-    const Handling handling{.cruise_mps = kSpeedMps, .turn_rate_rad_s = rng.uniform(0.26, 2)};
+    const Handling handling{.cruise_mps = kCruiseMps, .turn_rate_rad_s = rng.uniform(0.26, 2)};
     const double off_shore_m = rng.uniform(0.4, 2.4);
     Motion motion{{kEastShoreM - off_shore_m, 0}, rng.uniform(-1, 1)};
     const Point mark{kEastShoreM - 8, 0};
@@ -50,7 +50,7 @@ TEST_F(NearShore, TurningAheadRunsAgroundWhereTheChosenTurnNeverDoes) {
 TEST_F(NearShore, TheSimulatedHullBacksOffTheShoreInAnArc) {
   const Point start{kEastShoreM - 0.5, 0};
   const Point goal{kEastShoreM - 10, 0};
-  SimulatedHull hull({{}, start, kSpeedMps, 100, 100}, pond.injector(), Rng(1));
+  SimulatedHull hull({{}, start, kCruiseMps, 100, 100}, pond.injector(), Rng(1));
   hull.state();
   hull.go_to(goal);
   double widest_m = 0;

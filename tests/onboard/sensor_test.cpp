@@ -22,7 +22,7 @@ std::optional<Result<Readings>> await(
   return {};
 }
 
-struct SimulatedRig {
+struct SimulatedSensorRig {
   ManualClock clock;
   SimulatedPond pond{clock};
   std::shared_ptr<FaultInjector> injector = pond.injector();
@@ -84,8 +84,8 @@ class SensorContract : public testing::Test {
 
   Rig rig;
 };
-using Rigs = testing::Types<SimulatedRig, RealRig>;
-TYPED_TEST_SUITE(SensorContract, Rigs);
+using SensorRigs = testing::Types<SimulatedSensorRig, RealRig>;
+TYPED_TEST_SUITE(SensorContract, SensorRigs);
 
 TYPED_TEST(SensorContract, MeasuresTheWaterWhereItIsEachTime) {
   for (const Point place : {Point{-200, 0}, Point{50, 80}, Point{250, -90}}) {

@@ -13,7 +13,7 @@ namespace {
 
 using ::testing::ElementsAre;
 
-Polygon rectangle(double west, double south, double east, double north) {
+Polygon rectangular_lake(double west, double south, double east, double north) {
   return {{{west, south}, {east, south}, {east, north}, {west, north}}};
 }
 
@@ -29,7 +29,7 @@ std::vector<int> boats_in_each_part(const WaterMap& water, std::size_t boats) {
 }
 
 TEST(Launches, NoStretchOfALongShoreIsLeftOut) {
-  const auto canal = lake_of({rectangle(0, 0, 10'000, 100)});
+  const auto canal = lake_of({rectangular_lake(0, 0, 10'000, 100)});
   for (const std::size_t launched : {20, 40}) {  // The second 20 join later, and halve the gaps.
     std::vector<double> south_bank_m;
     for (std::size_t slot = 0; slot < launched; ++slot) {
@@ -45,8 +45,9 @@ TEST(Launches, NoStretchOfALongShoreIsLeftOut) {
 }
 
 TEST(Launches, PartsShareTheFleetByAreaAndAPuddleGetsNone) {
-  const auto lakes = lake_of({rectangle(0, 0, 1500, 1000), rectangle(2000, 0, 2500, 1000),
-                              rectangle(3000, 0, 3100, 1000), rectangle(4000, 0, 4020, 20)});
+  const auto lakes =
+      lake_of({rectangular_lake(0, 0, 1500, 1000), rectangular_lake(2000, 0, 2500, 1000),
+               rectangular_lake(3000, 0, 3100, 1000), rectangular_lake(4000, 0, 4020, 20)});
   EXPECT_THAT(boats_in_each_part(*lakes, 1), ElementsAre(1, 0, 0, 0));
   EXPECT_THAT(boats_in_each_part(*lakes, 2), ElementsAre(1, 1, 0, 0));
   EXPECT_THAT(boats_in_each_part(*lakes, 4), ElementsAre(2, 1, 1, 0));
@@ -54,15 +55,16 @@ TEST(Launches, PartsShareTheFleetByAreaAndAPuddleGetsNone) {
 }
 
 TEST(Launches, TheDefaultRangeSuitsRoundAndThinWater) {
-  EXPECT_DOUBLE_EQ(default_range_m(*lake_of({rectangle(0, 0, 1000, 1000)})), 2000);
+  EXPECT_DOUBLE_EQ(default_range_m(*lake_of({rectangular_lake(0, 0, 1000, 1000)})), 2000);
   // Two arms of 5 km, at a right angle.
-  const auto bend = lake_of({rectangle(0, 0, 5000, 100), rectangle(0, 0, 100, 5000)});
+  const auto bend = lake_of({rectangular_lake(0, 0, 5000, 100), rectangular_lake(0, 0, 100, 5000)});
   EXPECT_NEAR(default_range_m(*bend), 9850, 250);
 }
 
 TEST(Launches, UnreachedWaterIsCutOffOrOutOfRange) {
   // A canal, and a pond half as large.
-  const auto water = lake_of({rectangle(0, 0, 4000, 100), rectangle(0, 200, 1000, 400)});
+  const auto water =
+      lake_of({rectangular_lake(0, 0, 4000, 100), rectangular_lake(0, 200, 1000, 400)});
   const std::vector<Reach> boats{{{3, 50}, 1000}, {{3997, 50}, 2000}};
   const UnreachedWater unreached = unreached_water(*water, boats);
   EXPECT_NEAR(unreached.cut_off_share, 1.0 / 3, 0.02);

@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 using Features = std::vector<std::string>;
 
-std::string positions(std::span<const Point> points, const Scenario& scenario) {
+std::string lon_lat_positions(std::span<const Point> points, const Scenario& scenario) {
   std::vector<std::string> each;
   for (const Point point : points) each.push_back(coordinates(point, scenario));
   return fmt::format("[[{}]]", fmt::join(each, "],["));
@@ -55,7 +55,8 @@ Features unmeasured_sites(const MissionResults& results) {
     if (!measured[site]) left.push_back(sites.places()[site]);
   }
   if (left.empty()) return {};
-  return {feature({{"site", "not measured"}}, "MultiPoint", positions(left, results.scenario))};
+  return {
+      feature({{"site", "not measured"}}, "MultiPoint", lon_lat_positions(left, results.scenario))};
 }
 
 /// For each kind of vehicle, the parts of the map that it may not enter.
@@ -78,7 +79,7 @@ Result<Features> impassable(const Scenario& scenario) {
       for (const Path* ring : rings_of({&barred, 1})) {
         Path closed = *ring;
         closed.push_back(ring->front());
-        rings.push_back(positions(closed, scenario));
+        rings.push_back(lon_lat_positions(closed, scenario));
       }
       features.push_back(feature({{"barred_to", fmt::format("{}", fmt::join(vehicles, ", "))}},
                                  "Polygon", fmt::format("[{}]", fmt::join(rings, ","))));

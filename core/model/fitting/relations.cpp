@@ -1,6 +1,7 @@
 // Sets the intrinsic coregionalisation model (Goulard and Voltz, 1992) against independent fields,
-// by their Bayes factor. The parameters need never have been measured at one place. They are joined
-// into groups, the likeliest pair first, since two tracks cross a third more often than one does.
+// by their Bayes factor. The parameters need never have been measured at one place. They are
+// merged_group into groups, the likeliest pair first, since two tracks cross a third more often
+// than one does.
 
 #include "core/model/fitting/relations.hpp"
 
@@ -120,7 +121,7 @@ Row end_to_end(const Row& first, const Row& second) {
 }
 
 /// `correlation` is between what the members of each have in common.
-Group joined(const Group& a, const Group& b, double correlation) {
+Group merged_group(const Group& a, const Group& b, double correlation) {
   const double common_variance = correlation * std::sqrt(a.common_variance * b.common_variance);
   const Index size = a.size() + b.size();
   Group both{a.members, gp::side_by_side(a.places, b.places), end_to_end(a.values, b.values),
@@ -183,7 +184,7 @@ class Comparison {
 
   [[nodiscard]] Group merged(const Group& a, Group b) const {
     b.rescale(line().intercept(), line().slope());
-    Group both = joined(a, b, line().correlation());
+    Group both = merged_group(a, b, line().correlation());
     both.standardise();
     return both;
   }
@@ -233,7 +234,7 @@ class Comparison {
 
   void weigh_relation(const Group& a, const Group& b, const Kernels& kernels, double correlation) {
     const double log_prior = -std::log(2.0 * kCorrelations.size());
-    const Group both = joined(a, b, correlation);
+    const Group both = merged_group(a, b, correlation);
     // Its product with the precision and the values is the gap between the two groups' levels.
     const Row levels = end_to_end(Row::Constant(a.size(), kLevelVariance / a.members.size()),
                                   Row::Constant(b.size(), -kLevelVariance / b.members.size()));

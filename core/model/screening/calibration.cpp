@@ -15,7 +15,7 @@ using gp::Family;
 using gp::Index;
 using Kind = SensorError::Kind;
 
-constexpr std::size_t kMinReadings = 16;
+constexpr std::size_t kMinReadingsToCalibrate = 16;
 /// The cost grows as the cube of the readings, so a large fleet is taken in groups of neighbours,
 /// and each group's tracks are thinned.
 constexpr std::size_t kMaxGroupTracks = 8;
@@ -94,7 +94,8 @@ class Group {
   /// Returns the sum, over the readings, of the variance that the corrections leave.
   double find_errors(SensorCalibration& calibration) {
     std::vector<SensorError>& errors = calibration.errors;
-    if (scales_.count < kMinReadings || scales_.spread == 0 || scales_.radius_m == 0) return 0;
+    if (scales_.count < kMinReadingsToCalibrate || scales_.spread == 0 || scales_.radius_m == 0)
+      return 0;
     PooledReadings pooled(thinned(places_), scales_);
     std::vector<ReferenceField> fields = steady_fields(pooled);
     if (options_.has_times && remove_lags(fields, errors)) {

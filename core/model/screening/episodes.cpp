@@ -14,7 +14,7 @@ namespace {
 // In standard deviations of a reading's prediction from the rest.
 constexpr double kMinMisfitZ = 3.5;
 constexpr double kMinDriftZ = 8;
-constexpr double kMinSpikeZ = 14;
+constexpr double kMinEpisodeSpikeZ = 14;
 /// Where predictions err by more of the field's deviation, one reading may well be far from the
 /// rest.
 constexpr double kMaxSpikeSdShare = 0.3;
@@ -28,7 +28,7 @@ constexpr double kMinCorroboratingShare = 0.05;
 constexpr double kSameHeightTolerance = 0.15;
 constexpr double kSameRateTolerance = 0.3;
 /// Of the reach of a neighbour. A reading this close is a second visit to the same place.
-constexpr double kSamePlaceShare = 0.05;
+constexpr double kSecondVisitShare = 0.05;
 
 /// Consecutive misfits of one sensor, all on the same side.
 struct Episode {
@@ -97,7 +97,7 @@ bool is_corroborated(const Episode& episode, const std::vector<Episode>& episode
           neighbour.track == &episode.track() && std::abs(share - 1) < kSameHeightTolerance;
       const auto is_near = [&](const Misfit& own) {
         return distance_m(neighbour.reading().position, own.reading().position) <
-               reach_m * (may_be_a_like_spike ? kSamePlaceShare : 1);
+               reach_m * (may_be_a_like_spike ? kSecondVisitShare : 1);
       };
       if (std::ranges::any_of(episode.misfits, is_near)) return true;
     }
@@ -189,7 +189,8 @@ FaultyEpisodes find_episodes(std::span<const Track> tracks, const RobustScales& 
     const bool twinned = ramp && has_twin(episode, episodes);
     if (!twinned && is_corroborated(episode, episodes, scales)) continue;
     const bool drift = twinned || (ramp && episode.misfits.size() > 2);
-    if (!drift && !(episode.is_flat() && height > kMinSpikeZ * sd && is_predictable)) continue;
+    if (!drift && !(episode.is_flat() && height > kMinEpisodeSpikeZ * sd && is_predictable))
+      continue;
     for (const Misfit& misfit : episode.misfits) {
       (drift ? faulty.drifted : faulty.spikes).push_back(misfit.reading().sample);
     }

@@ -11,7 +11,7 @@ namespace {
 /// A sensor settles between readings that are further apart than this.
 constexpr double kMaxPeriodS = 60;
 constexpr double kMaxLagS = 150;
-constexpr std::size_t kMinReadings = 20;
+constexpr std::size_t kMinReadingsForLag = 20;
 /// Of the lag to the length of its track.
 constexpr double kMaxLagShare = 0.1;
 /// In robust deviations. A shift brings other readings in, and a few wild ones must not decide.
@@ -24,9 +24,9 @@ constexpr double kPenaltyNatsPerReading = 0.15;
 /// The usual time between readings, or 0 if the track was not logged under way.
 double period_s(const Track& track) {
   constexpr std::size_t kSample = 256;
-  if (track.size() < kMinReadings) return 0;
+  if (track.size() < kMinReadingsForLag) return 0;
   // Over a few readings at a time, since a clock may tick more slowly than the logger.
-  const std::size_t span = std::min<std::size_t>(10, track.size() / kMinReadings);
+  const std::size_t span = std::min<std::size_t>(10, track.size() / kMinReadingsForLag);
   std::vector<double> periods_s;
   for (std::size_t i = span; i < track.size(); i += 1 + track.size() / kSample)
     periods_s.push_back((track[i].time_s - track[i - span].time_s) / static_cast<double>(span));

@@ -10,7 +10,7 @@ using gp::Index;
 using gp::Matrix;
 using gp::Row;
 
-constexpr std::size_t kMinReadings = 12;
+constexpr std::size_t kMinReferenceReadings = 12;
 constexpr std::size_t kMaxReadings = 300;
 constexpr Index kLongestRun = 10;
 // What withdrawing readings costs in log probability.
@@ -25,8 +25,8 @@ constexpr double kLevelVariance = 1e4;
 }  // namespace
 
 bool suits_a_reference_field(const RobustScales& scales) {
-  return scales.count >= kMinReadings && scales.count <= kMaxReadings && scales.spread > 0 &&
-         scales.radius_m > 0;
+  return scales.count >= kMinReferenceReadings && scales.count <= kMaxReadings &&
+         scales.spread > 0 && scales.radius_m > 0;
 }
 
 PooledReadings::PooledReadings(std::span<const Track> tracks, const RobustScales& scales)

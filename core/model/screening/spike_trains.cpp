@@ -28,7 +28,7 @@ constexpr double kMinEvidenceNats = 8;
 /// Of the Student's t distribution of a sound track's steps.
 constexpr double kStepFreedom = 4;
 /// Spikes are alike if their heights differ by less than this share.
-constexpr double kHeightTolerance = 0.25;
+constexpr double kTrainHeightTolerance = 0.25;
 /// Of the height: a step of the track that is this large is a leap to or from a spike.
 constexpr double kMinEdgeShare = 0.5;
 /// In standard deviations of a reading's prediction from the rest.
@@ -36,8 +36,8 @@ constexpr double kMinHeightZ = 8;
 /// Where predictions err by more of the field's deviation, it may well have patches of one height.
 constexpr double kMaxSdShare = 0.15;
 /// A reading within this many legs of a spike bears it out with this share of its height.
-constexpr double kReachLegs = 1.5;
-constexpr double kMinCorroboratingShare = 0.15;
+constexpr double kTrainReachLegs = 1.5;
+constexpr double kMinBearingOutShare = 0.15;
 
 /// A track's readings, each at the lower or the upper of two levels.
 struct Levels {
@@ -177,16 +177,18 @@ class TrainCheck {
 
  private:
   [[nodiscard]] double share(Index i) const { return fit_.excesses[i] / height_; }
-  [[nodiscard]] bool is_spike(Index i) const { return std::abs(share(i) - 1) < kHeightTolerance; }
+  [[nodiscard]] bool is_spike(Index i) const {
+    return std::abs(share(i) - 1) < kTrainHeightTolerance;
+  }
 
   /// By another sensor, or by a shoulder on its own track.
   [[nodiscard]] bool is_corroborated(Index spike) const {
     const double reach_m =
-        kReachLegs * std::max(pooled_.gap_m(spike, std::max(spike - 1, first_)),
-                              pooled_.gap_m(spike, std::min(spike + 1, end_ - 1)));
+        kTrainReachLegs * std::max(pooled_.gap_m(spike, std::max(spike - 1, first_)),
+                                   pooled_.gap_m(spike, std::min(spike + 1, end_ - 1)));
     for (Index i = 0; i < fit_.excesses.size(); ++i) {
       const bool is_own = i >= first_ && i < end_;
-      if (share(i) > kMinCorroboratingShare && !(is_own && share(i) > 1 - kHeightTolerance) &&
+      if (share(i) > kMinBearingOutShare && !(is_own && share(i) > 1 - kTrainHeightTolerance) &&
           pooled_.gap_m(i, spike) < reach_m) {
         return true;
       }
@@ -214,7 +216,7 @@ class TrainCheck {
     Path sound;
     for (const Index spike : spikes) raised.push_back(pooled_.position(spike));
     for (Index i = 0; i < fit_.excesses.size(); ++i) {
-      if (std::abs(share(i)) < kMinCorroboratingShare) sound.push_back(pooled_.position(i));
+      if (std::abs(share(i)) < kMinBearingOutShare) sound.push_back(pooled_.position(i));
     }
     return could_be_one_patch(raised, sound, runs);
   }

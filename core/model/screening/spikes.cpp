@@ -23,7 +23,7 @@ constexpr double kMinShoulderShare = 0.002;
 constexpr double kReachLegs = 1.5;
 /// Of a neighbour's reach. A reading this close is of the same place.
 constexpr double kSamePlaceShare = 0.03;
-constexpr std::size_t kMinReadings = 6;
+constexpr std::size_t kMinReadingsForSpikes = 6;
 
 /// A reading that stands out from those before and after it, or from the whole field.
 struct Outlier {
@@ -172,7 +172,7 @@ class OutlierTest {
 }  // namespace
 
 std::vector<std::size_t> find_spikes(std::span<const Track> tracks, const RobustScales& scales) {
-  if (scales.count < kMinReadings || scales.usual_gap(scales.radius_m) == 0) return {};
+  if (scales.count < kMinReadingsForSpikes || scales.usual_gap(scales.radius_m) == 0) return {};
   std::vector<Outlier> outliers;
   double largest_other = 0;
   for (const Track& track : tracks) {
