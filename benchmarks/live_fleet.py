@@ -7,6 +7,7 @@ waves, 30 s apart, and are to stop about every 180 m.
 
 import json
 import os
+import re
 import signal
 import socket
 import sqlite3
@@ -16,7 +17,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, Optional
 
 import zmq
 import zmq.devices
@@ -56,8 +57,8 @@ def free_url() -> str:
         return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
 
 
-def start(*words: object) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen([FLOTILLA, *map(str, words)], stdout=subprocess.DEVNULL)
+def start(*words: object, log: Optional[IO[str]] = None) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen([FLOTILLA, *map(str, words)], stdout=subprocess.DEVNULL, stderr=log)
 
 
 def cpu_s(process: "subprocess.Popen[bytes]") -> float:
@@ -92,7 +93,9 @@ def main(boats: int, duration_s: float, flags: list[str], folder: Path) -> None:
     try:
         for name in names:
             own = ["--key", keys / f"{name}.key", "--state", folder / name]
-            running.append(start("boats", "--connect", url, "--count", boats // PROCESSES, *own))
+            with open(folder / f"{name}.log", "w") as log:
+                count = boats // PROCESSES
+                running.append(start("boats", "--connect", url, "--count", count, *own, log=log))
             time.sleep(30 if boats > 1000 else 0)
         while len((first := ctl("status"))["boats"]) < boats:
             time.sleep(2)
@@ -107,6 +110,9 @@ def main(boats: int, duration_s: float, flags: list[str], folder: Path) -> None:
         memory = [peak_mb(process) for process in running]
         ctl("hold")
         time.sleep(15)
+        for process in running[1:]:
+            process.terminate()
+            process.wait()
     finally:
         for process in reversed(running):
             process.send_signal(signal.SIGKILL)
@@ -123,6 +129,9 @@ def main(boats: int, duration_s: float, flags: list[str], folder: Path) -> None:
     print(f"heartbeat p99, worst window: {1e3 * worst_s:.1f} ms")
     print(f"first order p99, in the last waves: {1e3 * first['decision_latency']['p99_s']:.0f} ms")
     print(f"later order p99, worst window: {1e3 * worst_order_s:.0f} ms")
+    for name in names:
+        waits = re.findall("waited for .*", (folder / f"{name}.log").read_text())
+        print(f"as they saw it, the boats of {name}", *waits)
     print(f"peak memory: coordinator {memory[0]:.0f} MB, all processes {sum(memory):.0f} MB")
     print(f"coordinator: {used_cpu_s / span_s:.2f} cores for {beats / span_s:.0f} heartbeats/s")
     bare = echoes_per_second()

@@ -81,7 +81,7 @@ def measure_page(mission: Any) -> None:
     with open_browser(with_logs=False) as browser:
         browser.get(mission.url)
         legend = "return document.getElementById('legend-layer').textContent"
-        while "Estimated" not in browser.execute_script(legend):  # Fits wait for an idle core.
+        while "Estimated" not in browser.execute_script(legend):
             time.sleep(1)
         browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
 

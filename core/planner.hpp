@@ -31,9 +31,15 @@ struct BoatView {
   bool asking = false;                 ///< It needs a task from this plan.
   Task task = {};                      ///< Under way, or just finished if it is asking.
   std::size_t stops_made = 0;          ///< Samples that have arrived from it. The session counts.
+  std::uint64_t stuck_sensors =
+      0;  ///< Those of `sensors` whose latest reading was screened as stuck.
 
   [[nodiscard]] bool measures(std::size_t parameter) const {
     return parameter >= 64 || (sensors >> parameter & 1) != 0;
+  }
+  /// Whether its readings of the parameter can be expected to reach the model.
+  [[nodiscard]] bool informs(std::size_t parameter) const {
+    return parameter >= 64 || ((sensors & ~stuck_sensors) >> parameter & 1) != 0;
   }
 };
 

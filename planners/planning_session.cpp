@@ -76,7 +76,10 @@ class Session final : public PlanningSession {
     const std::optional<int> to_come = samples_to_come(job);
     if (to_come)
       job.stops_left = std::min(job.stops_left.value_or(INT_MAX), *to_come - stops_under_way(job));
-    for (BoatView& boat : job.boats) boat.stops_made = models_.count_from(boat.name);
+    for (BoatView& boat : job.boats) {
+      boat.stops_made = models_.count_from(boat.name);
+      boat.stuck_sensors = models_.stuck_sensors_of(boat.name);
+    }
     const PlanRequest request = request_for(job, job.boats, job.memory);
     if (job.time_s >= setup_.goal.duration_s.value_or(HUGE_VAL) || to_come.value_or(1) <= 0 ||
         meets_target_sd(request)) {

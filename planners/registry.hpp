@@ -22,9 +22,10 @@ struct MissionFacts {
 /// A job for which the program picks a planner by itself.
 enum class PlannerRole {
   kNone,
-  kDefault,       ///< Plans a mission that names no planner.
-  kFallback,      ///< Decides in a live mission when the chosen planner fails.
-  kLevelTracker,  ///< Uses the networks that `flotilla train` fits.
+  kDefault,        ///< Plans a mission that names no planner.
+  kFallback,       ///< Decides in a live mission when the chosen planner fails.
+  kContourSearch,  ///< Finds the threshold's contour. Its option `side` is "above" or "below".
+  kLevelTracker,   ///< Uses the networks that `flotilla train` fits.
 };
 
 struct PlannerEntry {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/log_file.hpp"
-#include "messages/store.hpp"
+#include "messages/record/store.hpp"
 
 namespace flotilla {
 

@@ -3,8 +3,8 @@
 #include "actors/boat/boat.hpp"
 #include "actors/boat/sensing/sensor_driver.hpp"
 #include "core/water/launches.hpp"
-#include "messages/convert.hpp"
-#include "messages/fleet_boats.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/fleet_boats.hpp"
 #include "sim/world/simulated_sensor.hpp"
 
 namespace flotilla {
@@ -22,6 +22,7 @@ Result<SimulatedHull::Setup> hull_setup(const LaunchRequest& order, const World&
   SimulatedHull::Setup setup{home, home, own.speed_mps(), own.range_m(), own.range_m()};
   setup.vehicle = own.name();
   setup.ashore = true;
+  setup.helm = order.helm;
   for (const pb::Entry& entry : past.entries) {
     if (!entry.has_track()) continue;
     setup.position = from_message(entry.position());
@@ -76,7 +77,8 @@ Result<SimulatedBoat> launch_boat(const LaunchRequest& order, World& world, Mess
                   .on_end = order.on_end,
                   .on_resume = order.on_resume,
                   .on_refusal = order.on_refusal,
-                  .simulated = true};
+                  .simulated = true,
+                  .on_wait_over = order.on_wait_over};
   if (world.scenario->mission.fleet().transponders())
     setup.transponder = world.transponders.add_transponder(order.transponder_channel);
   if (order.own_sensor) {

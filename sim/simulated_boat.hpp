@@ -21,7 +21,9 @@ struct LaunchRequest {
   std::function<void()> on_resume = {};
   std::function<void(const std::string&)> on_refusal = {};
   MachineWrapper wrap = {};
+  SimulatedHull::ChooseManoeuvre helm = choose_manoeuvre;
   std::uint64_t transponder_channel = 1;  ///< It must differ from that of every other process.
+  std::function<void(double)> on_wait_over = {};
 };
 
 /// What only the simulator can see of a boat.

@@ -1,9 +1,10 @@
 #include "sim/simulated_coordinator.hpp"
 
-#include "messages/faults.hpp"
-#include "messages/fleet_boats.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/mission/fleet_boats.hpp"
 #include "sim/faults/fault_controller.hpp"
 #include "sim/faults/faulty_disk.hpp"
+#include "sim/faults/schedule.hpp"
 
 namespace flotilla {
 

@@ -1,10 +1,11 @@
 #include "sim/virtual_mission.hpp"
 
 #include "core/check.hpp"
-#include "messages/faults.hpp"
-#include "messages/fleet_boats.hpp"
-#include "messages/wire.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/mission/fleet_boats.hpp"
+#include "messages/wire/wire.hpp"
 #include "sim/faults/intruder.hpp"
+#include "sim/faults/schedule.hpp"
 #include "sim/simulated_coordinator.hpp"
 #include "sim/world/simulated_stations.hpp"
 
@@ -127,7 +128,8 @@ Result<> VirtualMission::launch_fleet(const Options& options) {
                               .slot = static_cast<std::uint32_t>(boats_.size()),
                               .journal = std::make_shared<MemoryFile>(),
                               .draw_id = world_.rng("identity", settings.name()),
-                              .wrap = options.wrap};
+                              .wrap = options.wrap,
+                              .helm = options.helm};
     boats_.push_back(FLOTILLA_TRY(launch_boat(order, world_, fleet_)));
   }
   if (std::ranges::count(mission.faults(), pb::Fault::INTRUDER, &pb::Fault::kind) > 0) {

@@ -34,6 +34,7 @@ class VirtualMission {
     /// faults.
     MachineWrapper wrap = {};
     std::function<std::shared_ptr<Store>(std::shared_ptr<Store>)> wrap_store = {};
+    SimulatedHull::ChooseManoeuvre helm = choose_manoeuvre;  ///< For a test to plant a bad one.
     std::shared_ptr<LinkObserver> observer = {};
     /// It fails once several batteries' time has passed with no sample, and nothing left to wait
     /// for.

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "actors/boat/trouble.hpp"
 #include "core/check.hpp"
-#include "messages/convert.hpp"
-#include "messages/fleet_settings.hpp"
-#include "messages/wire.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/fleet_settings.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 namespace {
@@ -85,6 +84,8 @@ bool Boat::handle_order(const pb::Order& order, double now_s) {
   lookout_.handle_order(order, clock_.at(order.heartbeat_sent_s()),
                         timing().heartbeat_s * clock_.scale);
   if (change.new_task) runner_.begin(order.revision(), order.task());
+  if (waiting_since_s_ && !runner_.done() && setup_.on_wait_over)
+    setup_.on_wait_over(now_s - *std::exchange(waiting_since_s_, std::nullopt));
   return has_news || change.needs_step;
 }
 
@@ -133,9 +134,8 @@ void Boat::step(double now_s, Effects& effects) {
   lookout_.begin_step(position, time_s);
   navigator_.begin_step({vehicle.ashore, setup_.speed_mps + range_.max_drift_mps(),
                          timing().watchdog_s() * clock_.scale, vehicle.range_left_m});
-  std::string trouble =
-      fix || !vehicle.unavailable.empty() ? vehicle.unavailable : fix.error().message;
-  if (trouble.empty()) {
+  Trouble trouble{fix || !vehicle.unavailable.empty() ? vehicle.unavailable : fix.error().message};
+  if (!trouble) {
     trouble = sail(vehicle, *fix, now_s, effects);
   } else {
     apply(BoatEvent::kControlLost);
@@ -149,6 +149,8 @@ void Boat::step(double now_s, Effects& effects) {
   write_journal(now_s, effects);
   apply_release();
 
+  const bool is_waiting = state_ == BoatState::kWaiting && runner_.done() && !order_->paused();
+  waiting_since_s_ = is_waiting ? std::optional(waiting_since_s_.value_or(now_s)) : std::nullopt;
   if (may_exit(now_s)) end({});
   if (state_ == BoatState::kWorking && std::exchange(end_announced_, false) && setup_.on_resume)
     setup_.on_resume();
@@ -156,7 +158,7 @@ void Boat::step(double now_s, Effects& effects) {
   schedule_next_step(now_s, effects);
 }
 
-std::string Boat::sail(const VehicleState& vehicle, Point fix, double now_s, Effects& effects) {
+Trouble Boat::sail(const VehicleState& vehicle, Point fix, double now_s, Effects& effects) {
   const Situation situation{
       .time_s = clock_.at(now_s),
       .position = fix,
@@ -164,7 +166,7 @@ std::string Boat::sail(const VehicleState& vehicle, Point fix, double now_s, Eff
       .travelled_m = vehicle.travelled_m,
       .team_timeout_s = (timing().sensor_timeout_s + timing().lease_s) * clock_.scale};
   const Moment moment{now_s, situation, vehicle.true_position.value_or(fix)};
-  launch_trouble_ = vehicle.ashore && !is_work_over() ? why_not_launch(fix) : "";
+  launch_trouble_ = vehicle.ashore && !is_work_over() ? why_not_launch(fix) : Trouble{};
   const BoatEvent duty = next_duty(moment);
   if (duty == BoatEvent::kCalledHome && is_home() && !keeper_.is_moored(fix))
     apply(BoatEvent::kLeftMooring);
@@ -173,8 +175,9 @@ std::string Boat::sail(const VehicleState& vehicle, Point fix, double now_s, Eff
   const bool is_in = is_home() && is_work_over() && keeper_.is_moored(fix);
   landed_s_ = is_in ? std::optional(landed_s_.value_or(situation.time_s)) : std::nullopt;
 
-  const std::string trouble = own_trouble(now_s);
-  return trouble.empty() && state_ == BoatState::kStranded ? troubles::kNoWayHome : trouble;
+  Trouble trouble = own_trouble(now_s);
+  if (trouble || state_ != BoatState::kStranded) return trouble;
+  return {"there is no way home by water", pb::Report::NO_WAY_HOME};
 }
 
 void Boat::schedule_next_step(double now_s, Effects& effects) const {
@@ -209,7 +212,7 @@ void Boat::apply_release() {
 BoatEvent Boat::next_duty(const Moment& moment) {
   const pb::Task& task = order_->task();
   const bool work_is_over = is_work_over();
-  if (work_is_over || !own_trouble(moment.now_s).empty() || is_out_of_time(moment.situation))
+  if (work_is_over || own_trouble(moment.now_s) || is_out_of_time(moment.situation))
     runner_.give_up();
   if (!setup_.scenario->mission.fleet().must_return() &&
       (range_.at_reserve() || (task.has_retire() && !task.retire().to_home()))) {
@@ -218,8 +221,7 @@ BoatEvent Boat::next_duty(const Moment& moment) {
   // A link or a disk often comes back, so the boat gives them a while before it turns for home.
   const bool cut_off =
       moment.now_s > std::min(order_.lease_ends_s(), *disk_worked_s_) + timing().home_after_s;
-  if (work_is_over || cut_off || sensors_.working() == 0 || navigator_.stalled() ||
-      !launch_trouble_.empty())
+  if (work_is_over || cut_off || sensors_.working() == 0 || navigator_.stalled() || launch_trouble_)
     return BoatEvent::kCalledHome;
   const bool leased = moment.now_s < order_.lease_ends_s() && !order_->paused();
   return leased && !runner_.done() ? BoatEvent::kWorkLeased : BoatEvent::kNoWork;
@@ -264,7 +266,7 @@ std::optional<double> Boat::next_sortie_s() const {
   const bool is_wanted = !order_->released() && !order_->task().retire().to_home() &&
                          !(setup_.leaving && setup_.leaving());
   if (!landed_s_ || !is_wanted || !range_.is_worth_recharging()) return {};
-  return sortie_start_s(setup_.scenario->mission, sortie() + 1, *landed_s_);
+  return sortie_schedule(setup_.scenario->mission).start_s(sortie() + 1, *landed_s_);
 }
 
 void Boat::write_journal(double now_s, Effects& effects) {
@@ -280,23 +282,25 @@ void Boat::write_journal(double now_s, Effects& effects) {
   if (disk_failure_.empty()) disk_worked_s_ = now_s;
 }
 
-std::string Boat::why_not_launch(Point position) {
-  if (chart_.is_closed(position)) return "its dock is in a keep-out zone";
-  return lookout_.is_dock_blocked() ? troubles::kDockBlocked : "";
+Trouble Boat::why_not_launch(Point position) {
+  if (chart_.is_closed(position)) return {"its dock is in a keep-out zone"};
+  if (!lookout_.is_dock_blocked()) return {};
+  return {"another boat is lying at its dock", pb::Report::DOCK_BLOCKED};
 }
 
-std::string Boat::own_trouble(double now_s) const {
-  if (!launch_trouble_.empty()) return launch_trouble_;
-  if (range_.falls_short() && !is_home()) return troubles::kHomeBeyondRange;
-  if (navigator_.is_trapped()) return troubles::kWayBlocked;
-  if (navigator_.stalled()) return "it is making no way";
-  if (!disk_failure_.empty()) return fmt::format("its journal failed: {:.200}", disk_failure_);
+Trouble Boat::own_trouble(double now_s) const {
+  if (launch_trouble_) return launch_trouble_;
+  if (range_.falls_short() && !is_home())
+    return {"its way home is beyond its range", pb::Report::HOME_BEYOND_RANGE};
+  if (navigator_.is_trapped()) return {"another boat blocks its way", pb::Report::WAY_BLOCKED};
+  if (navigator_.stalled()) return {"it is making no way"};
+  if (!disk_failure_.empty()) return {fmt::format("its journal failed: {:.200}", disk_failure_)};
   // The coordinator may still hear this boat, and must learn that it is not heard in turn.
-  if (now_s > order_.lease_ends_s() + timing().lease_s) return "it hears no orders";
-  return runner_.trouble().empty() ? sensors_.trouble() : runner_.trouble();
+  if (now_s > order_.lease_ends_s() + timing().lease_s) return {"it hears no orders"};
+  return {runner_.trouble().empty() ? sensors_.trouble() : runner_.trouble()};
 }
 
-pb::Report Boat::make_report(const VehicleState& vehicle, std::string trouble) const {
+pb::Report Boat::make_report(const VehicleState& vehicle, Trouble trouble) const {
   pb::Report report;
   report.set_phase(phase_of(state_));
   *report.mutable_position() = to_message(watch_.last_trusted().value_or(home_));
@@ -318,7 +322,8 @@ pb::Report Boat::make_report(const VehicleState& vehicle, std::string trouble) c
   if (lookout_.channel() != 0) report.set_transponder_channel(lookout_.channel());
   if (setup_.simulated) report.set_simulated(true);
   if (setup_.simulated) report.set_native(true);
-  if (!trouble.empty()) report.set_trouble(std::move(trouble));
+  if (trouble.obstruction != pb::Report::NONE) report.set_obstruction(trouble.obstruction);
+  if (trouble) report.set_trouble(std::move(trouble.text));
   return report;
 }
 

@@ -17,6 +17,7 @@
 #include "actors/boat/reporting/uplink.hpp"
 #include "actors/boat/spec_responder.hpp"
 #include "actors/boat/task_runner.hpp"
+#include "actors/boat/trouble.hpp"
 #include "core/clock.hpp"
 
 namespace flotilla {
@@ -38,6 +39,8 @@ struct BoatSetup {
   std::function<void(const std::string&)> on_refusal = {};
   std::shared_ptr<Transponder> transponder = {};  ///< Without one it relies on the coordinator.
   bool simulated = false;
+  /// It has a new task, after waiting for one for so long on its monotonic clock.
+  std::function<void(double)> on_wait_over = {};
 };
 
 /// Obeys orders while it holds a lease, and keeps itself safe whatever they say.
@@ -58,7 +61,7 @@ class Boat final : public Machine {
 
   void step(double now_s, Effects& effects);
   /// The part of a step for a boat that can steer. Returns its trouble, if any.
-  std::string sail(const VehicleState& vehicle, Point fix, double now_s, Effects& effects);
+  Trouble sail(const VehicleState& vehicle, Point fix, double now_s, Effects& effects);
   void schedule_next_step(double now_s, Effects& effects) const;
   void apply(BoatEvent event);
   /// Follows the orders' word on whether it is released, if it is home.
@@ -74,10 +77,10 @@ class Boat final : public Machine {
   [[nodiscard]] bool is_out_of_time(const Situation& situation) const;
 
   void write_journal(double now_s, Effects& effects);
-  /// Why a boat that is ashore cannot launch, now or soon; empty if it can.
-  std::string why_not_launch(Point position);
-  [[nodiscard]] std::string own_trouble(double now_s) const;
-  [[nodiscard]] pb::Report make_report(const VehicleState& vehicle, std::string trouble) const;
+  /// Why a boat that is ashore cannot launch, now or soon.
+  Trouble why_not_launch(Point position);
+  [[nodiscard]] Trouble own_trouble(double now_s) const;
+  [[nodiscard]] pb::Report make_report(const VehicleState& vehicle, Trouble trouble) const;
   void send_heartbeat_if_due(pb::Report latest, double now_s, Effects& effects);
   /// Whether its program has nothing left to do.
   [[nodiscard]] bool may_exit(double now_s) const;
@@ -114,9 +117,10 @@ class Boat final : public Machine {
   BoatState state_ = BoatState::kWaiting;
   CurrentOrder order_;
   double radio_period_s_;
-  bool offers_zones_ = false;       ///< The coordinator's are older than its own.
-  std::optional<double> landed_s_;  ///< The mission time at which its work ended there.
-  std::string launch_trouble_;
+  bool offers_zones_ = false;              ///< The coordinator's are older than its own.
+  std::optional<double> landed_s_;         ///< The mission time at which its work ended there.
+  std::optional<double> waiting_since_s_;  ///< For a task.
+  Trouble launch_trouble_;
   std::string read_failure_;
   std::string disk_failure_;
   std::optional<double> disk_worked_s_;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "messages/spec_parts.hpp"
-#include "messages/wire.hpp"
+#include "messages/wire/spec_parts.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 

@@ -4,7 +4,7 @@
 
 #include "actors/runtime/timing.hpp"
 #include "messages/fleet.pb.h"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

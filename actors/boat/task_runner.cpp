@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "core/check.hpp"
-#include "messages/behaviour.hpp"
-#include "messages/convert.hpp"
-#include "messages/networks_file.hpp"
+#include "messages/convert/behaviour.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/networks_file.hpp"
 #include "planners/behaviours/registry.hpp"
 
 namespace flotilla {

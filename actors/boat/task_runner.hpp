@@ -8,7 +8,7 @@
 #include "actors/boat/navigation/navigator.hpp"
 #include "actors/boat/sensing/sensor_bank.hpp"
 #include "core/behaviour.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

@@ -1,11 +1,17 @@
 #pragma once
 
-/// What a boat reports when something other than itself keeps it from home.
-namespace flotilla::troubles {
+#include <string>
 
-inline constexpr const char* kNoWayHome = "there is no way home by water";
-inline constexpr const char* kHomeBeyondRange = "its way home is beyond its range";
-inline constexpr const char* kWayBlocked = "another boat blocks its way";
-inline constexpr const char* kDockBlocked = "another boat is lying at its dock";
+#include "messages/fleet.pb.h"
 
-}  // namespace flotilla::troubles
+namespace flotilla {
+
+/// Why a boat cannot work.
+struct Trouble {
+  std::string text = {};  ///< For the operator. Empty if there is no trouble.
+  pb::Report::Obstruction obstruction = pb::Report::NONE;
+
+  explicit operator bool() const { return !text.empty(); }
+};
+
+}  // namespace flotilla

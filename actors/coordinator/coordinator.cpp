@@ -2,10 +2,9 @@
 
 #include "actors/coordinator/fleet/absence.hpp"
 #include "actors/coordinator/fleet/admission.hpp"
-#include "actors/coordinator/start_event.hpp"
-#include "messages/brief_heartbeat.hpp"
-#include "messages/convert.hpp"
-#include "messages/wire.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/wire/brief_heartbeat.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 namespace {
@@ -68,11 +67,22 @@ Coordinator::Coordinator(CoordinatorSetup setup, const pb::Record& stored)
   for (const pb::StoredEntry& entry : stored.entries()) {
     if (entry.entry().has_sample()) dispatcher_.add_sample(entry);
   }
-  record_.log(pb::Event::STARTED, record_.clock().anchor_s,
-              start_reason(orders_.epoch(), dispatcher_.samples(),
-                           stored.events().empty()
-                               ? 0
-                               : record_.clock().anchor_mission_s - stored.state().time_s()));
+  log_start(stored);
+}
+
+void Coordinator::log_start(const pb::Record& stored) {
+  constexpr double kShortestDowntimeS = 1;
+  std::string reason = fmt::format("the coordinator began epoch {} with {} samples",
+                                   orders_.epoch(), dispatcher_.samples());
+  const double from_s = stored.state().time_s();
+  const double until_s = record_.clock().anchor_mission_s;
+  if (!stored.events().empty() && until_s - from_s >= kShortestDowntimeS) {
+    pb::MissionState::Downtime& downtime = *record_.change_state().add_downtimes();
+    downtime.set_from_s(from_s);
+    downtime.set_until_s(until_s);
+    reason += fmt::format(", {:.0f} s after its last record", until_s - from_s);
+  }
+  record_.log(pb::Event::STARTED, record_.clock().anchor_s, reason);
 }
 
 void Coordinator::wake(double now_s, Effects& effects) {

@@ -49,6 +49,7 @@ class Coordinator final : public Machine {
                      Effects& effects) const;
   /// Returns false if it cannot be made whole, as its sender is not known.
   bool expand_if_brief(Message& heartbeat) const;
+  void log_start(const pb::Record& stored);
   /// Starts whatever plan and commit are due.
   void feed_workers(double now_s, Effects& effects);
   void check_end(double now_s);

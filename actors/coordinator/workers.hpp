@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "actors/runtime/machine.hpp"
-#include "messages/store.hpp"
-#include "messages/wire.hpp"
+#include "messages/record/store.hpp"
+#include "messages/wire/wire.hpp"
 #include "planners/planning_session.hpp"
 
 namespace flotilla {

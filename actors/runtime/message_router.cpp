@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "messages/wire.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <random>
 
-#include "messages/wire.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 namespace {

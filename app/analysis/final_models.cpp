@@ -5,7 +5,7 @@
 
 #include "actors/coordinator/planning/planning_setup.hpp"
 #include "core/model/adjustments/bounds.hpp"
-#include "messages/samples.hpp"
+#include "messages/record/samples.hpp"
 #include "planners/session/covariate_models.hpp"
 #include "planners/session/sample_models.hpp"
 

@@ -9,8 +9,8 @@
 #include "core/model/screening.hpp"
 #include "core/model/survey_fitter.hpp"
 #include "core/sample.hpp"
+#include "messages/mission/scenario.hpp"
 #include "messages/record.pb.h"
-#include "messages/scenario.hpp"
 #include "planners/session/learning_curve.hpp"
 
 namespace flotilla {

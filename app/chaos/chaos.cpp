@@ -15,7 +15,7 @@
 #include "app/web/report.hpp"
 #include "core/parallel.hpp"
 #include "drivers/storage/files.hpp"
-#include "messages/faults.hpp"
+#include "messages/mission/faults.hpp"
 #include "sim/chaos/fault_draw.hpp"
 #include "sim/chaos/trial.hpp"
 #include "sim/score.hpp"

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "messages/faults.hpp"
+#include "messages/mission/faults.hpp"
 
 namespace flotilla::chaos {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/verdict/expectations.hpp"
-#include "messages/faults.hpp"
+#include "messages/mission/faults.hpp"
 
 namespace flotilla::chaos {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "app/outputs/tables.hpp"
-#include "messages/mission_settings.hpp"
-#include "messages/samples.hpp"
+#include "messages/mission/mission_settings.hpp"
+#include "messages/record/samples.hpp"
 #include "sim/score.hpp"
 
 namespace flotilla::compare {
@@ -33,7 +33,7 @@ void add_effort(const FinishedMission& mission, Measures& measures) {
     if (!is_station(mission.scenario.mission, track.boat))
       tours_m[track.boat] += sailed_m(track, HUGE_VAL);
   }
-  if (mission.scenario.area().land().empty() || tours_m.empty()) return;
+  if (ground_of(mission.scenario.mission) == Ground::kWater || tours_m.empty()) return;
   const auto [shortest, longest] =
       std::ranges::minmax_element(tours_m, {}, [](auto& tour) { return tour.second; });
   measures["tour_ratio"] = longest->second / shortest->second;

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "app/config/placed_table.hpp"
-#include "messages/samples.hpp"
+#include "messages/record/samples.hpp"
 #include "sim/world/simulated_stations.hpp"
 
 namespace flotilla {

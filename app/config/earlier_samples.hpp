@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/reporter.hpp"
+#include "messages/mission/scenario.hpp"
 #include "messages/record.pb.h"
-#include "messages/scenario.hpp"
 
 namespace flotilla {
 

@@ -6,10 +6,11 @@
 #include "actors/coordinator/planning/retasker.hpp"
 #include "core/water/launches.hpp"
 #include "core/water/local_frame.hpp"
-#include "drivers/gis/read_water.hpp"
-#include "messages/fleet_settings.hpp"
-#include "messages/validate.hpp"
-#include "messages/zones.hpp"
+#include "drivers/gis/outlines/read_water.hpp"
+#include "messages/convert/zones.hpp"
+#include "messages/mission/fleet_settings.hpp"
+#include "messages/mission/mission_settings.hpp"
+#include "messages/wire/validate.hpp"
 
 namespace flotilla {
 namespace {
@@ -54,7 +55,7 @@ Result<> prepare_separation(Scenario& scenario) {
   }
   const double boats = std::max<double>(fleet.boats(), kFewestBoats);
   const double room_m = std::sqrt(scenario.water().area_m2() / boats) / kSeparationsAcross;
-  const bool applies = !fleet.gps_denied() && scenario.area().land().empty();
+  const bool applies = !fleet.gps_denied() && ground_of(scenario.mission) == Ground::kWater;
   fleet.set_separation_m(applies ? std::min(kUsualM, room_m) : 0);
   return {};
 }
@@ -137,7 +138,7 @@ Result<> prepare_conditions(Scenario& scenario) {
   FLOTILLA_TRY(prepare_separation(scenario));
   FLOTILLA_TRY(prepare_radio(scenario));
   FLOTILLA_TRY(check_drift(scenario));
-  if (!mission.fleet().must_return() && sortie_start_s(mission, 1, 0))
+  if (!mission.fleet().must_return() && sortie_schedule(mission).start_s(1, 0))
     return invalid("boats that need not return cannot recharge for another sortie");
   for (int i = 0; i < mission.changes_size(); ++i) {
     FLOTILLA_TRY(in_context(fmt::format("changes[{}]", i + 1),

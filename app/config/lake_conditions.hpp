@@ -2,7 +2,7 @@
 
 // The parts of a mission that make its lake a real one: other boats, radio, weather and changes.
 
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

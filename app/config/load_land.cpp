@@ -9,7 +9,7 @@
 #include "core/land/interpolate.hpp"
 #include "core/water/geometry/region.hpp"
 #include "core/water/local_frame.hpp"
-#include "drivers/gis/read_water.hpp"
+#include "drivers/gis/outlines/read_water.hpp"
 
 namespace flotilla {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "app/shell/settings.hpp"
-#include "messages/planner_command.hpp"
+#include "messages/mission/planner_command.hpp"
 
 namespace flotilla {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/water/grid.hpp"
-#include "planners/isolines/level.hpp"
+#include "planners/parts/level.hpp"
 
 namespace flotilla::findings {
 

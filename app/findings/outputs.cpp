@@ -10,9 +10,9 @@
 #include "app/outputs/text/quantities.hpp"
 #include "app/outputs/text/survey_words.hpp"
 #include "drivers/storage/files.hpp"
-#include "messages/convert.hpp"
-#include "messages/mission_settings.hpp"
-#include "planners/isolines/marching_squares.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/mission_settings.hpp"
+#include "planners/parts/marching_squares.hpp"
 #include "planners/registry.hpp"
 
 namespace flotilla::findings {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/level/tracker.hpp"
-#include "messages/convert.hpp"
+#include "messages/convert/convert.hpp"
 
 namespace flotilla::findings {
 namespace {

@@ -5,10 +5,11 @@
 #include "app/live/simulation/boat_launcher.hpp"
 #include "app/shell/log.hpp"
 #include "app/shell/spec_cache.hpp"
+#include "core/quantile.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
-#include "messages/fleet_boats.hpp"
-#include "messages/wire.hpp"
+#include "messages/mission/fleet_boats.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 namespace {
@@ -47,6 +48,13 @@ Result<pb::MissionSpec> current_spec(LiveProcess& process, const pb::SpecRequest
   }
   FLOTILLA_TRY(cache.write(spec));
   return spec;
+}
+
+void log_waits(const std::vector<double>& waits_s) {
+  if (waits_s.empty()) return;
+  log_info(fmt::format(
+      "The boats waited for {} tasks: {:.3f} s at the median, {:.3f} s at the 99th percentile",
+      waits_s.size(), median(waits_s), quantile(waits_s, 0.99)));
 }
 
 Result<> run_boats(const Arguments& arguments) {
@@ -95,6 +103,7 @@ Result<> run_boats(const Arguments& arguments) {
   FLOTILLA_TRY(process.run([&] {
     if (const auto outcome = launcher.outcome()) process.end(*outcome);
   }));
+  log_waits(launcher.waits_s());
   if (!launcher.all_ended()) {
     fmt::print("{}. The same command resumes these boats.\n",
                process.outcome() ? "Every boat that is not done is down for good" : "Stopped");

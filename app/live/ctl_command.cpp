@@ -8,9 +8,9 @@
 #include "app/live/parse_command.hpp"
 #include "app/live/status_json.hpp"
 #include "app/shell/live_process.hpp"
-#include "messages/faults.hpp"
-#include "messages/names.hpp"
-#include "messages/validate.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/record/names.hpp"
+#include "messages/wire/validate.hpp"
 
 namespace flotilla {
 namespace {

@@ -4,13 +4,12 @@
 #include <span>
 
 #include "app/shell/settings.hpp"
-#include "messages/validate.hpp"
+#include "messages/wire/validate.hpp"
 
 namespace flotilla {
 namespace {
 
 using pb::Change;
-using pb::Command;
 using Words = std::span<const std::string>;
 
 /// Sets the KEY=VALUE words, whose keys must be among `keys` if any are given. Returns the others.
@@ -31,7 +30,7 @@ Result<std::vector<std::string>> take_settings(Words words, const std::vector<st
   return plain;
 }
 
-/// As messages/faults.hpp joins them.
+/// As messages/mission/faults.hpp joins them.
 std::string joined(Words targets) {
   std::string text;
   for (const std::string& target : targets) text += (text.empty() ? "" : "/") + target;
@@ -48,7 +47,7 @@ Result<> parse_fault(Words words, pb::Fault& fault) {
 }
 
 /// Any other word is a target, even with '=' in it.
-Result<> parse_heal(Words words, Command& command) {
+Result<> parse_heal(Words words, pb::Command& command) {
   constexpr std::string_view kKind = "kind=";
   std::vector<std::string> targets;
   for (const std::string& word : words) {
@@ -112,15 +111,15 @@ Result<> parse_change(const std::string& verb, Words words, Change& change) {
   }
 }
 
-Result<> parse_plain(const std::string& name, Words words, Command& command) {
-  const Command::Verb verb = command.verb();
-  const bool needs_word = verb == Command::DROP || verb == Command::TIME_SCALE;
-  const bool takes_word = needs_word || verb == Command::RECALL || verb == Command::RESUME;
+Result<> parse_plain(const std::string& name, Words words, pb::Command& command) {
+  const pb::Command::Verb verb = command.verb();
+  const bool needs_word = verb == pb::Command::DROP || verb == pb::Command::TIME_SCALE;
+  const bool takes_word = needs_word || verb == pb::Command::RECALL || verb == pb::Command::RESUME;
   if (words.size() > (takes_word ? 1 : 0))
     return invalid("{} does not take '{}'", name, words.back());
   if (needs_word && words.empty())
-    return invalid("{} needs {}", name, verb == Command::DROP ? "a boat" : "a number");
-  if (verb == Command::TIME_SCALE) return set_key("time_scale", words[0], command);
+    return invalid("{} needs {}", name, verb == pb::Command::DROP ? "a boat" : "a number");
+  if (verb == pb::Command::TIME_SCALE) return set_key("time_scale", words[0], command);
   if (words.empty()) return {};
   command.set_boat(words[0]);
   return validate_name(words[0]);
@@ -128,29 +127,29 @@ Result<> parse_plain(const std::string& name, Words words, Command& command) {
 
 }  // namespace
 
-Result<Command> parse_command(const std::vector<std::string>& words) {
+Result<pb::Command> parse_command(const std::vector<std::string>& words) {
   if (words.empty()) return invalid("give a command, such as status");
   const std::string& verb = words[0];
   const Words rest = Words(words).subspan(1);
-  Command command;
+  pb::Command command;
   // `hold` alone is for the fleet, and `resume` undoes more than a hold.
   if (Change change; set_key("kind", verb, change) && change.kind() != Change::RESUME &&
                      !(change.kind() == Change::HOLD && rest.empty())) {
     FLOTILLA_TRY(parse_change(verb, rest, change));
-    command.set_verb(Command::CHANGE);
+    command.set_verb(pb::Command::CHANGE);
     *command.mutable_change() = std::move(change);
     return command;
   }
-  if (!set_key("verb", verb, command) || command.verb() == Command::CHANGE) {
+  if (!set_key("verb", verb, command) || command.verb() == pb::Command::CHANGE) {
     std::vector<std::string> verbs =
-        spec_of(*Command::descriptor()->FindFieldByName("verb")).choices;
+        spec_of(*pb::Command::descriptor()->FindFieldByName("verb")).choices;
     std::erase(verbs, "change");
     verbs.insert(verbs.end(), {"goto", "keep-out", "priority", "lift", "planner"});
     return unknown_name("command", verb, verbs);
   }
-  if (command.verb() == Command::FAULT) {
+  if (command.verb() == pb::Command::FAULT) {
     FLOTILLA_TRY(parse_fault(rest, *command.mutable_fault()));
-  } else if (command.verb() == Command::HEAL) {
+  } else if (command.verb() == pb::Command::HEAL) {
     FLOTILLA_TRY(parse_heal(rest, command));
   } else {
     FLOTILLA_TRY(parse_plain(verb, rest, command));

@@ -1,7 +1,7 @@
 #include "actors/boat/sensing/sensor_driver.hpp"
 #include "app/command.hpp"
 #include "app/shell/live_process.hpp"
-#include "messages/validate.hpp"
+#include "messages/wire/validate.hpp"
 #include "sim/world/simulated_sensor.hpp"
 
 namespace flotilla {

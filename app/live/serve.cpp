@@ -14,7 +14,7 @@
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
-#include "messages/faults.hpp"
+#include "messages/mission/faults.hpp"
 #include "planners/registry.hpp"
 #include "sim/world/simulated_stations.hpp"
 

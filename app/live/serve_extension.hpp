@@ -8,7 +8,7 @@
 #include "actors/runtime/rpc_client.hpp"
 #include "app/command.hpp"
 #include "app/shell/interrupts.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "messages/faults.hpp"
-#include "messages/names.hpp"
-#include "messages/validate.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/record/names.hpp"
+#include "messages/wire/validate.hpp"
 
 namespace flotilla {
 namespace {

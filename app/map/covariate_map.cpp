@@ -5,7 +5,7 @@
 
 #include "core/land/terrain.hpp"
 #include "core/water/geometry/segment_tree.hpp"
-#include "drivers/gis/read_water.hpp"
+#include "drivers/gis/outlines/read_water.hpp"
 
 namespace flotilla::mapping {
 namespace {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/model/fitter.hpp"
+
 namespace flotilla::mapping {
 namespace {
 
@@ -77,7 +79,7 @@ Result<Choice> model_choice(const Arguments& arguments) {
   Choice choice{arguments.text("--model", "default")};
   if (arguments.has("--time")) choice.options["time"] = "true";
   // The edge of the samples' neighbourhood is no shore.
-  if (!arguments.has("--area") && choice.name == "default") choice.options["shoreline"] = "false";
+  if (!arguments.has("--area")) choice = without_shoreline(choice);
   constexpr std::string_view kSection = "model.";
   for (const std::string& setting : arguments.list("--set")) {
     const std::size_t equals = setting.find('=');

@@ -8,7 +8,7 @@
 #include "core/quantile.hpp"
 #include "core/water/geometry/region.hpp"
 #include "core/water/local_frame.hpp"
-#include "drivers/gis/read_water.hpp"
+#include "drivers/gis/outlines/read_water.hpp"
 #include "drivers/table/columns.hpp"
 #include "drivers/table/time/times.hpp"
 

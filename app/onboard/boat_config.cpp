@@ -10,11 +10,10 @@
 #include "core/water/local_frame.hpp"
 #include "drivers/sensors/compensation.hpp"
 #include "drivers/storage/files.hpp"
-#include "messages/faults.hpp"
-#include "messages/fleet_boats.hpp"
-#include "messages/mission_settings.hpp"
-#include "messages/validate.hpp"
-#include "messages/wire.hpp"
+#include "messages/mission/fleet_boats.hpp"
+#include "messages/mission/mission_settings.hpp"
+#include "messages/wire/validate.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 namespace {

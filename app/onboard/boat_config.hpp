@@ -10,7 +10,7 @@
 #include "drivers/mavlink/autopilot.hpp"
 #include "drivers/mavlink/range_gauge.hpp"
 #include "drivers/sensors/real_sensor.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

@@ -2,7 +2,7 @@
 
 #include "core/water/local_frame.hpp"
 #include "drivers/storage/files.hpp"
-#include "messages/convert.hpp"
+#include "messages/convert/convert.hpp"
 
 namespace flotilla {
 

@@ -4,8 +4,8 @@
 #include "app/shell/log.hpp"
 #include "drivers/mavlink/rover.hpp"
 #include "drivers/storage/files.hpp"
-#include "messages/convert.hpp"
-#include "messages/wire.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 namespace {

@@ -12,6 +12,7 @@
 #include "drivers/gis/write_route.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
+#include "sim/faults/schedule.hpp"
 
 namespace flotilla {
 namespace {
@@ -71,7 +72,8 @@ Result<> export_mission(const Arguments& arguments) {
   const std::filesystem::path folder = FLOTILLA_TRY(database_folder(arguments));
   const auto database = FLOTILLA_TRY(MissionDatabase::open(folder));
   const Scenario scenario = FLOTILLA_TRY(database->mission_spec().and_then(from_mission_spec));
-  const pb::Record record = FLOTILLA_TRY(read_record(*database, arguments.has("--skip-damaged")));
+  pb::Record record = FLOTILLA_TRY(read_record(*database, arguments.has("--skip-damaged")));
+  log_missing_faults(scenario.mission, record);
   const std::filesystem::path out = arguments.text("--out", folder);
   std::filesystem::create_directories(out);
   if (access(out.c_str(), W_OK) != 0)

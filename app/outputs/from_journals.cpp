@@ -6,7 +6,7 @@
 
 #include "app/shell/spec_cache.hpp"
 #include "drivers/storage/files.hpp"
-#include "messages/journal_format.hpp"
+#include "messages/record/journal_format.hpp"
 
 namespace flotilla {
 namespace {

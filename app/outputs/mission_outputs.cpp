@@ -11,8 +11,8 @@
 #include "core/parallel.hpp"
 #include "drivers/gis/write_map.hpp"
 #include "drivers/storage/files.hpp"
-#include "messages/convert.hpp"
-#include "messages/validate.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/wire/validate.hpp"
 #include "planners/planning_session.hpp"
 
 namespace flotilla {

@@ -4,8 +4,8 @@
 
 #include "app/outputs/geo/coordinates.hpp"
 #include "app/outputs/text/csv.hpp"
-#include "messages/convert.hpp"
-#include "messages/names.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/record/names.hpp"
 
 namespace flotilla {
 namespace {

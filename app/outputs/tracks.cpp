@@ -8,7 +8,7 @@
 #include "app/outputs/geo/coordinates.hpp"
 #include "app/outputs/geo/line_geometry.hpp"
 #include "app/outputs/text/csv.hpp"
-#include "messages/convert.hpp"
+#include "messages/convert/convert.hpp"
 
 namespace flotilla {
 

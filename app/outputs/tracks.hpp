@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/mission/closest_approach.hpp"
+#include "messages/mission/scenario.hpp"
 #include "messages/record.pb.h"
-#include "messages/scenario.hpp"
 
 namespace flotilla {
 

@@ -8,7 +8,7 @@
 #include "app/pictures/map_picture.hpp"
 #include "app/pictures/svg.hpp"
 #include "app/web/report/mission_frames.hpp"
-#include "messages/convert.hpp"
+#include "messages/convert/convert.hpp"
 
 namespace flotilla::pictures {
 namespace {

@@ -9,7 +9,7 @@
 #include "app/config/prepare_scenario.hpp"
 #include "app/python/job.hpp"
 #include "drivers/outside_planner/dialogue.hpp"
-#include "messages/validate.hpp"
+#include "messages/wire/validate.hpp"
 #include "sim/chaos/fault_draw.hpp"
 #include "sim/score.hpp"
 #include "sim/virtual_mission.hpp"

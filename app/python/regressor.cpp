@@ -5,8 +5,8 @@
 
 #include "core/water/geometry/region.hpp"
 #include "core/water/local_frame.hpp"
+#include "drivers/gis/outlines/read_water.hpp"
 #include "drivers/gis/read_points.hpp"
-#include "drivers/gis/read_water.hpp"
 
 namespace flotilla::python {
 namespace {
@@ -39,8 +39,7 @@ Result<Regressor> Regressor::fit(const Settings& settings, Rows rows,
   const bool has_shore = !settings.shoreline.empty();
   const auto water = FLOTILLA_TRY(has_shore ? result.place_in_water(settings.shoreline, positions)
                                             : result.place_alone(positions));
-  Choice model = settings.model;
-  if (!has_shore && model.name == "default") model.options.try_emplace("shoreline", "false");
+  const Choice model = has_shore ? settings.model : without_shoreline(settings.model);
   if (!has_shore && settings.traits.shore_value) return invalid("shore_value needs a shoreline");
   if (!(settings.traits.lowest < settings.traits.highest))
     return invalid("lowest must be below highest");

@@ -5,8 +5,8 @@
 #include "app/shell/log.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
-#include "messages/spec_parts.hpp"
-#include "messages/wire.hpp"
+#include "messages/wire/spec_parts.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 

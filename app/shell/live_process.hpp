@@ -9,7 +9,7 @@
 
 #include "actors/runtime/rpc_client.hpp"
 #include "app/shell/interrupts.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <set>
 
-#include "messages/names.hpp"
+#include "messages/record/names.hpp"
 
 namespace flotilla {
 namespace {

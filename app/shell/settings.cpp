@@ -12,7 +12,7 @@
 #include "drivers/storage/files.hpp"
 #include "messages/bounds.pb.h"
 #include "messages/mission.pb.h"
-#include "messages/validate.hpp"
+#include "messages/wire/validate.hpp"
 
 namespace flotilla {
 namespace {
@@ -20,7 +20,6 @@ namespace {
 namespace fs = std::filesystem;
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
-using google::protobuf::Message;
 
 void list_keys(const Descriptor& type, const std::string& prefix, std::vector<std::string>& keys) {
   for (int i = 0; i < type.field_count(); ++i) {
@@ -66,10 +65,11 @@ Result<std::string> joined_text(const toml::array& items) {
 class Reader {
  public:
   /// `file` is empty for the command line.
-  Reader(const Message& root, fs::path file)
+  Reader(const google::protobuf::Message& root, fs::path file)
       : root_(*root.GetDescriptor()), file_(std::move(file)) {}
 
-  Result<> read_table(const toml::table& table, const std::string& prefix, Message& message) const {
+  Result<> read_table(const toml::table& table, const std::string& prefix,
+                      google::protobuf::Message& message) const {
     for (const auto& [name, node] : table) {
       const std::string key = prefix + lower_case(name.str());
       const FieldDescriptor* field =
@@ -123,12 +123,13 @@ class Reader {
   }
 
   Result<> read_value(const toml::node& node, const std::string& key, const FieldDescriptor& field,
-                      Message& message) const {
+                      google::protobuf::Message& message) const {
     if (field.message_type() == nullptr)
       return at(node, in_context(key, read_scalar(node, field, message)));
     const auto& write = *message.GetReflection();
-    Message& inner = field.is_repeated() ? *write.AddMessage(&message, &field)
-                                         : *write.MutableMessage(&message, &field);
+    google::protobuf::Message& inner = field.is_repeated()
+                                           ? *write.AddMessage(&message, &field)
+                                           : *write.MutableMessage(&message, &field);
     if (auto* choice = dynamic_cast<pb::Choice*>(&inner))
       return at(node, in_context(key, read_choice(node, *choice)));
     if (auto* place = dynamic_cast<pb::Place*>(&inner))
@@ -163,7 +164,7 @@ class Reader {
   }
 
   Result<> read_scalar(const toml::node& node, const FieldDescriptor& field,
-                       Message& message) const {
+                       google::protobuf::Message& message) const {
     const auto& write = *message.GetReflection();
     const OptionSpec spec = spec_of_key(field);
     const bool is_list = node.is_array() && field.options().GetExtension(pb::joined);
@@ -185,7 +186,8 @@ class Reader {
     return {};
   }
 
-  static void set_number(double number, const FieldDescriptor& field, Message& message) {
+  static void set_number(double number, const FieldDescriptor& field,
+                         google::protobuf::Message& message) {
     const auto& write = *message.GetReflection();
     if (field.type() == FieldDescriptor::TYPE_DOUBLE) {
       field.is_repeated() ? write.AddDouble(&message, &field, number)
@@ -226,14 +228,14 @@ Result<toml::table> parse_toml(const std::string& text, const std::string& sourc
   }
 }
 
-toml::table table_of(const Message& message);
+toml::table table_of(const google::protobuf::Message& message);
 
-void append_value(const Message& message, const FieldDescriptor* field, int item,
+void append_value(const google::protobuf::Message& message, const FieldDescriptor* field, int item,
                   toml::array& values) {
   const auto& read = *message.GetReflection();
   const bool one = !field->is_repeated();
   if (field->message_type() != nullptr) {
-    const Message& inner =
+    const google::protobuf::Message& inner =
         one ? read.GetMessage(message, field) : read.GetRepeatedMessage(message, field, item);
     if (const auto* place = dynamic_cast<const pb::Place*>(&inner)) {
       return values.push_back(toml::array{place->x(), place->y()});
@@ -259,7 +261,7 @@ void append_value(const Message& message, const FieldDescriptor* field, int item
   }
 }
 
-toml::table table_of(const Message& message) {
+toml::table table_of(const google::protobuf::Message& message) {
   toml::table table;
   if (const auto* choice = dynamic_cast<const pb::Choice*>(&message)) {
     if (choice->has_name()) table.insert("name", choice->name());
@@ -280,7 +282,7 @@ toml::table table_of(const Message& message) {
 
 }  // namespace
 
-Result<> read_settings(const fs::path& file, Message& settings) {
+Result<> read_settings(const fs::path& file, google::protobuf::Message& settings) {
   constexpr std::uintmax_t kMaxBytes = 16 << 20;
   if (std::error_code unknown; fs::file_size(file, unknown) > kMaxBytes && !unknown) {
     return invalid("{} is over {} MB, too large for a settings file", file.string(),
@@ -296,7 +298,8 @@ Result<> read_settings(const fs::path& file, Message& settings) {
   return in_context(file, validate(settings));
 }
 
-Result<> set_key(const std::string& key, const std::string& value, Message& settings) {
+Result<> set_key(const std::string& key, const std::string& value,
+                 google::protobuf::Message& settings) {
   const auto parsed = parse_toml("value = " + value, key);
   const toml::node* given = parsed && parsed->size() == 1 ? parsed->get("value") : nullptr;
   // Numbers stay as typed, since "007" or "1e3" may be a name.
@@ -315,7 +318,7 @@ Result<> set_key(const std::string& key, const std::string& value, Message& sett
   return validate(settings);
 }
 
-std::string to_toml(const Message& settings) {
+std::string to_toml(const google::protobuf::Message& settings) {
   std::ostringstream text;
   text << toml::toml_formatter(table_of(settings), toml::format_flags::allow_unicode_strings)
        << '\n';

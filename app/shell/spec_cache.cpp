@@ -1,7 +1,7 @@
 #include "app/shell/spec_cache.hpp"
 
 #include "drivers/storage/files.hpp"
-#include "messages/validate.hpp"
+#include "messages/wire/validate.hpp"
 
 namespace flotilla {
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/result.hpp"
-#include "messages/journal_format.hpp"
+#include "messages/record/journal_format.hpp"
 
 namespace flotilla {
 

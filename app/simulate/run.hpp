@@ -8,8 +8,8 @@
 
 #include "app/reporter.hpp"
 #include "app/verdict/verdict.hpp"
+#include "messages/mission/scenario.hpp"
 #include "messages/record.pb.h"
-#include "messages/scenario.hpp"
 
 namespace flotilla::simulate {
 

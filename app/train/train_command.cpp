@@ -9,8 +9,8 @@
 #include "core/text.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/mission_database.hpp"
-#include "messages/convert.hpp"
-#include "messages/networks_file.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/networks_file.hpp"
 #include "planners/registry.hpp"
 #include "sim/world/simulated_sensor.hpp"
 

@@ -5,10 +5,10 @@
 
 #include "app/analysis/final_models.hpp"
 #include "app/outputs/tracks.hpp"
-#include "messages/convert.hpp"
-#include "messages/faults.hpp"
-#include "messages/samples.hpp"
-#include "messages/wire.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/record/samples.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 namespace {
@@ -47,11 +47,7 @@ std::vector<Loss> losses_of(const pb::Record& record) {
 
 /// Whether it keeps that boat and the coordinator from hearing each other.
 bool cuts_off(const Fault& fault, const std::string& boat) {
-  constexpr Fault::Kind kSilencing[] = {
-      Fault::PARTITION, Fault::PARTITION_IN, Fault::PARTITION_OUT,
-      Fault::CRASH,     Fault::PAUSE,        Fault::POWER_CUT,
-      Fault::DISK_WIPE, Fault::STORE_LOST,   Fault::STORE_ROLLBACK};
-  return std::ranges::count(kSilencing, fault.kind()) > 0 &&
+  return fault_kind(fault.kind()).silence != FaultKind::Silence::kNone &&
          (aims_at(fault, boat) || fault.target() == kCoordinator);
 }
 
@@ -130,14 +126,30 @@ double greatest_rmse(const Evidence& evidence) {
   return evidence.scores.empty() ? NAN : std::ranges::max(evidence.scores, {}, &Score::rmse).rmse;
 }
 
+struct Expectation {
+  enum class Bound { kFloor, kCeiling };
+  double (*measure)(const Evidence&);
+  Bound bound;
+};
+using enum Expectation::Bound;
+
 /// By the keys of `[expect]`.
-const std::map<std::string, double (*)(const Evidence&)> kMeasures = {
-    {"r2_at_least", least_r2},         {"rmse_at_most", greatest_rmse},
-    {"rejoin_within_s", rejoin_s},     {"hand_over_within_s", hand_over_s},
-    {"finished_within_s", finished_s}, {"home_share_at_least", home_share},
-    {"samples_at_least", samples},     {"closest_approach_at_least_m", closest_approach_m}};
+const std::map<std::string, Expectation> kExpectations = {
+    {"r2_at_least", {least_r2, kFloor}},
+    {"rmse_at_most", {greatest_rmse, kCeiling}},
+    {"rejoin_within_s", {rejoin_s, kCeiling}},
+    {"hand_over_within_s", {hand_over_s, kCeiling}},
+    {"finished_within_s", {finished_s, kCeiling}},
+    {"home_share_at_least", {home_share, kFloor}},
+    {"samples_at_least", {samples, kFloor}},
+    {"closest_approach_at_least_m", {closest_approach_m, kFloor}}};
 
 }  // namespace
+
+bool is_floor_expectation(const std::string& key) {
+  const auto found = kExpectations.find(key);
+  return found != kExpectations.end() && found->second.bound == kFloor;
+}
 
 Verdict check_expectations(const Scenario& scenario, const pb::Record& record,
                            std::span<const Score> scores) {
@@ -147,7 +159,7 @@ Verdict check_expectations(const Scenario& scenario, const pb::Record& record,
   Verdict verdict;
   for (const auto* key : keys) {
     const double bound = pb::Expectations::GetReflection()->GetDouble(expect, key);
-    const double measured = kMeasures.at(key->name())({scenario, record, scores});
+    const double measured = kExpectations.at(key->name()).measure({scenario, record, scores});
     const bool is_floor = is_floor_expectation(key->name());
     const std::string value = std::isnan(measured)   ? "it cannot be measured"
                               : std::isinf(measured) ? "never"

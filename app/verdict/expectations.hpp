@@ -3,8 +3,8 @@
 #include <span>
 
 #include "app/verdict/verdict.hpp"
+#include "messages/mission/scenario.hpp"
 #include "messages/record.pb.h"
-#include "messages/scenario.hpp"
 #include "sim/score.hpp"
 
 namespace flotilla {
@@ -14,10 +14,8 @@ namespace flotilla {
 Verdict check_expectations(const Scenario& scenario, const pb::Record& record,
                            std::span<const Score> scores);
 
-/// Whether more is better.
-inline bool is_floor_expectation(const std::string& key) {
-  return key.find("at_least") != std::string::npos;
-}
+/// Whether more is better, for a key of `[expect]`.
+bool is_floor_expectation(const std::string& key);
 
 /// Whether `check_expectations` has any use for them.
 bool expects_scores(const pb::Mission& mission);

@@ -5,9 +5,9 @@
 
 #include "app/outputs/tracks.hpp"
 #include "drivers/storage/files.hpp"
-#include "messages/convert.hpp"
-#include "messages/faults.hpp"
-#include "messages/wire.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/wire/wire.hpp"
 #include "sim/chaos/bounds.hpp"
 #include "sim/chaos/record_checks.hpp"
 #include "sim/faults/fault_controller.hpp"

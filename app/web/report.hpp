@@ -8,8 +8,8 @@
 
 #include "app/outputs/text/summary.hpp"
 #include "core/sample.hpp"
+#include "messages/mission/scenario.hpp"
 #include "messages/record.pb.h"
-#include "messages/scenario.hpp"
 
 // Reports are single HTML files that open offline, each with the summary that the terminal prints.
 // That of `run`, `serve` and `export` adds itself as a Presentation. One that has a map also draws

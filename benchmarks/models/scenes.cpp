@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "drivers/gis/read_water.hpp"
+#include "drivers/gis/outlines/read_water.hpp"
 
 namespace flotilla::scenes {
 namespace {

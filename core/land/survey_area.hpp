@@ -28,7 +28,6 @@ struct LandSpec {
   /// Indices into `areas` by vehicle; "" is for all the rest. With neither, it has the whole map.
   std::map<std::string, std::size_t> area_of = {};
 
-  /// True of a mission on open water.
   [[nodiscard]] bool empty() const {
     return sites.empty() && covariates.empty() && !terrain && areas.empty();
   }

@@ -37,6 +37,16 @@ Path passing_places(const Workspace& workspace, int part, std::span<const Neighb
 
 }  // namespace
 
+SeparationRule separation_rule(double separation_m, double gps_error_m, double speed_mps) {
+  constexpr double kErrorsInBound = 3;
+  constexpr double kSpareM = 0.5;  // So that the recorded tracks, which are thinned, show it too.
+  constexpr double kHearingInKeeps = 8;
+  constexpr double kHearingS = 50;  // Of sailing: two boats that close on each other for a lease.
+  if (separation_m == 0) return {};
+  const double keep_m = separation_m + 2 * kErrorsInBound * gps_error_m + kSpareM;
+  return {keep_m, kHearingInKeeps * keep_m + kHearingS * speed_mps};
+}
+
 double free_run_m(Point from, Point course, std::span<const Neighbour> neighbours, double keep_m) {
   constexpr double kWidestBearingSine = 0.7;  // Leaves a quarter of all courses to escape by.
   double run_m = HUGE_VAL;

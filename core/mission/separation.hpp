@@ -20,6 +20,9 @@ struct SeparationRule {
   [[nodiscard]] double still_within_m() const { return keep_m / 3; }
 };
 
+/// For boats of up to `speed_mps` that are to stay `separation_m` apart, or with 0 need not.
+SeparationRule separation_rule(double separation_m, double gps_error_m, double speed_mps);
+
 /// Where another boat is, and no more: nothing says where it is going.
 struct Neighbour {
   Point position;

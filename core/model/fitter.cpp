@@ -12,6 +12,11 @@ std::vector<OptionSpec> model_options(const std::string& name) {
   return name == "thesis" ? ThesisFitter::option_specs() : DefaultFitter::option_specs();
 }
 
+Choice without_shoreline(Choice model) {
+  if (model.name == "default") model.options.try_emplace("shoreline", "false");
+  return model;
+}
+
 Result<std::shared_ptr<const ModelFitter>> make_model_fitter(
     const Choice& choice, const std::shared_ptr<const WaterMap>& water) {
   const std::vector<std::string> names{"default", "thesis"};

@@ -48,6 +48,9 @@ class ModelFitter {
 /// The options of the model of that name.
 std::vector<OptionSpec> model_options(const std::string& name);
 
+/// The same model, for an outline that is no shore, unless its options say otherwise.
+Choice without_shoreline(Choice model);
+
 /// Knows the names "default" and "thesis". `water` sets the scale, and what lies between places.
 Result<std::shared_ptr<const ModelFitter>> make_model_fitter(
     const Choice& choice, const std::shared_ptr<const WaterMap>& water);

@@ -36,6 +36,7 @@ class Sieve {
   [[nodiscard]] const std::vector<Track>& tracks() const { return tracks_; }
   [[nodiscard]] const RobustScales& scales() const { return scales_; }
   [[nodiscard]] const std::vector<ReadingFlag>& flags() const { return flags_; }
+  [[nodiscard]] const std::vector<std::size_t>& unconfirmed() const { return unconfirmed_; }
 
   /// Returns whether there were any.
   bool flag(const std::vector<std::size_t>& samples, ReadingFlag flag) {
@@ -50,8 +51,8 @@ class Sieve {
   /// Spikes of several sensors can bear each other out, so those left are looked at again.
   void flag_spikes(bool field_changes) {
     flag(screening::find_spike_trains(tracks_, scales_, field_changes), ReadingFlag::kSpike);
-    if (flag(screening::find_spikes(tracks_, scales_), ReadingFlag::kSpike) && flag_recurrences()) {
-      flag(screening::find_spikes(tracks_, scales_), ReadingFlag::kSpike);
+    if (flag_outliers(field_changes) && flag_recurrences()) {
+      flag_outliers(field_changes);
       flag_recurrences();
     }
   }
@@ -61,6 +62,12 @@ class Sieve {
   }
 
  private:
+  bool flag_outliers(bool field_changes) {
+    screening::Spikes spikes = screening::find_spikes(tracks_, scales_, field_changes);
+    unconfirmed_ = std::move(spikes.unconfirmed);
+    return flag(spikes.samples, ReadingFlag::kSpike);
+  }
+
   [[nodiscard]] RobustScales measure() const {
     RobustScales scales(tracks_);
     scales.spread = std::max(scales.spread, min_spread_);
@@ -72,6 +79,7 @@ class Sieve {
   double min_spread_;
   RobustScales scales_;
   std::vector<ReadingFlag> flags_;
+  std::vector<std::size_t> unconfirmed_;
 };
 
 /// Fills in the values, and flags those that are absurd.
@@ -189,6 +197,9 @@ Screening screen_readings(std::span<const Sample> samples, std::size_t parameter
   if (!options.flags_lone_surprises) {
     for (const std::size_t sample : result.lone_surprises)
       result.flags[sample] = ReadingFlag::kGood;
+  }
+  for (const std::size_t sample : sieve.unconfirmed()) {
+    if (sieve.flags()[sample] == ReadingFlag::kGood) result.lone_surprises.push_back(sample);
   }
   for (const Track& track : tracks) {
     for (const screening::Reading& reading : track) result.values[reading.sample] = reading.value;

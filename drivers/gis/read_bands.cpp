@@ -5,8 +5,8 @@
 
 #include "core/water/geometry/region.hpp"
 #include "drivers/gis/gdal.hpp"
-#include "drivers/gis/netcdf_grid.hpp"
-#include "drivers/gis/read_water.hpp"
+#include "drivers/gis/netcdf/netcdf_grid.hpp"
+#include "drivers/gis/outlines/read_water.hpp"
 
 namespace flotilla {
 namespace {

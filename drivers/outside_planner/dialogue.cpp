@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "messages/convert.hpp"
-#include "messages/validate.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/wire/validate.hpp"
 
 namespace flotilla {
 namespace {

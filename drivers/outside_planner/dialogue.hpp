@@ -6,7 +6,7 @@
 #include <variant>
 
 #include "drivers/outside_planner/turns.hpp"
-#include "messages/planner.hpp"
+#include "messages/convert/planner.hpp"
 
 namespace flotilla {
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "messages/validate.hpp"
+#include "messages/wire/validate.hpp"
 
 namespace flotilla {
 namespace {

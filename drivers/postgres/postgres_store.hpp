@@ -6,7 +6,7 @@
 #include <string>
 
 #include "drivers/postgres/connection.hpp"
-#include "messages/store.hpp"
+#include "messages/record/store.hpp"
 
 namespace flotilla {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "drivers/storage/mission_tables.hpp"
-#include "messages/store.hpp"
+#include "messages/record/store.hpp"
 
 namespace flotilla {
 

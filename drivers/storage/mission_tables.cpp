@@ -3,9 +3,8 @@
 #include <optional>
 #include <utility>
 
-#include "messages/faults.hpp"
-#include "messages/names.hpp"
-#include "messages/validate.hpp"
+#include "messages/record/names.hpp"
+#include "messages/wire/validate.hpp"
 
 namespace flotilla::mission_tables {
 namespace {
@@ -238,19 +237,7 @@ Result<pb::Record> read(Sqlite& database, Cursor& cursor, const DamageHandler& o
 Result<> migrate_from_format_1(Sqlite& database) {
   FLOTILLA_TRY(database.script(fmt::format("PRAGMA user_version = {}; {} {}", kFormatVersion,
                                            kFromFormat1, kRegionsSchema)));
-  // Nor did it log the scheduled faults.
-  pb::Record changes;
-  FLOTILLA_TRY(
-      database.run("SELECT state FROM progress WHERE state NOT NULL", {},
-                   [&](Sqlite::Row row) { return parse(row.bytes(0), *changes.mutable_state()); }));
-  if (changes.has_state()) {
-    const pb::MissionSpec spec = FLOTILLA_TRY(read_spec(database));
-    const double time_s = changes.state().time_s();
-    for (pb::Event& event :
-         advance_faults(scheduled_faults(spec.mission()), time_s, *changes.mutable_state()))
-      *changes.add_events() = std::move(event);
-  }
-  return write(database, changes);
+  return seal_progress(database);
 }
 
 }  // namespace flotilla::mission_tables

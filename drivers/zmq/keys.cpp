@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "drivers/storage/files.hpp"
-#include "messages/wire.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 namespace {

@@ -13,8 +13,15 @@
 namespace flotilla::horizon {
 namespace {
 
-/// A part of the water, and a set of sensors.
-using FleetKey = std::pair<int, std::uint64_t>;
+struct FleetKey {
+  int part = 0;  ///< Of the water.
+  std::uint64_t sensors = 0;
+  /// All of its boats' sensors are stuck. They sail on in case those recover, while the other
+  /// fleets cover the water without them.
+  bool is_stuck = false;
+
+  auto operator<=>(const FleetKey&) const = default;
+};
 using Fleets = std::map<FleetKey, Fleet>;
 
 /// One plan draws up or optimises about so many routes at most, so that no boat waits long when
@@ -35,13 +42,14 @@ std::optional<FleetKey> key_of(const PlanRequest& request, const BoatView& boat)
   const std::uint64_t sensors = count < 64 ? boat.sensors & ((1ULL << count) - 1) : boat.sensors;
   const bool has_retired = !boat.asking && std::holds_alternative<Retire>(boat.task);
   if (sensors == 0 || has_retired || !(boat.range_left_m > 0)) return std::nullopt;
-  return FleetKey{request.water.part_of(boat.position), sensors};
+  const std::uint64_t sound = sensors & ~boat.stuck_sensors;
+  return FleetKey{request.water.part_of(boat.position), sound == 0 ? sensors : sound, sound == 0};
 }
 
 std::vector<const Fleet*> companions_of(const FleetKey& key, const Fleets& fleets) {
   std::vector<const Fleet*> companions;
-  for (auto other = fleets.lower_bound({key.first, 0});
-       other != fleets.end() && other->first.first == key.first; ++other) {
+  for (auto other = fleets.lower_bound({key.part});
+       other != fleets.end() && other->first.part == key.part; ++other) {
     if (other->first != key) companions.push_back(&other->second);
   }
   return companions;
@@ -64,7 +72,7 @@ bool update(const PlanRequest& request, Fleets& fleets) {
   double stops = 0;
   for (const auto& [key, own] : boats) {
     Fleet& fleet =
-        fleets.try_emplace(key, parameters_in(key.second, request.models.size())).first->second;
+        fleets.try_emplace(key, parameters_in(key.sensors, request.models.size())).first->second;
     fleet.enrol(request, own, stops_per_m);
     stops += fleet.stops();
   }
@@ -81,7 +89,7 @@ bool update(const PlanRequest& request, Fleets& fleets) {
 std::vector<BoatRegion> regions_of(const Fleets& fleets) {
   std::map<int, const Fleet*> largest;
   for (const auto& [key, fleet] : fleets) {
-    const Fleet*& shown = largest[key.first];
+    const Fleet*& shown = largest[key.part];
     if (shown == nullptr || fleet.members().size() > shown->members().size()) shown = &fleet;
   }
   std::vector<BoatRegion> regions;

@@ -1,8 +1,6 @@
 // Isoline assignment, as proposed for the Platypus boats: each isoline of the model is a task, and
 // a cost table decides which boat takes which.
 
-#include "planners/isolines/isolines.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -10,9 +8,10 @@
 
 #include "core/optimise/assignment.hpp"
 #include "core/point_index.hpp"
-#include "planners/isolines/level.hpp"
 #include "planners/isolines/tasks.hpp"
+#include "planners/parts/contours.hpp"
 #include "planners/parts/delegate.hpp"
+#include "planners/parts/level.hpp"
 #include "planners/parts/routing.hpp"
 #include "planners/parts/variance_reduction.hpp"
 #include "planners/registry.hpp"
@@ -20,7 +19,6 @@
 namespace flotilla::isolines {
 namespace {
 
-constexpr const char* kName = "isolines";
 /// In the order of `Cost`.
 const std::vector<std::string> kCosts{"distance", "variance", "length", "entropy", "error"};
 /// How long a boat that waits for the next round holds before it asks again.
@@ -198,7 +196,7 @@ class Isolines final : public Planner {
       return;
     }
     const Model& model = request.models.model(request.goal.focus);
-    const std::vector<Stretch> tasks = draw(request, model, level(request).value);
+    const std::vector<Stretch> tasks = model_contours(request, model, level(request).value);
     const Bids bids =
         paper_bids(request, free_boats, tasks, rewards(tasks, cost_, model, request.time_s), {});
     const Matching matching = match_(bids.costs);
@@ -235,7 +233,8 @@ class Isolines final : public Planner {
     };
     const VarianceReduction reduction(request, *model, weight, step_m);
 
-    std::vector<Stretch> tasks = cut(draw(request, *model, sought.value), kPlacesInStretch);
+    std::vector<Stretch> tasks =
+        cut(model_contours(request, *model, sought.value), kPlacesInStretch);
     const Path& candidates = reduction.candidates();
     // The paper's costs cannot tell a good candidate from a poor one, so they get only the best.
     const std::size_t wanted = cost_ == Cost::kError ? candidates.size() : 2 * request.boats.size();
@@ -281,7 +280,7 @@ Result<std::unique_ptr<Planner>> make(const Options& options) {
 }
 
 const PlannerRegistry::Add kAdded({
-    .name = kName,
+    .name = "isolines",
     .summary = "Finds where a parameter passes the threshold, and maps that water",
     .options = {{.name = "side",
                  .default_value = "above",
@@ -300,12 +299,9 @@ const PlannerRegistry::Add kAdded({
                  .choices = kCosts}},
     .make = make,
     .outputs = [](const Options& options) { return PlannerOutputs{.level_set = side_of(options)}; },
+    .role = PlannerRole::kContourSearch,
 });
 
 }  // namespace
-
-Result<Plan> search_for_isolines(const PlanRequest& request, Side side, Rng& rng) {
-  return delegate({kName, {{"side", side == Side::kBelow ? "below" : "above"}}}, request, rng);
-}
 
 }  // namespace flotilla::isolines

@@ -10,9 +10,6 @@ namespace flotilla::isolines {
 /// The places of one task: a whole isoline, a stretch of one, or a single place to search.
 using Stretch = Path;
 
-/// The model's isolines at `level`, as navigable places about half a stop spacing apart.
-std::vector<Stretch> draw(const PlanRequest& request, const Model& model, double level);
-
 /// Cuts each isoline into stretches of `places` places, so that several boats can share it.
 std::vector<Stretch> cut(std::span<const Stretch> isolines, std::size_t places);
 

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "core/level/tracker.hpp"
-#include "planners/isolines/isolines.hpp"
 #include "planners/level_track/start_points.hpp"
+#include "planners/parts/delegate.hpp"
 #include "planners/parts/routing.hpp"
 #include "planners/registry.hpp"
 
@@ -213,8 +213,9 @@ class TeamPlanning {
                               request_.samples, request_.models,     memory_.search,
                               request_.time_s,  request_.stops_left, request_.extremes};
     const bool all_above = request_.extremes[request_.goal.focus].lowest > settings_.level;
-    Plan found = FLOTILLA_TRY(
-        isolines::search_for_isolines(seeking, all_above ? Side::kBelow : Side::kAbove, rng_));
+    const Choice search{planner_for(PlannerRole::kContourSearch).name,
+                        {{"side", all_above ? "below" : "above"}}};
+    Plan found = FLOTILLA_TRY(delegate(search, seeking, rng_));
     memory_.search = std::move(found.memory);
     for (const Assignment& one : found.assignments) assign(*originals[one.boat], one.task);
     return {};

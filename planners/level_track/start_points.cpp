@@ -5,7 +5,7 @@
 
 #include "core/level/tracker.hpp"
 #include "core/point_index.hpp"
-#include "planners/isolines/tasks.hpp"
+#include "planners/parts/contours.hpp"
 #include "planners/parts/routing.hpp"
 
 namespace flotilla::level_track {
@@ -42,7 +42,7 @@ std::optional<Point> StartPoints::start_for(const BoatView& boat, const Memory& 
 
   // A long contour is worth a longer way to it.
   std::multimap<double, Point> by_cost;
-  for (const Path& line : isolines::draw(request_, request_.models.model(focus), settings_.level)) {
+  for (const Path& line : model_contours(request_, request_.models.model(focus), settings_.level)) {
     const double reward_m = std::min(path_length_m(line), boat.range_left_m) / 2;
     for (const Point place : line)
       by_cost.emplace(distance_m(boat.position, place) - reward_m, place);

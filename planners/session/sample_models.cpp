@@ -64,7 +64,13 @@ void SampleModels::screen(std::size_t parameter) {
   state.screening = screen_readings(raw_, parameter, options_, &state.screening.calibration);
   std::vector<double>& values = columns_.values[parameter];
   extremes_[parameter] = {};
+  state.stuck_sources.clear();
   for (std::size_t i = 0; i < raw_.size(); ++i) {
+    if (state.screening.flags[i] == ReadingFlag::kStuck) {
+      state.stuck_sources.insert(raw_[i].source);
+    } else if (!std::isnan(raw_[i].values[parameter])) {
+      state.stuck_sources.erase(raw_[i].source);
+    }
     const double value = state.screening.values[i];
     const bool verdict_changed = std::isnan(value) != std::isnan(values[i]);
     if (verdict_changed && i < state.fitted) state.model.reset();  // No longer a prefix.
@@ -76,6 +82,14 @@ void SampleModels::screen(std::size_t parameter) {
 std::size_t SampleModels::count_from(const std::string& source) const {
   const auto found = counts_.find(source);
   return found == counts_.end() ? 0 : found->second;
+}
+
+std::uint64_t SampleModels::stuck_sensors_of(const std::string& source) const {
+  std::uint64_t stuck = 0;
+  for (std::size_t parameter = 0; parameter < std::min<std::size_t>(size(), 64); ++parameter) {
+    if (parameters_[parameter].stuck_sources.contains(source)) stuck |= 1ULL << parameter;
+  }
+  return stuck;
 }
 
 const Model& SampleModels::model(std::size_t parameter) const {

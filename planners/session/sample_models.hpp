@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -37,6 +38,8 @@ class SampleModels final : public ModelSource {
   }
   [[nodiscard]] std::span<const Extremes> extremes() const { return extremes_; }
   [[nodiscard]] std::size_t count_from(const std::string& source) const;
+  /// Bit i is set if that source's latest screened reading of parameter i was stuck.
+  [[nodiscard]] std::uint64_t stuck_sensors_of(const std::string& source) const;
 
   [[nodiscard]] std::size_t size() const override { return parameters_.size(); }
   [[nodiscard]] const Model& model(std::size_t parameter) const override;
@@ -44,6 +47,7 @@ class SampleModels final : public ModelSource {
  private:
   struct Parameter {
     Screening screening;
+    std::set<std::string> stuck_sources;
     mutable std::shared_ptr<const Model> model;
     mutable std::size_t fitted = 0;  ///< How many of the samples the model has seen.
   };

@@ -72,9 +72,11 @@ class SensorChecks::Round {
 
   void report_verdicts() {
     std::erase_if(checks_.awaiting_verdict_, [&](ReadingId reading) {
-      const std::vector<ReadingFlag>& flags = models_.screening(reading.first).flags;
-      const bool believed = flags[reading.second] == ReadingFlag::kGood;
-      if (!believed && second_visit(reading) >= flags.size()) return false;
+      const Screening& screening = models_.screening(reading.first);
+      const bool believed = screening.flags[reading.second] == ReadingFlag::kGood;
+      const bool is_in_doubt =
+          !believed || std::ranges::count(screening.lone_surprises, reading.second) > 0;
+      if (is_in_doubt && second_visit(reading) >= screening.flags.size()) return false;
       report(reading, believed ? "is borne out" : "is not borne out, and stays out of the map");
       return true;
     });
@@ -170,7 +172,7 @@ class SensorChecks::Round {
   [[nodiscard]] const BoatView* checker_of(const Sample& surprise, std::size_t parameter) const {
     std::vector<const BoatView*> boats;
     for (const BoatView& boat : request_.boats) {
-      if (boat.measures(parameter) && may_reach(request_.goal, boat, surprise.position))
+      if (boat.informs(parameter) && may_reach(request_.goal, boat, surprise.position))
         boats.push_back(&boat);
     }
     std::ranges::stable_sort(boats, {}, [&](const BoatView* boat) {

@@ -59,7 +59,9 @@ std::vector<OptionSpec> selector_options(std::vector<OptionSpec> own) {
 }
 
 Selector::Selector(const Options& options)
-    : criterion_(options.text("select")),
+    : criterion_(options.text("select") == "error"     ? Criterion::kError
+                 : options.text("select") == "entropy" ? Criterion::kEntropy
+                                                       : Criterion::kRandom),
       suppress_m_(options.has("suppress_m") ? options.number("suppress_m") : -1),
       sites_each_(options.integer("sites_each")) {}
 
@@ -92,9 +94,9 @@ std::vector<Candidate> Selector::select(const PlanRequest& request, std::span<co
   Path planned = goals_under_way(request);
   std::ranges::for_each(planned, suppress_round);
   std::vector<double> utility;
-  if (criterion_ == "error") utility = standard_errors(request, pool);
+  if (criterion_ == Criterion::kError) utility = standard_errors(request, pool);
   while (chosen.size() < count) {
-    if (criterion_ == "entropy") utility = entropies(request, pool, planned);
+    if (criterion_ == Criterion::kEntropy) utility = entropies(request, pool, planned);
     std::size_t best = 0;
     for (std::size_t i = 1; i < pool.size(); ++i) {
       if (std::pair(standing[i], utility[i]) > std::pair(standing[best], utility[best])) best = i;

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "core/options.hpp"
@@ -26,7 +25,7 @@ class Selector {
   /// How many places the fleet is given at a time.
   [[nodiscard]] std::size_t round_size(const PlanRequest& request) const;
   /// Whether all places are worth the same to it.
-  [[nodiscard]] bool is_random() const { return criterion_ == "random"; }
+  [[nodiscard]] bool is_random() const { return criterion_ == Criterion::kRandom; }
 
   /// Up to `count` of `pool`, best first, given that the boats under way will measure their goals.
   /// Ties go by the pool's order.
@@ -34,7 +33,9 @@ class Selector {
                                               std::span<const Point> pool, std::size_t count) const;
 
  private:
-  std::string criterion_;
+  enum class Criterion { kError, kEntropy, kRandom };
+
+  Criterion criterion_;
   double suppress_m_;  ///< Negative to suit the spacing of the samples.
   std::size_t sites_each_;
 };

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "messages/faults.hpp"
-#include "messages/fleet_boats.hpp"
-#include "messages/wire.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/mission/fleet_boats.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 
@@ -23,8 +23,11 @@ bool FaultBounds::lasts_for_good(const std::string& boat,
 }
 
 bool FaultBounds::is_running(const std::string& boat) const {
-  return !lasts_for_good(boat, {Fault::CRASH, Fault::PAUSE, Fault::POWER_CUT, Fault::DISK_WIPE,
-                                Fault::DISK_UNREADABLE, Fault::DISK_CORRUPT});
+  const auto stops_for_good = [](const Fault& fault) {
+    return fault_kind(fault.kind()).stops_process() && !fault.has_for_s();
+  };
+  return !has_fault(boat, stops_for_good) &&
+         !lasts_for_good(boat, {Fault::DISK_UNREADABLE, Fault::DISK_CORRUPT});
 }
 
 bool FaultBounds::can_hold_station(const std::string& boat) const {

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

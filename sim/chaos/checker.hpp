@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "messages/faults.hpp"
-#include "messages/wire.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/wire/wire.hpp"
 #include "sim/chaos/violation.hpp"
 #include "sim/virtual_mission.hpp"
 

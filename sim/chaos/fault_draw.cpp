@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "core/rng.hpp"
-#include "messages/faults.hpp"
-#include "messages/fleet_boats.hpp"
-#include "messages/planner_command.hpp"
-#include "messages/wire.hpp"
-#include "messages/zones.hpp"
+#include "messages/convert/zones.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/mission/fleet_boats.hpp"
+#include "messages/mission/planner_command.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 namespace {
@@ -47,6 +47,14 @@ double draw_size(Fault::Kind kind, bool for_good, const Scenario& scenario, Rng&
 /// Three digits keep a printed schedule readable, and it still replays exactly.
 double rounded(double value) { return std::stod(fmt::format("{:.3g}", value)); }
 
+/// Boats seldom lie close to land but at their docks, where a fix that jumps into the margin has
+/// them turn with little room. One direction suits only some docks, so it strikes the whole fleet.
+void move_to_the_launch(Fault& jump, const Scenario& scenario, Rng& rng) {
+  jump.clear_target();
+  jump.set_at_s(rounded(rng.uniform(0, scenario.mission.fleet().dwell_s())));
+  jump.set_size(rounded(rng.uniform(0.6, 1) * scenario.water().spec().shore_margin_m));
+}
+
 }  // namespace
 
 std::vector<Fault> draw_faults(const Scenario& scenario) {
@@ -85,6 +93,10 @@ std::vector<Fault> draw_faults(const Scenario& scenario) {
       fault.set_size(std::clamp(rounded(draw_size(kind.kind, for_good, scenario, rng)),
                                 kind.min_size, kind.max_size));
     }
+  }
+  for (Fault& fault : faults) {
+    if (fault.kind() == Fault::GPS_JUMP && fault.has_for_s() && rng.chance(0.3))
+      move_to_the_launch(fault, scenario, rng);
   }
   std::erase_if(faults, [&](const Fault& fault) {
     return fault.target() == survivor &&

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "messages/wire.hpp"
+#include "messages/wire/wire.hpp"
 #include "sim/chaos/checker.hpp"
 
 namespace flotilla {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "messages/brief_heartbeat.hpp"
-#include "messages/faults.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/wire/brief_heartbeat.hpp"
 
 namespace flotilla {
 namespace {

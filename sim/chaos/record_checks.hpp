@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "messages/journal_format.hpp"
 #include "messages/record.pb.h"
+#include "messages/record/journal_format.hpp"
 #include "sim/chaos/violation.hpp"
 
 namespace flotilla {

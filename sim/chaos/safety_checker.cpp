@@ -1,6 +1,5 @@
 #include <map>
 
-#include "actors/boat/trouble.hpp"
 #include "sim/chaos/bounds.hpp"
 #include "sim/chaos/checker.hpp"
 
@@ -32,6 +31,7 @@ class SafetyChecker final : public Checker {
       hull.catch_up();
       const bool in_bounds = bounds_.can_steer(boat.name);
       if (in_bounds && hull.has_hit_land()) fail(4, fmt::format("{} ran aground", boat.name));
+      if (hull.has_turned_into_land()) fail(4, fmt::format("{} turned into the shore", boat.name));
       if (!settings().fleet().must_return() || !bounds_.is_running(boat.name)) continue;
       const double margin_m = mission().world().scenario->water().spec().shore_margin_m;
       if (distance_m(hull.true_position(), hull.home()) <=
@@ -39,9 +39,9 @@ class SafetyChecker final : public Checker {
         continue;
 
       const pb::Report& last = reports_[boat.name];
-      const bool is_shut_out =
-          record.state().zones().version() > 0 &&
-          (last.trouble() == troubles::kNoWayHome || last.trouble() == troubles::kHomeBeyondRange);
+      const bool is_shut_out = record.state().zones().version() > 0 &&
+                               (last.obstruction() == pb::Report::NO_WAY_HOME ||
+                                last.obstruction() == pb::Report::HOME_BEYOND_RANGE);
       if (is_shut_out || may_be_obstructed(boat)) continue;
       const bool has_fix =
           !bounds_.lasts_for_good(boat.name, {Fault::GPS_LOSS, Fault::MOTOR_STALL});
@@ -59,8 +59,9 @@ class SafetyChecker final : public Checker {
   /// Another boat was out of action, and may have lain in its way or at its dock.
   [[nodiscard]] bool may_be_obstructed(const SimulatedBoat& boat) const {
     const pb::Report& last = reports_.at(boat.name);
-    const bool has_said_so = boat.hull->is_ashore() || last.trouble() == troubles::kWayBlocked ||
-                             last.trouble() == troubles::kDockBlocked;
+    const bool has_said_so = boat.hull->is_ashore() ||
+                             last.obstruction() == pb::Report::WAY_BLOCKED ||
+                             last.obstruction() == pb::Report::DOCK_BLOCKED;
     return has_said_so && std::ranges::any_of(mission().boats(), [&](const SimulatedBoat& other) {
              return &other != &boat && has_fault(other.name, [](const Fault&) { return true; });
            });

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "messages/faults.hpp"
-#include "messages/fleet_boats.hpp"
-#include "messages/wire.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/mission/fleet_boats.hpp"
+#include "messages/wire/wire.hpp"
+#include "sim/faults/schedule.hpp"
 
 namespace flotilla {
 namespace {
@@ -90,17 +91,8 @@ void FaultController::drop_as_scheduled(const CoordinatorParts& parts, double no
 
 /// Each event bears the time at which it happened, even if the coordinator was down then.
 void FaultController::log_starts_and_ends(const CoordinatorParts& parts, double now_s) const {
-  const pb::MissionState& state = parts.record.state();
   const double time_s = parts.record.clock().at(now_s);
-  const auto has_begun = [&](const pb::Fault& fault) {
-    return state.faults_logged_s() < fault.at_s() && fault.at_s() <= time_s;
-  };
-  const auto has_ended = [&](const pb::Fault& fault) {
-    return state.faults_logged_s() < end_of(fault) && end_of(fault) <= time_s;
-  };
-  if (std::ranges::none_of(scheduled_, has_begun) &&
-      std::ranges::none_of(state.faults(), has_ended))
-    return;
+  if (!has_fault_news(scheduled_, time_s, parts.record.state())) return;
   for (pb::Event& event : advance_faults(scheduled_, time_s, parts.record.change_state()))
     parts.record.log(std::move(event));
 }
@@ -156,7 +148,7 @@ Result<CommandOutcome> FaultController::inject(pb::Fault fault, const Coordinato
                                  "by the operator");
       continue;
     }
-    parts.record.log(start_event(each));
+    parts.record.log(start_event(each, FaultOrigin::kOperator));
     *parts.record.change_state().add_faults() = each;
   }
   return outcome;

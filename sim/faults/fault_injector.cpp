@@ -1,8 +1,8 @@
 #include "sim/faults/fault_injector.hpp"
 
 #include "actors/runtime/machine.hpp"
-#include "messages/faults.hpp"
-#include "messages/wire.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 
@@ -76,10 +76,7 @@ bool FaultInjector::is_down_for_good() const {
   const double time_s = world.time_s();
   const std::scoped_lock lock(mutex_);
   return std::ranges::any_of(faults_, [&](const pb::Fault& fault) {
-    const pb::Fault::Kind kind = fault.kind();
-    return (kind == pb::Fault::CRASH || kind == pb::Fault::POWER_CUT ||
-            kind == pb::Fault::DISK_WIPE || kind == pb::Fault::PAUSE) &&
-           !fault.has_for_s() && fault.at_s() <= time_s;
+    return fault_kind(fault.kind()).stops_process() && !fault.has_for_s() && fault.at_s() <= time_s;
   });
 }
 

@@ -1,6 +1,6 @@
 #include "sim/faults/faulty_channel.hpp"
 
-#include "messages/faults.hpp"
+#include "messages/mission/faults.hpp"
 
 namespace flotilla {
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/log_file.hpp"
-#include "messages/store.hpp"
+#include "messages/record/store.hpp"
 #include "sim/faults/fault_injector.hpp"
 
 namespace flotilla {

@@ -1,8 +1,9 @@
 #include "sim/faults/faulty_process.hpp"
 
-#include <array>
+#include <vector>
 
 #include "actors/runtime/supervisor.hpp"
+#include "messages/mission/faults.hpp"
 #include "sim/faults/faulty_channel.hpp"
 
 namespace flotilla {
@@ -10,8 +11,6 @@ namespace {
 
 using pb::Fault;
 
-constexpr std::array kCrashes = {Fault::CRASH,        Fault::POWER_CUT,      Fault::DISK_WIPE,
-                                 Fault::SENSOR_CRASH, Fault::STORE_ROLLBACK, Fault::STORE_LOST};
 /// A crash that began longer than this before the process did is history.
 constexpr double kRecentCrashS = 1;
 
@@ -33,8 +32,12 @@ class FaultyProcess final : public Machine {
         incoming_(Fault::PARTITION_IN, world_.rng("link in", spec.address)),
         outgoing_(Fault::PARTITION_OUT, world_.rng("link out", spec.address)) {
     inner_.wake_s = 0;
-    for (std::size_t i = 0; i < kCrashes.size(); ++i) {
-      crashes_seen_[i] = injector_->count_begun(kCrashes[i], world_.time_s() - kRecentCrashS);
+    for (const FaultKind& kind : fault_kinds()) {
+      const bool kills = kind.silence == FaultKind::Silence::kKilled ||
+                         (traits_.is_sensor && kind.kind == Fault::SENSOR_CRASH);
+      if (kills)
+        crashes_.push_back(
+            {kind.kind, injector_->count_begun(kind.kind, world_.time_s() - kRecentCrashS)});
     }
   }
 
@@ -68,15 +71,15 @@ class FaultyProcess final : public Machine {
   /// Returns whether the process should be up.
   bool apply_crashes(double time_s) {
     bool up = time_s >= injector_->joins_s();
-    for (std::size_t i = 0; i < kCrashes.size() && injector_->any(); ++i) {
-      if (kCrashes[i] == Fault::SENSOR_CRASH && !traits_.is_sensor) continue;
-      const int begun = injector_->count_begun(kCrashes[i], time_s);
-      if (std::exchange(crashes_seen_[i], begun) != begun) {
+    if (!injector_->any()) return up;
+    for (auto& [kind, seen] : crashes_) {
+      const int begun = injector_->count_begun(kind, time_s);
+      if (std::exchange(seen, begun) != begun) {
         supervisor_.kill();
         inner_.wake_s = 0;
-        if (traits_.on_crash) traits_.on_crash(kCrashes[i]);
+        if (traits_.on_crash) traits_.on_crash(kind);
       }
-      up = up && !injector_->active(kCrashes[i], time_s);
+      up = up && !injector_->active(kind, time_s);
     }
     return up;
   }
@@ -126,7 +129,8 @@ class FaultyProcess final : public Machine {
   Effects inner_;
   FaultyChannel incoming_;
   FaultyChannel outgoing_;
-  std::array<int, kCrashes.size()> crashes_seen_{};
+  /// Each kind of fault that kills it, and how many of that kind it has seen begin.
+  std::vector<std::pair<Fault::Kind, int>> crashes_;
 };
 
 }  // namespace

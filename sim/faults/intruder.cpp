@@ -1,7 +1,7 @@
 #include "sim/faults/intruder.hpp"
 
-#include "messages/faults.hpp"
-#include "messages/wire.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 

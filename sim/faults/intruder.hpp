@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/runtime/machine.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

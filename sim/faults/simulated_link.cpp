@@ -4,10 +4,10 @@
 
 #include "actors/coordinator/fleet/admission.hpp"
 #include "actors/runtime/supervisor.hpp"
-#include "messages/brief_heartbeat.hpp"
-#include "messages/convert.hpp"
-#include "messages/faults.hpp"
-#include "messages/fleet_settings.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/mission/fleet_settings.hpp"
+#include "messages/wire/brief_heartbeat.hpp"
 #include "sim/faults/faulty_channel.hpp"
 #include "sim/world/world.hpp"
 

@@ -9,7 +9,7 @@
 
 #include "actors/runtime/host.hpp"
 #include "actors/runtime/timing.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

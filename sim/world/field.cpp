@@ -7,7 +7,7 @@
 
 #include "core/point_index.hpp"
 #include "core/rng.hpp"
-#include "messages/mission_settings.hpp"
+#include "messages/mission/mission_settings.hpp"
 
 namespace flotilla {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "actors/runtime/machine.hpp"
-#include "messages/faults.hpp"
+#include "messages/mission/faults.hpp"
 #include "sim/world/hull_turn.hpp"
 
 namespace flotilla {
@@ -176,19 +176,22 @@ double SimulatedHull::turn_near_shore(double step_s) {
   const double near_m = workspace_.margin_m() / 2;
   const Handling handling{.cruise_mps = setup_.speed_mps,
                           .turn_rate_rad_s = fleet_.turn_rate_dps() * std::numbers::pi / 180};
-  while (step_s > 0 && free_m_ < near_m) {
+  const double within_m = near_m + length_m(gps_offset());
+  while (step_s > 0 && free_m_ < within_m) {
     free_m_ = workspace_.clearance_m(setup_.position);
-    if (free_m_ >= near_m) break;
+    if (free_m_ >= within_m) break;
     const Motion before{setup_.position + gps_offset(), heading_rad_, way_mps_};
-    // A boat that does not know its danger cannot be asked to keep out of it.
-    if (workspace_.clearance_m(before.position) >= near_m) break;
-    manoeuvre_ = choose_manoeuvre(workspace_, handling, before, *goal_, manoeuvre_);
+    // It steers by its fix, whether or not the danger is real.
+    const double believed_m = workspace_.clearance_m(before.position);
+    if (believed_m >= near_m) break;
+    manoeuvre_ = setup_.helm(workspace_, handling, before, *goal_, manoeuvre_);
     // With no room its crew swings it round.
     if (manoeuvre_ == Manoeuvre::kSail || manoeuvre_ == Manoeuvre::kNoRoom) break;
     const double turn_s = std::min(step_s, kTurnStepS);
     const Motion after = turned(handling, before, *goal_, manoeuvre_, turn_s);
     heading_rad_ = after.heading_rad;
     way_mps_ = after.speed_mps;
+    if (believed_m > 0 && workspace_.clearance_m(after.position) <= 0) turned_into_land_ = true;
     move(after.position - before.position, distance_m(before.position, after.position), 0);
     step_s -= turn_s;
     time_s_ += turn_s;

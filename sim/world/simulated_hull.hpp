@@ -17,6 +17,8 @@ namespace flotilla {
 /// denied it reckons its way over the ground, as with a Doppler log and a compass.
 class SimulatedHull final : public Vehicle {
  public:
+  using ChooseManoeuvre = decltype(&choose_manoeuvre);
+
   struct Setup {
     Point home;
     Point position;
@@ -25,6 +27,7 @@ class SimulatedHull final : public Vehicle {
     double range_left_m = 0;
     std::string vehicle = {};  ///< Whose workspace it runs aground outside of.
     bool ashore = false;
+    ChooseManoeuvre helm = choose_manoeuvre;  ///< That of the real autopilot's driver.
   };
 
   SimulatedHull(const Setup& setup, std::shared_ptr<FaultInjector> injector, Rng rng);
@@ -45,6 +48,8 @@ class SimulatedHull final : public Vehicle {
   [[nodiscard]] double travelled_m() const { return travelled_m_; }
   [[nodiscard]] Point home() const { return setup_.home; }
   [[nodiscard]] bool has_hit_land() const { return hit_land_; }
+  /// A turn of its own choosing took its fix onto land. No fault excuses that.
+  [[nodiscard]] bool has_turned_into_land() const { return turned_into_land_; }
   [[nodiscard]] bool is_ashore() const { return setup_.ashore; }
   /// Battery used beyond what its boat could have foreseen, as a share of a full one.
   [[nodiscard]] double wasted_share() const { return wasted_m_ / setup_.full_range_m; }
@@ -88,6 +93,7 @@ class SimulatedHull final : public Vehicle {
   double free_m_ = 0;  ///< It can surely go this far without meeting land.
   int swaps_ = 0;
   bool hit_land_ = false;
+  bool turned_into_land_ = false;
 };
 
 /// A current or a GPS jump. The direction comes from the fault's start, so that every boat meets

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "messages/faults.hpp"
+#include "messages/mission/faults.hpp"
 
 namespace flotilla {
 

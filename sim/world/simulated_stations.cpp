@@ -3,9 +3,9 @@
 #include <cmath>
 #include <set>
 
-#include "messages/convert.hpp"
-#include "messages/mission_settings.hpp"
-#include "messages/samples.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/mission_settings.hpp"
+#include "messages/record/samples.hpp"
 #include "sim/world/simulated_sensor.hpp"
 
 namespace flotilla {

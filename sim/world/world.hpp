@@ -7,8 +7,9 @@
 #include "actors/runtime/timing.hpp"
 #include "core/clock.hpp"
 #include "core/rng.hpp"
-#include "messages/faults.hpp"
-#include "messages/fleet_settings.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/mission/fleet_settings.hpp"
+#include "sim/faults/schedule.hpp"
 #include "sim/world/field.hpp"
 #include "sim/world/transponder_channel.hpp"
 

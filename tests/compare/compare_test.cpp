@@ -13,7 +13,6 @@
 namespace flotilla::compare {
 namespace {
 
-using test::Outcome;
 using testing::HasSubstr;
 using testing::Not;
 using Words = std::vector<std::string>;
@@ -21,7 +20,7 @@ using Words = std::vector<std::string>;
 class Compare : public testing::Test {
  protected:
   /// Small missions, with the cheaper model.
-  Outcome compare(const std::string& folder, const Words& more) const {
+  test::Outcome compare(const std::string& folder, const Words& more) const {
     Words words{"compare",       "--out",     dir / folder,   "--set",
                 "truth.count=1", "--set",     "model=thesis", "--score-points",
                 "300",           "--range-m", "4000",         "--no-return"};
@@ -55,7 +54,7 @@ class Compare : public testing::Test {
 };
 
 TEST_F(Compare, GivesPairedIntervalsThatScipyAgreesWith) {
-  const Outcome outcome =
+  const test::Outcome outcome =
       compare("a", {"--planners", "random,lawnmower", "--boats", "1,2", "--seeds", "1..4"});
   ASSERT_EQ(outcome.status, 0) << outcome.output;
   EXPECT_THAT(outcome.output, HasSubstr("against random"));
@@ -117,7 +116,8 @@ TEST_F(Compare, ShardsAndResumedRunsGiveTheSameResults) {
       0);
   EXPECT_EQ(file("here/curves.csv"), file("whole/curves.csv"));
 
-  const Outcome other = compare("whole", {"--planners", "random", "--set", "fleet.speed_mps=3"});
+  const test::Outcome other =
+      compare("whole", {"--planners", "random", "--set", "fleet.speed_mps=3"});
   EXPECT_EQ(other.status, 2);
   EXPECT_THAT(other.output, HasSubstr("other settings"));
 }
@@ -137,7 +137,7 @@ TEST_F(Compare, RefusesBadDesignsBeforeWritingAnything) {
       {{"--planners", "thesis", "--pictures", "gif"}, "png, svg or png,svg"},
       {{"--merge"}, "holds no trials"}};
   for (const auto& [words, cause] : cases) {
-    const Outcome outcome = compare("a", words);
+    const test::Outcome outcome = compare("a", words);
     EXPECT_EQ(outcome.status, 2) << cause;
     EXPECT_THAT(outcome.output, HasSubstr(cause));
     EXPECT_FALSE(std::filesystem::exists(dir / "a"));
@@ -146,7 +146,7 @@ TEST_F(Compare, RefusesBadDesignsBeforeWritingAnything) {
 
 TEST_F(Compare, ThePythonExampleGivesTheSameResultTwice) {
   for (const char* folder : {"a", "b"}) {
-    const Outcome outcome = compare(
+    const test::Outcome outcome = compare(
         folder, {"--planners", "random,outside", "--seeds", "7", "--boats", "2", "--set",
                  "planner.command=" + python_command("python/examples/doubt_per_metre.py")});
     ASSERT_EQ(outcome.status, 0) << outcome.output;
@@ -155,6 +155,14 @@ TEST_F(Compare, ThePythonExampleGivesTheSameResultTwice) {
   const Measures example = measures({"a"}).at({"fleet.boats=2", "outside", 7});
   EXPECT_GE(example.at("stops"), 6);
   EXPECT_EQ(example.at("mended"), 0);
+}
+
+TEST_F(Compare, AScheduledChangeOfPlannerMendsNothing) {
+  const test::Outcome outcome =
+      compare("a", {"--planners", "random", "--seeds", "1", "--boats", "2", "--set",
+                    "changes=[{kind='planner', planner='lawnmower', at_s=100}]"});
+  ASSERT_EQ(outcome.status, 0) << outcome.output;
+  EXPECT_EQ(measures({"a"}).at({"fleet.boats=2", "random", 1}).at("mended"), 0);
 }
 
 TEST_F(Compare, RecordsHowOutsidePlannersGoWrongAndGoesOn) {
@@ -167,7 +175,8 @@ TEST_F(Compare, RecordsHowOutsidePlannersGoWrongAndGoesOn) {
       {"outside:command=exit 3", "exited with status 3"}};
   std::string planners = troubled("questions") + "," + troubled("land");
   for (const auto& failure : failures) planners += "," + failure.first;
-  const Outcome outcome = compare("a", {"--planners", planners, "--seeds", "1", "--boats", "1"});
+  const test::Outcome outcome =
+      compare("a", {"--planners", planners, "--seeds", "1", "--boats", "1"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.output, HasSubstr("6 of 8 trials failed"));
 
@@ -185,7 +194,7 @@ TEST_F(Compare, RecordsHowOutsidePlannersGoWrongAndGoesOn) {
 
 TEST_F(Compare, GivesUpOnAPlannerThatNeverWorks) {
   const std::string broken = "outside:command=exit 3";
-  const Outcome outcome = compare(
+  const test::Outcome outcome = compare(
       "a", {"--planners", "random," + broken, "--seeds", "1..4", "--boats", "1", "--jobs", "1"});
   EXPECT_THAT(outcome.output, HasSubstr("4 of 8 trials failed"));
   const Trials trials = read_logs({dir / "a"}).value().trials;
@@ -194,27 +203,28 @@ TEST_F(Compare, GivesUpOnAPlannerThatNeverWorks) {
 }
 
 TEST_F(Compare, ALiveMissionFallsBackWhenItsOutsidePlannerFails) {
-  const Outcome outcome = test::run_flotilla({"serve",
-                                              "--planner",
-                                              "outside",
-                                              "--set",
-                                              "planner.command=exit 3",
-                                              "--boats",
-                                              "1",
-                                              "--max-samples",
-                                              "2",
-                                              "--range-m",
-                                              "500",
-                                              "--no-return",
-                                              "--time-scale",
-                                              "500",
-                                              "--until-home",
-                                              "--set",
-                                              "map.cell_m=50",
-                                              "--listen",
-                                              fmt::format("tcp://127.0.0.1:{}", test::free_port()),
-                                              "--out",
-                                              dir / "live"});
+  const test::Outcome outcome =
+      test::run_flotilla({"serve",
+                          "--planner",
+                          "outside",
+                          "--set",
+                          "planner.command=exit 3",
+                          "--boats",
+                          "1",
+                          "--max-samples",
+                          "2",
+                          "--range-m",
+                          "500",
+                          "--no-return",
+                          "--time-scale",
+                          "500",
+                          "--until-home",
+                          "--set",
+                          "map.cell_m=50",
+                          "--listen",
+                          fmt::format("tcp://127.0.0.1:{}", test::free_port()),
+                          "--out",
+                          dir / "live"});
   EXPECT_EQ(outcome.status, 0) << outcome.output;
   EXPECT_THAT(file("live/events.csv"),
               HasSubstr("exited with status 3; planned with thesis-coupled instead"));

@@ -1,11 +1,12 @@
-// Sources: messages/wire.cpp messages/validate.cpp messages/convert.cpp core/options.cpp
-#include "messages/wire.hpp"
+// Sources: messages/wire/wire.cpp messages/wire/validate.cpp messages/convert/convert.cpp
+// core/options.cpp
+#include "messages/wire/wire.hpp"
 
 #include <google/protobuf/stubs/logging.h>
 
 #include <cstdlib>
 
-#include "messages/convert.hpp"
+#include "messages/convert/convert.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace flotilla;

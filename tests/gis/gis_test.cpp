@@ -5,7 +5,7 @@
 
 #include "core/rng.hpp"
 #include "core/water/local_frame.hpp"
-#include "drivers/gis/read_water.hpp"
+#include "drivers/gis/outlines/read_water.hpp"
 #include "drivers/gis/write_map.hpp"
 #include "drivers/gis/write_route.hpp"
 #include "tests/support/process.hpp"

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/water/local_frame.hpp"
-#include "drivers/gis/read_water.hpp"
+#include "drivers/gis/outlines/read_water.hpp"
 #include "tests/support/process.hpp"
 
 namespace flotilla {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/level/training.hpp"
-#include "messages/networks_file.hpp"
+#include "messages/mission/networks_file.hpp"
 
 namespace flotilla::level {
 namespace {

@@ -1,6 +1,6 @@
 #include "actors/coordinator/planning/planner_check.hpp"
 #include "app/findings/tracking_runs.hpp"
-#include "messages/convert.hpp"
+#include "messages/convert/convert.hpp"
 #include "planners/behaviours/formation.hpp"
 #include "sim/chaos/fault_draw.hpp"
 #include "sim/chaos/trial.hpp"

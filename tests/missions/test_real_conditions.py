@@ -148,3 +148,17 @@ def test_a_briefing_crosses_a_link_that_keeps_dropping(processes, tmp_path):
     processes.start(tmp_path / "boat.toml", program="flotilla-boat")
     eventually((tmp_path / "state/briefing.pb").exists)
     assert (tmp_path / "state/briefing.parts").stat().st_size > 2 * 1300 and len(carried) > 2
+
+
+def test_boats_keep_apart_on_a_lake_with_covariates(tmp_path):
+    soil = ROOT / "examples/soil"
+    mission = tmp_path / "lake.toml"
+    mission.write_text(
+        f"""
+        map = {{ file = "{soil}/farm.geojson", crs = "local" }}
+        covariates = [{{ name = "bed", raster = "{soil}/elevation.asc" }}]
+        fleet = {{ boats = 6, launch = [200, 150] }}
+        """
+    )
+    flotilla("run", mission, *QUICK, "--out", tmp_path / "out")
+    assert summary(tmp_path / "out")["closest_approach_m"] > 5

@@ -205,6 +205,29 @@ TEST(ScreeningCases, TakesBackASpikeOnceAnotherBoatBearsItOut) {
   EXPECT_EQ(screen_readings(samples, 0).flags, std::vector(samples.size(), ReadingFlag::kGood));
 }
 
+TEST(ScreeningCases, HasASheerPlateauCheckedAndDropsItOnlyIfTheVisitRefutesIt) {
+  for (const double visit : {34.0, 0.0}) {
+    Rng rng(1);
+    std::vector<Sample> samples;
+    for (int i = 0; i < 900; ++i) {
+      const int lane = i / 30;
+      const Point at{100.0 * lane, 100.0 * (i % 30)};
+      const double value = std::sin(at.x / 500) + std::cos(at.y / 400) + 0.01 * rng.normal();
+      samples.push_back({at, 60.0 * (i % 30), {value}, std::to_string(lane)});
+    }
+    Sample again = samples[464];
+    for (const int i : {464, 465}) samples[i].values[0] += 34;
+    const Screening before = screen_readings(samples, 0);
+    EXPECT_EQ(before.lone_surprises, std::vector<std::size_t>{464});
+    EXPECT_EQ(std::ranges::count(before.flags, ReadingFlag::kSpike), 0);
+
+    again = {again.position + Point{2, 1}, 2000, {again.values[0] + visit}, "14"};
+    samples.push_back(again);
+    EXPECT_EQ(std::ranges::count(screen_readings(samples, 0).flags, ReadingFlag::kSpike),
+              visit == 0 ? 2 : 0);
+  }
+}
+
 TEST(ScreeningCases, FlagsFiveSpikesInARowFromASensorAlreadyCaught) {
   Rng rng(3);
   const Survey survey = measure(smooth().draw(rng), boat_stops(*smooth().water, 60, rng), rng);

@@ -1,9 +1,9 @@
 // The boat and its parts, on a vehicle that goes only where the test puts it.
 #include "actors/boat/boat.hpp"
 
-#include "messages/convert.hpp"
-#include "messages/wire.hpp"
-#include "messages/zones.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/convert/zones.hpp"
+#include "messages/wire/wire.hpp"
 #include "tests/runtime/scenarios.hpp"
 
 namespace flotilla::test {
@@ -25,6 +25,20 @@ struct PuppetVehicle final : Vehicle {
 Path square(Point centre, double half_m) {
   return {centre + Point{-half_m, -half_m}, centre + Point{half_m, -half_m},
           centre + Point{half_m, half_m}, centre + Point{-half_m, half_m}};
+}
+
+TEST(PositionWatch, TrustsTheEndOfAJumpThatPassedUnderWayAndNoOtherJump) {
+  const auto water = WaterMap::build({.water = {{square({}, 400)}}, .shore_margin_m = 5}).value();
+  PositionWatch watch(*water);
+  const auto trusts = [&](Point fix, double travelled_m) {
+    return watch.check_fix({.position = fix, .travelled_m = travelled_m}).has_value();
+  };
+  ASSERT_TRUE(trusts({0, 0}, 0));
+  ASSERT_TRUE(trusts({3, 7}, 3));
+  ASSERT_TRUE(trusts({6, 7}, 6));
+  EXPECT_FALSE(trusts({6, 14}, 6));
+  EXPECT_TRUE(trusts({6, 0}, 6));
+  EXPECT_FALSE(trusts({6, -7}, 6));
 }
 
 class Afloat : public testing::Test {

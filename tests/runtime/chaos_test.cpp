@@ -1,5 +1,5 @@
-#include "messages/convert.hpp"
-#include "messages/wire.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/wire/wire.hpp"
 #include "sim/chaos/fault_draw.hpp"
 #include "sim/chaos/trial.hpp"
 #include "tests/runtime/scenarios.hpp"
@@ -117,6 +117,25 @@ TEST(PlantedFault, BoatThatBelievesItIsHomeAnywhere) {
   };
   expect_caught(small_mission({"faults=[{kind='drop', target='boat-1', at_s=300}]"}),
                 {.wrap = meddle_with("boat-1", {stay, claim})}, 4, "did not get home");
+}
+
+/// As an autopilot turns when it is simply given a goal astern.
+Manoeuvre always_ahead(const Workspace& water, const Handling& handling, const Motion& motion,
+                       Point mark, Manoeuvre current) {
+  const Manoeuvre chosen = choose_manoeuvre(water, handling, motion, mark, current);
+  return chosen == Manoeuvre::kSail ? chosen : Manoeuvre::kTurnAhead;
+}
+
+TEST(PlantedFault, HelmThatTurnsAheadByTheShoreIsFoundByDrawnFaults) {
+  const Scenario base = small_mission({"planner=horizon"});
+  const auto is_jump = [](const pb::Fault& fault) { return fault.kind() == pb::Fault::GPS_JUMP; };
+  for (int seed = 800; seed < 5000; ++seed) {
+    const Scenario scenario = with_drawn_faults(base, seed);
+    if (std::ranges::any_of(scenario.mission.faults(), is_jump) &&
+        run_trial(scenario, {.helm = always_ahead}).violation)
+      return expect_caught(scenario, {.helm = always_ahead}, 4, "turned into the shore");
+  }
+  FAIL() << "no seed found it";
 }
 
 TEST(PlantedFault, StoreThatForgetsOnARestart) {

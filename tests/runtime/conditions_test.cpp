@@ -1,9 +1,9 @@
-// Wind and current, radios and sorties, in virtual time.
+// Wind and current, stuck sensors, radios and sorties, in virtual time.
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "messages/convert.hpp"
-#include "messages/spec_parts.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/wire/spec_parts.hpp"
 #include "tests/runtime/trials.hpp"
 
 namespace flotilla::test {
@@ -35,6 +35,23 @@ TEST(Drift, AMissionEndsThoughAStalledBoatIsCarriedAshore) {
       {"current.speed_mps=0.5", "radio.rate_bps=2400",
        "faults=[{kind='motor-stall', target='boat-1', at_s=100}]", "link.grace_s=3000"}));
   EXPECT_LT(count_events(record, pb::Event::RECOVERED), 10) << "only while the drift helps it";
+}
+
+TEST(StuckSensor, TheOtherBoatsCoverItsWater) {
+  const Scenario scenario =
+      small_mission({"planner=horizon", "fleet.boats=4", "fleet.range_m=5000",
+                     "faults=[{kind='sensor-stuck', target='boat-1', at_s=100}]"});
+  const pb::Record record = sound_record(scenario);
+  double widest_gap_m = 0;
+  for (const Point node : scenario.water().nodes()) {
+    double gap_m = HUGE_VAL;
+    for (const pb::StoredEntry& stored : record.entries()) {
+      if (stored.entry().has_sample() && stored.boat() != "boat-1")
+        gap_m = std::min(gap_m, distance_m(node, from_message(stored.entry().position())));
+    }
+    widest_gap_m = std::max(widest_gap_m, gap_m);
+  }
+  EXPECT_LT(widest_gap_m, 350);
 }
 
 TEST(Radio, ALostStoreWaitsForABoatThatIsOutOfReach) {

@@ -2,9 +2,9 @@
 #include "actors/coordinator/coordinator.hpp"
 
 #include "actors/coordinator/fleet/admission.hpp"
-#include "messages/convert.hpp"
-#include "messages/wire.hpp"
-#include "messages/zones.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/convert/zones.hpp"
+#include "messages/wire/wire.hpp"
 #include "tests/runtime/scenarios.hpp"
 
 namespace flotilla::test {

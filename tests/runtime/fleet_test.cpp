@@ -2,9 +2,9 @@
 
 #include "actors/runtime/supervisor.hpp"
 #include "app/analysis/final_models.hpp"
-#include "messages/convert.hpp"
-#include "messages/names.hpp"
-#include "messages/wire.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/record/names.hpp"
+#include "messages/wire/wire.hpp"
 #include "sim/chaos/trial.hpp"
 #include "tests/runtime/scenarios.hpp"
 

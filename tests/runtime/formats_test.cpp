@@ -4,7 +4,7 @@
 #include "actors/boat/reporting/journal.hpp"
 #include "actors/coordinator/coordinator.hpp"
 #include "drivers/storage/mission_database.hpp"
-#include "messages/wire.hpp"
+#include "messages/wire/wire.hpp"
 #include "sim/chaos/fault_draw.hpp"
 #include "tests/runtime/scenarios.hpp"
 #include "tests/support/files.hpp"

@@ -1,9 +1,9 @@
 // Changes of plan, and stores that go back, in virtual time.
 #include <gtest/gtest.h>
 
-#include "messages/convert.hpp"
-#include "messages/journal_format.hpp"
-#include "messages/zones.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/convert/zones.hpp"
+#include "messages/record/journal_format.hpp"
 #include "tests/runtime/trials.hpp"
 
 namespace flotilla::test {

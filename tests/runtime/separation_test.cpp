@@ -6,8 +6,8 @@
 
 #include "core/mission/closest_approach.hpp"
 #include "core/mission/track_thinner.hpp"
-#include "messages/convert.hpp"
-#include "messages/zones.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/convert/zones.hpp"
 #include "tests/runtime/trials.hpp"
 
 namespace flotilla::test {

@@ -6,7 +6,7 @@
 
 #include "app/findings/map_statistics.hpp"
 #include "core/optimise/assignment.hpp"
-#include "planners/isolines/marching_squares.hpp"
+#include "planners/parts/marching_squares.hpp"
 #include "tests/support/process.hpp"
 
 namespace flotilla {

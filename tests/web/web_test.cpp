@@ -3,7 +3,6 @@
 
 #include <set>
 
-#include "actors/coordinator/start_event.hpp"
 #include "app/config/prepare_scenario.hpp"
 #include "app/outputs/text/quantities.hpp"
 #include "app/web/data/frames.hpp"
@@ -11,7 +10,8 @@
 #include "app/web/live/access.hpp"
 #include "app/web/report.hpp"
 #include "app/web/report/outages.hpp"
-#include "messages/faults.hpp"
+#include "messages/mission/faults.hpp"
+#include "sim/faults/schedule.hpp"
 #include "tests/support/files.hpp"
 
 namespace flotilla::web {
@@ -131,11 +131,10 @@ TEST(Outages, ComeFromFaultsThatStopTheCoordinatorAndFromOtherRestarts) {
   schedule(pb::Fault::CRASH, "coordinator", 900);
   pb::Record record;
   advance_faults(scheduled_faults(mission), 800, *record.mutable_state());
-  for (const auto& [time_s, down_s] : {std::pair{0, 0}, {161, 63}, {540, 40}}) {
-    pb::Event& event = *record.add_events();
-    event.set_kind(pb::Event::STARTED);
-    event.set_time_s(time_s);
-    event.set_reason(start_reason(1, 1234, down_s));
+  for (const auto& [from_s, until_s] : {std::pair{98, 161}, {500, 540}}) {
+    pb::MissionState::Downtime& downtime = *record.mutable_state()->add_downtimes();
+    downtime.set_from_s(from_s);
+    downtime.set_until_s(until_s);
   }
   using testing::FieldsAre;
   EXPECT_THAT(outages_of(mission, record),

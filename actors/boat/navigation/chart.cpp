@@ -1,6 +1,6 @@
 #include "actors/boat/navigation/chart.hpp"
 
-#include "messages/zones.hpp"
+#include "messages/convert/zones.hpp"
 
 namespace flotilla {
 

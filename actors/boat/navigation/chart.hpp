@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

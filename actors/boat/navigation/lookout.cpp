@@ -5,8 +5,8 @@
 
 #include "actors/runtime/timing.hpp"
 #include "actors/runtime/traffic.hpp"
-#include "messages/convert.hpp"
-#include "messages/fleet_settings.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/fleet_settings.hpp"
 
 namespace flotilla {
 namespace {

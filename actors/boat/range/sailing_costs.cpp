@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "messages/fleet_settings.hpp"
+#include "messages/mission/fleet_settings.hpp"
 
 namespace flotilla {
 
@@ -24,7 +24,7 @@ SailingCosts sailing_costs(const Scenario& scenario, const std::string& boat, do
   // Boats that hear of each other only from the shore pass wide.
   const double passing_m = (mission.fleet().transponders() ? 1 : 2) * keep_m;
   // With a second sortie, the boats ahead come out again while it waits.
-  const double passes = sortie_start_s(mission, 1, 0) ? 2 : 1;
+  const double passes = sortie_schedule(mission).start_s(1, 0) ? 2 : 1;
   return {.forecast = scenario.geography.drift.get(),
           .speed_mps = speed_mps,
           .queue_s = kWaitForEachBoatS * others,

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/mission/drift.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

@@ -1,7 +1,7 @@
 #include "actors/boat/reporting/journal.hpp"
 
-#include "messages/convert.hpp"
-#include "messages/validate.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/wire/validate.hpp"
 
 namespace flotilla {
 

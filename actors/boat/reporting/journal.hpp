@@ -8,7 +8,7 @@
 
 #include "core/log_file.hpp"
 #include "core/point.hpp"
-#include "messages/journal_format.hpp"
+#include "messages/record/journal_format.hpp"
 
 namespace flotilla {
 

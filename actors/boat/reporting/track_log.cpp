@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "messages/convert.hpp"
+#include "messages/convert/convert.hpp"
 
 namespace flotilla {
 

@@ -4,9 +4,9 @@
 #include <tuple>
 #include <utility>
 
-#include "messages/brief_heartbeat.hpp"
-#include "messages/convert.hpp"
-#include "messages/fleet_settings.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/fleet_settings.hpp"
+#include "messages/wire/brief_heartbeat.hpp"
 
 namespace flotilla {
 namespace {

@@ -5,7 +5,7 @@
 #include "actors/boat/reporting/journal.hpp"
 #include "actors/runtime/machine.hpp"
 #include "core/mission/disc.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "messages/convert.hpp"
-#include "messages/wire.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "actors/runtime/host.hpp"
 #include "core/sensor.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "actors/coordinator/commands/commands.hpp"
-#include "messages/wire.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 

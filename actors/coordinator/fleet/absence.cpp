@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "messages/convert.hpp"
-#include "messages/fleet_boats.hpp"
-#include "messages/fleet_settings.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/fleet_boats.hpp"
+#include "messages/mission/fleet_settings.hpp"
 
 namespace flotilla {
 namespace {

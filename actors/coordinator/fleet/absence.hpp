@@ -1,7 +1,7 @@
 #pragma once
 
+#include "messages/mission/scenario.hpp"
 #include "messages/record.pb.h"
-#include "messages/scenario.hpp"
 
 namespace flotilla {
 

@@ -1,10 +1,10 @@
 #include "actors/coordinator/fleet/admission.hpp"
 
-#include "messages/fleet_boats.hpp"
-#include "messages/mission_settings.hpp"
-#include "messages/samples.hpp"
-#include "messages/validate.hpp"
-#include "messages/wire.hpp"
+#include "messages/mission/fleet_boats.hpp"
+#include "messages/mission/mission_settings.hpp"
+#include "messages/record/samples.hpp"
+#include "messages/wire/validate.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "actors/coordinator/fleet/roster.hpp"
-#include "messages/fleet_settings.hpp"
+#include "messages/mission/fleet_settings.hpp"
 
 namespace flotilla {
 

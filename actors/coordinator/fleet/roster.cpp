@@ -5,8 +5,8 @@
 #include "actors/coordinator/fleet/absence.hpp"
 #include "core/check.hpp"
 #include "core/options.hpp"
-#include "messages/convert.hpp"
-#include "messages/fleet_settings.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/fleet_settings.hpp"
 
 namespace flotilla {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "actors/coordinator/fleet/member.hpp"
 #include "actors/coordinator/record/mission_record.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

@@ -1,7 +1,7 @@
 #include "actors/coordinator/orders/order_sender.hpp"
 
-#include "messages/wire.hpp"
-#include "messages/zones.hpp"
+#include "messages/convert/zones.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 namespace {

@@ -1,8 +1,8 @@
 #include "actors/coordinator/orders/spec_server.hpp"
 
 #include "actors/coordinator/planning/planner_check.hpp"
-#include "messages/spec_parts.hpp"
-#include "messages/wire.hpp"
+#include "messages/wire/spec_parts.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "actors/coordinator/record/mission_record.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

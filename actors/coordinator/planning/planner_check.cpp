@@ -1,7 +1,7 @@
 #include "actors/coordinator/planning/planner_check.hpp"
 
-#include "messages/convert.hpp"
-#include "messages/mission_settings.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/mission_settings.hpp"
 #include "planners/registry.hpp"
 
 namespace flotilla {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/result.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

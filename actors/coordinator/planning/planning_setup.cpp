@@ -1,8 +1,9 @@
 #include "actors/coordinator/planning/planning_setup.hpp"
 
-#include "messages/convert.hpp"
-#include "messages/fleet_settings.hpp"
-#include "messages/mission_settings.hpp"
+#include "core/model/fitter.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/fleet_settings.hpp"
+#include "messages/mission/mission_settings.hpp"
 
 namespace flotilla {
 
@@ -12,10 +13,7 @@ Result<Choice> model_choice(const pb::Mission& mission, const std::optional<Choi
                                                      from_message(mission.model())));
   if (mission.inputs() == pb::Mission::COVARIATES) choice.options.try_emplace("position", "false");
   // The edge of a field is no shore.
-  const bool on_land =
-      mission.has_terrain() || (mission.has_sites() && !mission.covariates().empty());
-  if (on_land && choice.name == "default") choice.options.try_emplace("shoreline", "false");
-  return choice;
+  return ground_of(mission) == Ground::kLand ? without_shoreline(std::move(choice)) : choice;
 }
 
 std::vector<ParameterTraits> parameter_traits(const pb::Mission& mission) {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 #include "planners/planning_session.hpp"
 
 namespace flotilla {

@@ -5,11 +5,11 @@
 
 #include "actors/coordinator/planning/planner_check.hpp"
 #include "actors/coordinator/planning/planning_setup.hpp"
-#include "messages/convert.hpp"
-#include "messages/fleet_boats.hpp"
-#include "messages/planner_command.hpp"
-#include "messages/validate.hpp"
-#include "messages/zones.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/convert/zones.hpp"
+#include "messages/mission/fleet_boats.hpp"
+#include "messages/mission/planner_command.hpp"
+#include "messages/wire/validate.hpp"
 
 namespace flotilla {
 namespace {
@@ -232,7 +232,8 @@ Result<std::string> Retasker::change_planner(const pb::Choice& planner, double n
   for (const auto& [name, member] : roster_.members()) {
     if (member.has_work() && !member.record.has_errand()) roster_.revoke_task(member);
   }
-  record_.log(pb::Event::PLANNER, now_s, fmt::format("changed to {} {}", planner.name(), by));
+  record_.log(pb::Event::PLANNER_CHANGED, now_s,
+              fmt::format("changed to {} {}", planner.name(), by));
   return "";
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "messages/store.hpp"
+#include "messages/record/store.hpp"
 
 namespace flotilla {
 

@@ -3,7 +3,7 @@
 
 #include "app/analysis/final_models.hpp"
 #include "app/compare/measures.hpp"
-#include "messages/mission_settings.hpp"
+#include "messages/mission/mission_settings.hpp"
 #include "sim/score.hpp"
 
 namespace flotilla::compare {

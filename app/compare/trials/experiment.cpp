@@ -15,7 +15,7 @@
 #include "app/outputs/without_folders.hpp"
 #include "app/shell/settings.hpp"
 #include "core/model/fitter.hpp"
-#include "messages/convert.hpp"
+#include "messages/convert/convert.hpp"
 #include "planners/registry.hpp"
 #include "sim/virtual_mission.hpp"
 

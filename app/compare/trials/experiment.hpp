@@ -8,8 +8,8 @@
 #include "app/compare/request.hpp"
 #include "app/compare/trial.hpp"
 #include "app/reporter.hpp"
+#include "messages/mission/scenario.hpp"
 #include "messages/record.pb.h"
-#include "messages/scenario.hpp"
 
 namespace flotilla::compare {
 

@@ -1,8 +1,8 @@
 #include "app/compare/trials/fault_axes.hpp"
 
 #include "core/rng.hpp"
-#include "messages/faults.hpp"
-#include "messages/fleet_boats.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/mission/fleet_boats.hpp"
 #include "sim/chaos/fault_draw.hpp"
 
 namespace flotilla::compare {

@@ -5,8 +5,8 @@
 
 #include "app/compare/trial.hpp"
 #include "core/options.hpp"
+#include "messages/mission/scenario.hpp"
 #include "messages/record.pb.h"
-#include "messages/scenario.hpp"
 
 namespace flotilla::compare {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "app/compare/design.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla::compare {
 

@@ -4,8 +4,9 @@
 #include "actors/coordinator/orders/spec_server.hpp"
 #include "app/shell/log.hpp"
 #include "drivers/storage/files.hpp"
-#include "messages/faults.hpp"
-#include "messages/fleet_boats.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/mission/fleet_boats.hpp"
+#include "sim/faults/schedule.hpp"
 
 namespace flotilla {
 namespace {
@@ -75,20 +76,24 @@ Result<> BoatLauncher::launch(const pb::BoatSettings& settings, std::uint32_t sl
     const std::scoped_lock lock(mutex_);
     ended_.erase(name);
   };
+  const auto on_wait_over = [this](double wait_s) {
+    const std::scoped_lock lock(mutex_);
+    waits_s_.push_back(wait_s);
+  };
   fs::create_directories(folder_);
   const fs::path journal = folder_ / (safe_file_name(name) + kJournalSuffix);
+  const LaunchRequest request{.settings = settings,
+                              .slot = slot,
+                              .journal = open_log_file(journal),
+                              .draw_id = entropy,
+                              .own_sensor = own_sensors_,
+                              .on_end = on_end,
+                              .on_resume = on_resume,
+                              .on_refusal = log_warning,
+                              .transponder_channel = transponder_channel_,
+                              .on_wait_over = on_wait_over};
   const SimulatedBoat boat =
-      FLOTILLA_TRY(in_context(journal, launch_boat({settings,
-                                                    slot,
-                                                    open_log_file(journal),
-                                                    entropy,
-                                                    own_sensors_,
-                                                    on_end,
-                                                    on_resume,
-                                                    log_warning,
-                                                    {},
-                                                    transponder_channel_},
-                                                   world_.value(), process_.router())));
+      FLOTILLA_TRY(in_context(journal, launch_boat(request, world_.value(), process_.router())));
   const std::scoped_lock lock(mutex_);
   launched_[name] = boat.injector;
   return {};
@@ -106,6 +111,11 @@ std::optional<Result<>> BoatLauncher::outcome() {
     if (!ended_.contains(name) && !(injector && injector->is_down_for_good())) return {};
   }
   return first_refusal_;
+}
+
+std::vector<double> BoatLauncher::waits_s() {
+  const std::scoped_lock lock(mutex_);
+  return waits_s_;
 }
 
 bool BoatLauncher::all_ended() {

@@ -37,6 +37,8 @@ class BoatLauncher {
   /// Once every boat is done, refused or down for good: the first refusal, or success.
   [[nodiscard]] std::optional<Result<>> outcome();
   [[nodiscard]] bool all_ended();
+  /// How long a boat was idle before each task, in real time.
+  [[nodiscard]] std::vector<double> waits_s();
 
  private:
   LiveProcess& process_;
@@ -49,6 +51,7 @@ class BoatLauncher {
   std::map<std::string, std::shared_ptr<FaultInjector>> launched_;  ///< Null while it launches.
   std::set<std::string> ended_;
   Result<> first_refusal_;
+  std::vector<double> waits_s_;
 };
 
 }  // namespace flotilla

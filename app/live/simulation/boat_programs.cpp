@@ -6,7 +6,7 @@
 #include "app/shell/log.hpp"
 #include "drivers/outside_planner/child_process.hpp"
 #include "drivers/storage/files.hpp"
-#include "messages/fleet_boats.hpp"
+#include "messages/mission/fleet_boats.hpp"
 #include "sim/faults/fault_controller.hpp"
 #include "sim/faults/fault_injector.hpp"
 #include "sim/simulated_boat.hpp"

@@ -1,8 +1,8 @@
 #include "app/live/simulation/live_simulation.hpp"
 
 #include "app/live/simulation/boat_programs.hpp"
-#include "messages/faults.hpp"
-#include "messages/fleet_boats.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/mission/fleet_boats.hpp"
 #include "sim/simulated_coordinator.hpp"
 
 namespace flotilla::live {

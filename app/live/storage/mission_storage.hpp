@@ -6,7 +6,7 @@
 #include <string>
 
 #include "app/shell/live_process.hpp"
-#include "messages/store.hpp"
+#include "messages/record/store.hpp"
 
 namespace flotilla {
 

@@ -10,9 +10,9 @@
 #include "actors/coordinator/assembly.hpp"
 #include "actors/coordinator/fleet/admission.hpp"
 #include "app/shell/log.hpp"
-#include "messages/brief_heartbeat.hpp"
-#include "messages/spec_parts.hpp"
-#include "messages/validate.hpp"
+#include "messages/wire/brief_heartbeat.hpp"
+#include "messages/wire/spec_parts.hpp"
+#include "messages/wire/validate.hpp"
 
 namespace flotilla {
 namespace {

@@ -7,8 +7,8 @@
 #include "actors/coordinator/planning/planning_setup.hpp"
 #include "app/config/lake_conditions.hpp"
 #include "drivers/storage/files.hpp"
-#include "messages/fleet_settings.hpp"
-#include "messages/planner_command.hpp"
+#include "messages/mission/fleet_settings.hpp"
+#include "messages/mission/planner_command.hpp"
 
 namespace flotilla {
 namespace {

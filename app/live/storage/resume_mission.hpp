@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

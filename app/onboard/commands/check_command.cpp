@@ -8,8 +8,8 @@
 #include "core/water/local_frame.hpp"
 #include "drivers/storage/files.hpp"
 #include "drivers/zmq/keys.hpp"
-#include "messages/fleet_boats.hpp"
-#include "messages/wire.hpp"
+#include "messages/mission/fleet_boats.hpp"
+#include "messages/wire/wire.hpp"
 
 namespace flotilla {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/water/local_frame.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla {
 

@@ -4,8 +4,8 @@
 #include "app/outputs/geo/coordinates.hpp"
 #include "app/outputs/mission_outputs.hpp"
 #include "drivers/storage/files.hpp"
-#include "messages/mission_settings.hpp"
-#include "messages/samples.hpp"
+#include "messages/mission/mission_settings.hpp"
+#include "messages/record/samples.hpp"
 
 namespace flotilla {
 namespace {
@@ -36,7 +36,8 @@ Features sensors(const MissionResults& results) {
     if (!earlier &&
         !(is_station(results.scenario.mission, sample.source) && ++readings[sample.source] == 1))
       continue;
-    if (earlier && !sample.calibration && results.scenario.area().land().empty()) continue;
+    if (earlier && !sample.calibration && ground_of(results.scenario.mission) == Ground::kWater)
+      continue;
     features.push_back(feature(
         {{"sensor", sample.calibration ? "calibration" : "fixed"}, {"source", sample.source}},
         "Point", "[" + coordinates(sample.position, results.scenario) + "]"));

@@ -5,7 +5,7 @@
 #include "core/water/local_frame.hpp"
 #include "drivers/gis/write_route.hpp"
 #include "drivers/storage/files.hpp"
-#include "messages/convert.hpp"
+#include "messages/convert/convert.hpp"
 
 namespace flotilla {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
+#include "messages/mission/scenario.hpp"
 #include "messages/record.pb.h"
-#include "messages/scenario.hpp"
 
 namespace flotilla {
 

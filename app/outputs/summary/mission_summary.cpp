@@ -10,8 +10,8 @@
 #include "app/outputs/summary/unreached.hpp"
 #include "app/outputs/text/quantities.hpp"
 #include "app/outputs/text/survey_words.hpp"
-#include "messages/mission_settings.hpp"
-#include "messages/samples.hpp"
+#include "messages/mission/mission_settings.hpp"
+#include "messages/record/samples.hpp"
 
 namespace flotilla {
 namespace {

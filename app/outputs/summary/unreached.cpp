@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "messages/convert.hpp"
-#include "messages/mission_settings.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/mission_settings.hpp"
 
 namespace flotilla {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "messages/scenario.hpp"
+#include "messages/mission/mission_settings.hpp"
 
 namespace flotilla {
 
@@ -12,17 +12,17 @@ struct SurveyWords {
   std::string place;  ///< The map's name.
   std::string ground = "water";
   std::string vehicle = "boat";
+  std::string margin = "Shore margin";
 
-  /// A lake may have covariates too, so only sites or terrain make it land.
   explicit SurveyWords(const Scenario& scenario) {
     const pb::Mission& mission = scenario.mission;
     const std::filesystem::path file =
         mission.map().file().empty() ? mission.truth().file() : mission.map().file();
     place = file.empty() ? "Built-in lake" : file.stem().string();
-    const LandSpec& land = scenario.area().land();
-    if (land.sites.empty() && !land.terrain) return;
+    if (ground_of(mission) == Ground::kWater) return;
     ground = "land";
     vehicle = "vehicle";
+    margin = "Edge margin";
   }
 };
 

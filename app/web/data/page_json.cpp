@@ -13,11 +13,12 @@
 #include "app/web/data/progress.hpp"
 #include "app/web/page.hpp"
 #include "core/water/local_frame.hpp"
-#include "messages/convert.hpp"
-#include "messages/faults.hpp"
-#include "messages/fleet_settings.hpp"
-#include "messages/names.hpp"
-#include "messages/validate.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/faults.hpp"
+#include "messages/mission/fleet_settings.hpp"
+#include "messages/record/names.hpp"
+#include "messages/wire/validate.hpp"
+#include "sim/faults/schedule.hpp"
 
 namespace flotilla::web {
 namespace {
@@ -190,13 +191,6 @@ Json sample_json(const pb::StoredEntry& stored) {
 }
 
 Json event_json(const pb::Event& event) {
-  // The simulator adds a boat by way of a fault, but nothing has gone wrong.
-  static const std::string kJoin = fault_name(pb::Fault::JOIN);
-  if (event.kind() == pb::Event::FAULT && event.reason().ends_with(kJoin)) {
-    return Json::array({event.time_s(), "added", event.boat(),
-                        event.reason() == kJoin ? "by the operator" : "as scheduled", Json(),
-                        Json()});
-  }
   return Json::array({event.time_s(), name_of(event.kind()), event.boat(),
                       without_folders(event.reason()),
                       event.has_boat_state() ? Json(name_of(event.boat_state())) : Json(),

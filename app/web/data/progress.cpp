@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "messages/convert.hpp"
-#include "messages/fleet_settings.hpp"
-#include "messages/mission_settings.hpp"
+#include "messages/convert/convert.hpp"
+#include "messages/mission/fleet_settings.hpp"
+#include "messages/mission/mission_settings.hpp"
 
 namespace flotilla::web {
 namespace {
@@ -133,7 +133,8 @@ class Estimate {
     double sorties_m = 0;
     for (auto& [first, wave] : waves) {
       for (unsigned next = first; next < first + kMaxSorties; ++next) {
-        const std::optional<double> start_s = sortie_start_s(mission_, next, wave.landed_s);
+        const std::optional<double> start_s =
+            sortie_schedule(mission_).start_s(next, wave.landed_s);
         if (!start_s) break;
         wave.landed_s = *start_s + sortie_m * (1 / fleet.speed_mps() + stop_s_per_m());
         sorties_m += wave.boats * sortie_m;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla::web {
 

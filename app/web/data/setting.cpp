@@ -54,8 +54,7 @@ Setting setting_of(const Scenario& scenario) {
       {"Mission", scenario.id},
       {"Area of " + words.ground, AreaUnit(area_m2).text(area_m2)},
       {"Range of a " + words.vehicle, fmt::format("{:.0f} m", mission.fleet().range_m())},
-      {words.ground == "land" ? "Edge margin" : "Shore margin",
-       fmt::format("{:g} m", water.spec().shore_margin_m)}};
+      {words.margin, fmt::format("{:g} m", water.spec().shore_margin_m)}};
   if (scenario.started_utc_s > 0) {
     const auto started = static_cast<std::time_t>(scenario.started_utc_s);
     setting.facts.push_back({"Started", fmt::format("{:%F %R} UTC", fmt::gmtime(started))});

@@ -8,7 +8,7 @@
 
 #include "actors/runtime/rpc_client.hpp"
 #include "drivers/storage/mission_database.hpp"
-#include "messages/scenario.hpp"
+#include "messages/mission/scenario.hpp"
 
 namespace flotilla::web {
 

@@ -43,9 +43,10 @@ void LiveMaps::close() {
 }
 
 void LiveMaps::work(const std::stop_token& stop) {
-  constexpr int kLowestPriority = 19;
+  // At the lowest priority a busy coordinator would never show a map.
+  constexpr int kNiceness = 5;
   constexpr double kRestPerWork = 4;
-  setpriority(PRIO_PROCESS, gettid(), kLowestPriority);  // On Linux, for this thread alone.
+  setpriority(PRIO_PROCESS, gettid(), kNiceness);  // On Linux, for this thread alone.
   std::unique_lock lock(mutex_);
   while (asked_.wait(lock, stop, [this] { return wanted_; }) && !stop.stop_requested()) {
     wanted_ = false;

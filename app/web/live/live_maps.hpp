@@ -8,7 +8,7 @@
 
 namespace flotilla::web {
 
-/// Keeps maps of a running mission, from mission.db, on a thread of the lowest priority. It works
+/// Keeps maps of a running mission, from mission.db, on a thread of low priority. It works
 /// only while somebody is looking, and then for at most a fifth of the time.
 class LiveMaps {
  public:

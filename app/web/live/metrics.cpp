@@ -5,8 +5,8 @@
 #include <cmath>
 #include <map>
 
-#include "messages/names.hpp"
-#include "messages/validate.hpp"
+#include "messages/record/names.hpp"
+#include "messages/wire/validate.hpp"
 
 namespace flotilla::web {
 namespace {

@@ -1,6 +1,6 @@
 import { find, makeSvg, setText } from "./dom";
 import { ticks } from "./numbers";
-import { INK } from "./palette";
+import { INK } from "./map/palette";
 import { group, MUTED, page, PAGE_WIDTH, textAt, titleAt, uprightTextAt } from "./report/svg";
 import type { Layers, Parameter } from "./types";
 

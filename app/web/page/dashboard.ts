@@ -1,15 +1,15 @@
 import { drawChart } from "./chart";
 import { announce, find, make, setText } from "./dom";
-import { isOut } from "./draw_fleet";
-import { EventList } from "./event_list";
+import { isOut } from "./map/draw_fleet";
+import { EventList } from "./fleet/event_list";
 import { showBoatCard } from "./fleet/boat_card";
 import { assess } from "./fleet/concerns";
-import { FleetTable } from "./fleet_table";
+import { FleetTable } from "./fleet/fleet_table";
 import { History, type MissionEvent } from "./history";
 import { keepView } from "./map/view_memory";
-import { MapPanel } from "./map_panel";
+import { MapPanel } from "./map/map_panel";
 import { clock, count, distance, figure, rSquared, withUnit } from "./numbers";
-import { Lake } from "./shapes";
+import { Lake } from "./map/shapes";
 import type { Boat, Frame, Layers, Maps, Setting } from "./types";
 
 /** Tracks reach the page a little after the samples, so the latest distances are not yet final. */

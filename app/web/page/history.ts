@@ -1,5 +1,5 @@
 import { clamp, countWhile } from "./numbers";
-import { boatColour } from "./palette";
+import { boatColour } from "./map/palette";
 import type { Boat, FlatPath, Point, Stretch } from "./types";
 
 export interface Fix extends Point {

@@ -10,7 +10,7 @@
 #include "app/web/report/findings.hpp"
 #include "app/web/report/mission_frames.hpp"
 #include "drivers/storage/files.hpp"
-#include "messages/convert.hpp"
+#include "messages/convert/convert.hpp"
 
 namespace flotilla {
 namespace web {

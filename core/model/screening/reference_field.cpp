@@ -1,6 +1,7 @@
 #include "core/model/screening/reference_field.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace flotilla::screening {
@@ -21,6 +22,44 @@ constexpr double kRunOverhead = 3;
 constexpr double kMinMahalanobis = 1e-12;
 /// The level is all but free, even where a fault explains nearly all of the readings' spread.
 constexpr double kLevelVariance = 1e4;
+constexpr double kMinPivot = 1e-8;
+
+/// One run's steps each wait for the last, so runs from consecutive readings go side by side.
+constexpr Index kLanes = 8;
+using Lanes = Eigen::Array<double, kLanes, 1>;
+
+/// For each reading of a run: its pivot, and what withdrawing it explains beyond those before it.
+struct RunFactors {
+  std::array<Lanes, kLongestRun> pivots;
+  std::array<Lanes, kLongestRun> explained;
+};
+
+/// The LDL' factorisation of each run's block of the precision. Lane i starts at `base` + i.
+RunFactors factor_runs(const Matrix& precision, const Row& coefficients, Index base) {
+  const Index last = coefficients.size() - 1;
+  const auto at = [&](Index offset) { return std::min(base + offset, last); };
+  RunFactors runs;
+  std::array<std::array<Lanes, kLongestRun>, kLongestRun> lower;
+  std::array<Lanes, kLongestRun> scaled;  // A row of L, times D.
+  std::array<Lanes, kLongestRun> inverse_pivots;
+  std::array<Lanes, kLongestRun> residuals;
+  for (Index k = 0; k < kLongestRun; ++k) {
+    for (Index i = 0; i < kLanes; ++i) residuals[k][i] = coefficients[at(i + k)];
+    for (Index j = 0; j <= k; ++j) {
+      Lanes rest;
+      for (Index i = 0; i < kLanes; ++i) rest[i] = precision(at(i + k), at(i + j));
+      for (Index before = 0; before < j; ++before) rest -= scaled[before] * lower[j][before];
+      scaled[j] = rest;
+      if (j == k) break;
+      lower[k][j] = rest * inverse_pivots[j];
+      residuals[k] -= lower[k][j] * residuals[j];
+    }
+    runs.pivots[k] = scaled[k];
+    inverse_pivots[k] = scaled[k].inverse();
+    runs.explained[k] = residuals[k].square() * inverse_pivots[k];
+  }
+  return runs;
+}
 
 }  // namespace
 
@@ -130,29 +169,24 @@ void ReferenceField::withdraw(Stretch run) {
 ReferenceField::Run ReferenceField::worst_run(std::span<const Index> starts) const {
   Run worst;
   double most = 0;
-  // The Cholesky factor of a run's block of the precision, grown a reading at a time.
-  Eigen::Matrix<double, kLongestRun, kLongestRun, Eigen::RowMajor> factor;
-  Eigen::Matrix<double, 1, kLongestRun> whitened;
-  for (Index first = 0; first < coefficients_.size(); ++first) {
-    const Index longest = std::min(kLongestRun, *std::ranges::upper_bound(starts, first) - first);
-    double explained = 0;
-    double determinant = 1;
-    for (Index k = 0; k < longest && precision_(first + k, first + k) > 0; ++k) {
-      for (Index j = 0; j <= k; ++j) {
-        const double rest =
-            precision_(first + k, first + j) - factor.row(k).head(j).dot(factor.row(j).head(j));
-        factor(k, j) = j < k ? rest / factor(j, j) : std::sqrt(rest);
+  for (Index base = 0; base < coefficients_.size(); base += kLanes) {
+    const RunFactors runs = factor_runs(precision_, coefficients_, base);
+    for (Index lane = 0; lane < kLanes && base + lane < coefficients_.size(); ++lane) {
+      const Index first = base + lane;
+      const Index longest = std::min(kLongestRun, *std::ranges::upper_bound(starts, first) - first);
+      double explained = 0;
+      double determinant = 1;
+      // A withdrawn reading ends a run, as does one that the patterns so far leave no freedom.
+      for (Index k = 0; k < longest && runs.pivots[k][lane] > kMinPivot; ++k) {
+        explained += runs.explained[k][lane];
+        determinant *= runs.pivots[k][lane];
+        const auto count = static_cast<double>(k + 1);
+        if (!(explained > most * (count + kRunOverhead))) continue;
+        most = explained / (count + kRunOverhead);
+        worst = {
+            {first, k + 1},
+            gain(explained, determinant, k + 1) - kRunPenaltyNats - kReadingPenaltyNats * count};
       }
-      if (!(factor(k, k) > 1e-4)) break;  // The patterns so far leave this reading no freedom.
-      whitened[k] =
-          (coefficients_[first + k] - factor.row(k).head(k).dot(whitened.head(k))) / factor(k, k);
-      explained += whitened[k] * whitened[k];
-      determinant *= factor(k, k) * factor(k, k);
-      const auto count = static_cast<double>(k + 1);
-      if (!(explained / (count + kRunOverhead) > most)) continue;
-      most = explained / (count + kRunOverhead);
-      worst = {{first, k + 1},
-               gain(explained, determinant, k + 1) - kRunPenaltyNats - kReadingPenaltyNats * count};
     }
   }
   return worst;

@@ -23,6 +23,9 @@ constexpr double kMinShoulderShare = 0.002;
 constexpr double kReachLegs = 1.5;
 /// Of a neighbour's reach. A reading this close is of the same place.
 constexpr double kSamePlaceShare = 0.03;
+/// A second visit lies within the lesser of these, in metres and of the reach.
+constexpr double kRevisitM = 5;
+constexpr double kRevisitShare = 0.15;
 constexpr std::size_t kMinReadingsForSpikes = 6;
 
 /// A reading that stands out from those before and after it, or from the whole field.
@@ -108,6 +111,27 @@ Path positions_of(const std::vector<Outlier>& outliers) {
   return positions;
 }
 
+/// Outliers of one track that only each other bear out.
+using Plateau = std::vector<const Outlier*>;
+
+/// Whether a later visit to the place of any of them showed nothing of the kind.
+bool is_refuted_by_a_revisit(const Plateau& plateau, std::span<const Track> tracks) {
+  const Track* own = plateau.back()->track;
+  const auto refutes = [&](const Reading& later) {
+    return later.time_s > plateau.back()->reading().time_s &&
+           std::ranges::any_of(plateau, [&](const Outlier* outlier) {
+             return distance_m(later.position, outlier->reading().position) <
+                        std::min(kRevisitM, kRevisitShare * outlier->reach_m) &&
+                    !outlier->is_corroborated_by(later);
+           });
+  };
+  return std::ranges::any_of(tracks, [&](const Track& track) {
+    // The reading with which it left the plateau is no second visit.
+    const std::size_t first = &track == own ? std::min(plateau.back()->place + 2, track.size()) : 0;
+    return std::ranges::any_of(std::span(track).subspan(first), refutes);
+  });
+}
+
 class OutlierTest {
  public:
   OutlierTest(const std::vector<Outlier>& outliers, double level)
@@ -136,8 +160,8 @@ class OutlierTest {
 
   /// Adds the spikes among one track's outliers. Those that only their like bear out are one
   /// flat-topped hot spot if they come together, and a spiking sensor if they come apart, or
-  /// if a repeat at the same place shows nothing.
-  void judge(std::span<const Outlier> of_track, std::vector<std::size_t>& spikes) const {
+  /// if a repeat at the same place shows nothing. Returns those of the hot spot.
+  Plateau judge(std::span<const Outlier> of_track, std::vector<std::size_t>& spikes) const {
     std::vector<const Outlier*> suspects;
     for (const Outlier& outlier : of_track) {
       if (outlier.z_score() >= level_ && !outlier.is_sustained() &&
@@ -145,7 +169,7 @@ class OutlierTest {
         suspects.push_back(&outlier);
       }
     }
-    if (suspects.empty()) return;
+    if (suspects.empty()) return {};
     const auto by_the_first = [first = suspects.front()](const Outlier* outlier) {
       return distance_m(outlier->reading().position, first->reading().position) <
              first->reach_m / 3;
@@ -158,9 +182,15 @@ class OutlierTest {
     };
     const bool spiking = together ? std::ranges::any_of(suspects, refuted)
                                   : suspects.size() > 2 || std::ranges::any_of(suspects, lone);
+    Plateau plateau;
     for (const Outlier* outlier : suspects) {
-      if (spiking || lone(outlier)) spikes.push_back(outlier->reading().sample);
+      if (spiking || lone(outlier)) {
+        spikes.push_back(outlier->reading().sample);
+      } else {
+        plateau.push_back(outlier);
+      }
     }
+    return plateau;
   }
 
  private:
@@ -171,7 +201,7 @@ class OutlierTest {
 
 }  // namespace
 
-std::vector<std::size_t> find_spikes(std::span<const Track> tracks, const RobustScales& scales) {
+Spikes find_spikes(std::span<const Track> tracks, const RobustScales& scales, bool field_changes) {
   if (scales.count < kMinReadingsForSpikes || scales.usual_gap(scales.radius_m) == 0) return {};
   std::vector<Outlier> outliers;
   double largest_other = 0;
@@ -194,12 +224,18 @@ std::vector<std::size_t> find_spikes(std::span<const Track> tracks, const Robust
   if (level == HUGE_VAL) return {};
 
   const OutlierTest test(outliers, level);
-  std::vector<std::size_t> spikes;
+  Spikes spikes;
   for (auto first = outliers.begin(); first != outliers.end();) {
     const auto last = std::find_if(
         first, outliers.end(), [&](const Outlier& other) { return other.track != first->track; });
-    test.judge({first, last}, spikes);
+    const Plateau plateau = test.judge({first, last}, spikes.samples);
     first = last;
+    if (plateau.empty() || field_changes) continue;
+    if (is_refuted_by_a_revisit(plateau, tracks)) {
+      for (const Outlier* outlier : plateau) spikes.samples.push_back(outlier->reading().sample);
+    } else {
+      spikes.unconfirmed.push_back(plateau.front()->reading().sample);
+    }
   }
   return spikes;
 }

@@ -38,7 +38,12 @@ struct RobustScales {
 
 // Each gives the samples whose readings show that fault.
 std::vector<std::size_t> find_stuck(std::span<const Track> tracks, const RobustScales& scales);
-std::vector<std::size_t> find_spikes(std::span<const Track> tracks, const RobustScales& scales);
+struct Spikes {
+  std::vector<std::size_t> samples;
+  /// The first of each short, sheer plateau that one sensor alone has seen. It may be a hot spot.
+  std::vector<std::size_t> unconfirmed;
+};
+Spikes find_spikes(std::span<const Track> tracks, const RobustScales& scales, bool field_changes);
 /// Spikes that share one height, judged against the field as a whole. Only in sparse surveys.
 std::vector<std::size_t> find_spike_trains(std::span<const Track> tracks,
                                            const RobustScales& scales, bool field_changes);

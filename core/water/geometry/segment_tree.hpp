@@ -91,17 +91,6 @@ class SegmentTree {
     return false;
   }
 
-  template <class Visit>
-  void for_each_within(Point position, double radius_m, const Visit& visit) const {
-    any([&](const Box& box) { return squared_distance(box, position) <= radius_m * radius_m; },
-        [&](const Segment& segment) {
-          const Point foot = segment.closest_to(position);
-          const double away_m = distance_m(foot, position);
-          if (away_m <= radius_m) visit(Foot{foot, away_m, segment.id});
-          return false;
-        });
-  }
-
   /// The nearest of the segments' closest places that `accept` passes, if nearer than `limit_m`.
   template <class Accept>
   std::optional<Foot> nearest_if(Point position, double limit_m, const Accept& accept) const {

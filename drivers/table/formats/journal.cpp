@@ -3,7 +3,7 @@
 
 #include "core/water/local_frame.hpp"
 #include "drivers/table/formats/format.hpp"
-#include "messages/journal_format.hpp"
+#include "messages/record/journal_format.hpp"
 
 namespace flotilla::table {
 namespace {

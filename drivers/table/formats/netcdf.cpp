@@ -1,7 +1,7 @@
 // NetCDF under the CF conventions: trajectories, profiles, stations and grids. There is a row for
 // each element of the variable to map, and a column for each variable on the same dimensions or
 // fewer.
-#include "drivers/gis/netcdf.hpp"
+#include "drivers/gis/netcdf/netcdf.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -85,7 +85,7 @@ void Survey::update(const PlanRequest& request) {
 
 std::optional<std::uint8_t> Survey::lender_among(const BoatView& boat) const {
   for (std::size_t lender = 0; lender < readings_.size(); ++lender) {
-    if (boat.measures(readings_[lender].parameter())) return lender;
+    if (boat.informs(readings_[lender].parameter())) return lender;
   }
   return std::nullopt;
 }

@@ -1,7 +1,7 @@
 import { announce, find, setText } from "../dom";
 import type { History } from "../history";
 import { counted, distance } from "../numbers";
-import type { Lake } from "../shapes";
+import type { Lake } from "../map/shapes";
 import type { Boat } from "../types";
 import { batteryText, heardText } from "./boat_text";
 import { stateOf } from "./concerns";

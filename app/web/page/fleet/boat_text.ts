@@ -1,4 +1,4 @@
-import { batteryShare } from "../draw_fleet";
+import { batteryShare } from "../map/draw_fleet";
 import type { History } from "../history";
 import { duration } from "../numbers";
 import type { Boat } from "../types";

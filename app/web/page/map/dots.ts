@@ -1,5 +1,5 @@
 import { blankCanvas } from "../dom";
-import type { Sheet } from "../map_view";
+import type { Sheet } from "./map_view";
 import type { Point } from "../types";
 
 const pixels = new Map<string, number>();

@@ -1,8 +1,8 @@
 // What an operator has marked on the map, and the radio's reach.
-import { drawKeepOut, drawLabel, strokeCased } from "../draw_lake";
-import type { Sheet } from "../map_view";
-import { ALARM, INK } from "../palette";
-import { pathOf } from "../shapes";
+import { drawKeepOut, drawLabel, strokeCased } from "./draw_lake";
+import type { Sheet } from "./map_view";
+import { ALARM, INK } from "./palette";
+import { pathOf } from "./shapes";
 import type { Point, Radio, Zone } from "../types";
 
 const PRIORITY = "#ff9de2";

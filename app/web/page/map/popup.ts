@@ -1,6 +1,6 @@
 import { find, make } from "../dom";
-import { strokeCased } from "../draw_lake";
-import type { Sheet } from "../map_view";
+import { strokeCased } from "./draw_lake";
+import type { Sheet } from "./map_view";
 import { clamp } from "../numbers";
 import type { Point } from "../types";
 

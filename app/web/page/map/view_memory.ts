@@ -1,5 +1,5 @@
 // What the reader had chosen to look at outlasts a reload, and Back and Forward.
-import type { LayerName } from "../layers";
+import type { LayerName } from "./layers";
 import type { Setting } from "../types";
 
 export interface Choices {

@@ -1,6 +1,6 @@
 import { find } from "../dom";
-import type { MapPanel } from "../map_panel";
-import type { Sheet } from "../map_view";
+import type { MapPanel } from "../map/map_panel";
+import type { Sheet } from "../map/map_view";
 import type { Setting } from "../types";
 import { askForFile } from "./server";
 

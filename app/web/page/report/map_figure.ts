@@ -1,9 +1,9 @@
 import { blankCanvas, context, make, makeSvg } from "../dom";
-import { drawLake } from "../draw_lake";
-import type { MapSnapshot } from "../map_panel";
+import { drawLake } from "../map/draw_lake";
+import type { MapSnapshot } from "../map/map_panel";
 import { clock, count } from "../numbers";
-import { ALARM } from "../palette";
-import type { Lake } from "../shapes";
+import { ALARM } from "../map/palette";
+import type { Lake } from "../map/shapes";
 import type { Point, Setting } from "../types";
 import { MapFrame, newId } from "./map_frame";
 import { type KeyEntry, MapMarks } from "./map_marks";

@@ -1,8 +1,8 @@
 import { makeSvg } from "../dom";
-import { type Scale, shareOf } from "../layers";
+import { type Scale, shareOf } from "../map/layers";
 import { ticks } from "../numbers";
-import { INK } from "../palette";
-import type { Lake } from "../shapes";
+import { INK } from "../map/palette";
+import type { Lake } from "../map/shapes";
 import type { Point, Setting } from "../types";
 import { group, PAGE_WIDTH, textAt, uprightTextAt } from "./svg";
 

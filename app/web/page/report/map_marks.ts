@@ -1,8 +1,8 @@
 import { makeSvg } from "../dom";
-import { CROWD, isOut } from "../draw_fleet";
-import type { MapSnapshot } from "../map_panel";
+import { CROWD, isOut } from "../map/draw_fleet";
+import type { MapSnapshot } from "../map/map_panel";
 import { clamp } from "../numbers";
-import { ALARM, INK } from "../palette";
+import { ALARM, INK } from "../map/palette";
 import type { Boat, FlatPath, Point } from "../types";
 import type { MapFrame } from "./map_frame";
 import { group } from "./svg";

@@ -2,8 +2,8 @@
 import { chartPage } from "../chart";
 import type { Dashboard } from "../dashboard";
 import { find, make } from "../dom";
-import { batteryShare } from "../draw_fleet";
-import type { MapSnapshot } from "../map_panel";
+import { batteryShare } from "../map/draw_fleet";
+import type { MapSnapshot } from "../map/map_panel";
 import { clock, distance } from "../numbers";
 import { findingsOf } from "./findings";
 import { MapFigure } from "./map_figure";

@@ -1,6 +1,6 @@
 // Pictures that stand alone, in the layout of those from the command line.
 import { makeSvg } from "../dom";
-import { INK } from "../palette";
+import { INK } from "../map/palette";
 import type { Point } from "../types";
 
 export const PAGE_WIDTH = 900;

@@ -1,5 +1,5 @@
 import { find, make } from "../dom";
-import { isAlarm } from "../event_list";
+import { isAlarm } from "../fleet/event_list";
 import type { MissionEvent } from "../history";
 import { clock } from "../numbers";
 import type { ScheduledFault } from "../types";
