@@ -58,7 +58,7 @@ def free_url() -> str:
 
 
 def start(*words: object, log: Optional[IO[str]] = None) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen([FLOTILLA, *map(str, words)], stdout=subprocess.DEVNULL, stderr=log)
+    return subprocess.Popen([FLOTILLA, *map(str, words)], stdout=log or subprocess.DEVNULL)
 
 
 def cpu_s(process: "subprocess.Popen[bytes]") -> float:

@@ -1,6 +1,7 @@
 #include "core/water/routing/router.hpp"
 
 #include <array>
+#include <functional>
 
 #include "core/water/geometry/notches.hpp"
 
@@ -13,6 +14,7 @@ constexpr std::size_t kMaxCornersWithTrees = 2500;
 /// With no trees, the search tries routes of these lengths first, over that of the straight line.
 constexpr std::array kDetoursTried{1.03, 1.5};
 constexpr double kRoundingM = 1e-3;
+constexpr std::size_t kKeptEnds = 1021;
 
 double length_to_step_m(const Path& steps, std::size_t step) {
   return path_length_m(std::span(steps).first(step + 1));
@@ -70,7 +72,8 @@ Router::Router(const FreeSpace& free_space, std::span<const Polygon> open)
       open_(open),
       corners_(corners_of(open)),
       graph_(join_corners()),
-      trees_(corners_.size() <= kMaxCornersWithTrees ? corners_.size() : 0) {}
+      trees_(corners_.size() <= kMaxCornersWithTrees ? corners_.size() : 0),
+      kept_(kKeptEnds) {}
 
 bool Router::is_visible(Point from, const Corner& corner) const {
   return !free_space_.outline().plainly_leaves(from, corner.position) &&
@@ -116,7 +119,7 @@ std::vector<Router::Link> Router::links(const Approach& approach, int part,
   std::vector<Link> result;
   const auto [first, last] = std::ranges::equal_range(corners_, part, {}, &Corner::part);
   for (auto corner = first; corner != last; ++corner) {
-    if (left_out[corner - corners_.begin()]) continue;
+    if (!left_out.empty() && left_out[corner - corners_.begin()]) continue;
     for (std::size_t step = approach.first_navigable; step < approach.steps.size(); ++step) {
       const Point from = approach.steps[step];
       if (!corner->is_tangent_from(from) || !is_visible(from, *corner)) continue;
@@ -127,6 +130,19 @@ std::vector<Router::Link> Router::links(const Approach& approach, int part,
     }
   }
   return result;
+}
+
+Router::Links Router::kept_links(const Approach& approach, int part) const {
+  const Point end = approach.steps.front();
+  KeptLinks& kept =
+      kept_[(std::hash<double>()(end.x) ^ std::hash<double>()(end.y) << 1) % kept_.size()];
+  std::unique_lock lock(kept_mutex_);
+  if (kept.links && kept.end == end && kept.part == part) return kept.links;
+  lock.unlock();
+  Links found = std::make_shared<const std::vector<Link>>(links(approach, part, {}));
+  lock.lock();
+  kept = {end, part, found};
+  return found;
 }
 
 const Labels& Router::tree_from(int corner) const {
@@ -165,15 +181,20 @@ Path Router::round_corners(const Approach& start, const Approach& goal) const {
 }
 
 Path Router::round_corners(const Approach& start, const Approach& goal, double limit_m) const {
-  std::vector<bool> left_out(corners_.size());
-  for (std::size_t i = 0; i < corners_.size() && limit_m < kInfinity; ++i) {
+  std::vector<bool> left_out(limit_m < kInfinity ? corners_.size() : 0);
+  for (std::size_t i = 0; i < left_out.size(); ++i) {
     left_out[i] = distance_m(start.steps.front(), corners_[i].position) +
                       distance_m(corners_[i].position, goal.steps.front()) >
                   limit_m;
   }
-  const std::vector<Link> leaving = links(start, goal.part, left_out);
-  if (leaving.empty()) return {};
-  const std::vector<Link> arriving = links(goal, goal.part, left_out);
+  const auto links_of = [&](const Approach& end) {
+    return left_out.empty()
+               ? kept_links(end, goal.part)
+               : std::make_shared<const std::vector<Link>>(links(end, goal.part, left_out));
+  };
+  const Links leaving = links_of(start);
+  if (leaving->empty()) return {};
+  const Links arriving = links_of(goal);
 
   // Trees are grown from the goal's side, since many routes share a goal: home.
   struct {
@@ -182,18 +203,18 @@ Path Router::round_corners(const Approach& start, const Approach& goal, double l
     const Link* leave = nullptr;
   } best;
   const auto consider = [&](const Labels& tree, double last_leg_m) {
-    for (const Link& link : leaving) {
+    for (const Link& link : *leaving) {
       const double total_m = link.length_m + tree.distance_m[link.corner] + last_leg_m;
       if (total_m < best.length_m) best = {total_m, &tree, &link};
     }
   };
   Labels own_tree(trees_.empty() ? corners_.size() : 0);
   if (trees_.empty()) {
-    for (const Link& link : arriving) own_tree.offer(link.corner, link.length_m, link.corner);
+    for (const Link& link : *arriving) own_tree.offer(link.corner, link.length_m, link.corner);
     graph_.dijkstra(own_tree, left_out);  // Their labels stay infinite.
     consider(own_tree, 0);
   } else {
-    for (const Link& link : arriving) consider(tree_from(link.corner), link.length_m);
+    for (const Link& link : *arriving) consider(tree_from(link.corner), link.length_m);
   }
   if (best.tree == nullptr) return {};
 
@@ -202,7 +223,7 @@ Path Router::round_corners(const Approach& start, const Approach& goal, double l
     middle.push_back(corners_[corner].position);
   }
   const auto join =
-      std::ranges::find(arriving, best.tree->source[best.leave->corner], &Link::corner);
+      std::ranges::find(*arriving, best.tree->source[best.leave->corner], &Link::corner);
   return joined(start.steps, best.leave->step, middle, goal.steps, join->step);
 }
 
