@@ -1,5 +1,6 @@
 // Receding-horizon planning for the least expected map error. docs/horizon.md explains the method.
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -27,6 +28,8 @@ using Fleets = std::map<FleetKey, Fleet>;
 /// One plan draws up or optimises about so many routes at most, so that no boat waits long when
 /// thousands ask at once.
 constexpr int kMaxRoutesPerPlan = 100;
+/// With more boats asking than this, those routes would serve few of them and hold up all.
+constexpr std::ptrdiff_t kMaxAskingToOptimise = 250;
 
 std::vector<std::size_t> parameters_in(std::uint64_t sensors, std::size_t count) {
   std::vector<std::size_t> parameters;
@@ -112,7 +115,8 @@ class HorizonPlanner final : public Planner {
   Result<Plan> plan(const PlanRequest& request, Rng& rng) const override {
     Fleets fleets = std::exchange(forecast_, {});  // A throw must not leave half an update.
     const bool repartitioned = update(request, fleets);
-    int routes_left = kMaxRoutesPerPlan;
+    const auto asking = std::ranges::count(request.boats, true, &BoatView::asking);
+    int routes_left = asking > kMaxAskingToOptimise ? 0 : kMaxRoutesPerPlan;
     Plan plan = answer_each(request, [&](std::size_t index) -> Task {
       const BoatView& boat = request.boats[index];
       const std::optional<FleetKey> key = key_of(request, boat);
