@@ -45,14 +45,14 @@ export class FleetTable {
     pick: (boat: Boat, toggles: boolean) => void,
   ) {
     this.columns = [
-      { title: "Boat", key: (boat) => this.ranks.get(boat.name) ?? 0, text: (boat) => boat.name },
+      { title: "Name", key: (boat) => this.ranks.get(boat.name) ?? 0, text: (boat) => boat.name },
       { title: "State", key: stateOf, text: stateOf },
       {
         title: "Battery",
         key: (boat) => batteryShare(boat, history),
         text: (boat) => batteryText(boat, history),
       },
-      { title: "Sailed", key: (b) => b.travelled_m, text: (b) => distance(b.travelled_m) },
+      { title: "Track", key: (b) => b.travelled_m, text: (b) => distance(b.travelled_m) },
       { title: "Samples", key: (boat) => boat.samples, text: (boat) => `${boat.samples}` },
     ];
     if (live) this.columns.push({ title: "Heard", key: (b) => b.silent_s ?? 0, text: heardText });
