@@ -110,8 +110,9 @@ class Planner {
 
   /// Runs on a worker and keeps no state: progress travels in `Plan::memory`.
   /// It may cache a forecast that it can work out again from any request, as the models do.
-  /// Equal requests and seeds give equal plans. So count work in evaluations, never in seconds.
-  /// Routes need only name places: the caller takes each leg round land and cuts it to range.
+  /// Equal sequences of requests and seeds give equal plans. So count work in evaluations, never in
+  /// seconds. Routes need only name places: the caller takes each leg round land and cuts it to
+  /// range.
   virtual Result<Plan> plan(const PlanRequest& request, Rng& rng) const = 0;
 };
 

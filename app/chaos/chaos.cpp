@@ -129,7 +129,8 @@ Result<Report> run(const Request& request, const Reporter& reporter) {
   if (seeds.empty()) return invalid("give at least one seed");
   if (shard.count > 1 && !request.folder)
     return invalid("--shard needs --out, for the merge to read");
-  const Scenario base = FLOTILLA_TRY(load_scenario(request.mission, request.mission_file));
+  const Scenario base =
+      FLOTILLA_TRY(load_scenario(request.mission, request.mission_file, reporter.note));
   const Campaign campaign(base, FLOTILLA_TRY(read_earlier_tables(base, reporter.note)),
                           request.draw_faults, request.stop);
   FLOTILLA_TRY(VirtualMission::check(campaign.as_scheduled(0)));

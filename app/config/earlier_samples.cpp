@@ -16,6 +16,7 @@ Result<> add_file(int number, const Scenario& scenario, const NoteSink& note, pb
   const pb::Mission& mission = scenario.mission;
   const pb::EarlierSamples& settings = mission.earlier(number);
   SampleFile file{.path = settings.file(), .position = {settings.x(), settings.y()}};
+  file.position.settings = PositionSettings::of_section("earlier");
   file.format.crs = settings.crs();
   for (const pb::Parameter& parameter : mission.parameters())
     file.values.push_back(parameter.name());

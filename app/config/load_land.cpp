@@ -70,8 +70,8 @@ Result<std::vector<Polygon>> read_polygons(const std::string& file, const pb::Mi
 
 class LandReader {
  public:
-  LandReader(const pb::Mission& mission, const WaterMap& water)
-      : mission_(mission), water_(water) {}
+  LandReader(const pb::Mission& mission, const WaterMap& water, const NoteSink& note)
+      : mission_(mission), water_(water), note_(note) {}
 
   Result<> read(Geography& geography) {
     FLOTILLA_TRY(read_sites(geography));
@@ -83,8 +83,7 @@ class LandReader {
       if (mission_.inputs() != pb::Mission::POSITION)
         spec_.covariates.push_back(FLOTILLA_TRY(in_context(place, read_covariate(covariate))));
     }
-    if (sites_ && !sites_->is_whole())
-      fmt::print(stderr, "{}", sites_->account(spec_.sites.size(), "sites"));
+    if (sites_ && !sites_->is_whole()) note_(sites_->account(spec_.sites.size(), "sites"));
     FLOTILLA_TRY(in_context("terrain", read_terrain()));
     if (mission_.has_terrain()) FLOTILLA_TRY(add_area({}));
     for (const pb::BoatSettings& boat : mission_.boats())
@@ -98,6 +97,7 @@ class LandReader {
     const pb::SiteSettings& settings = mission_.sites();
     if (!settings.has_file()) return {};
     SampleFile file{.path = settings.file(), .position = {settings.x(), settings.y()}};
+    file.position.settings = PositionSettings::of_section("sites");
     file.format.crs = settings.crs();
     sites_ = FLOTILLA_TRY(PlacedTable::read(file, water_));
     sites_->skip_repeats();
@@ -133,11 +133,12 @@ class LandReader {
           FLOTILLA_TRY(read_band(settings.raster(), settings.band(), settings.crs(), water_));
     } else if (settings.has_grid()) {
       SampleFile file{.path = settings.grid()};
+      file.position.settings = {
+          .x = "", .y = "", .crs = "crs", .degrees = "", .track = "", .equals = " = "};
       file.format.crs = settings.has_crs() ? settings.crs() : mission_.sites().crs();
       PlacedTable grid = FLOTILLA_TRY(PlacedTable::read(file, water_));
       covariate.elsewhere = rasterise(grid.positions(), FLOTILLA_TRY(grid.numbers(name)));
-      if (!grid.is_whole())
-        fmt::print(stderr, "{}", grid.account(grid.positions().size(), "points"));
+      if (!grid.is_whole()) note_(grid.account(grid.positions().size(), "points"));
     } else {
       covariate.elsewhere = rasterise(spec_.sites, covariate.at_sites);
     }
@@ -200,6 +201,7 @@ class LandReader {
 
   const pb::Mission& mission_;
   const WaterMap& water_;
+  const NoteSink& note_;
   LandSpec spec_;
   std::optional<PlacedTable> sites_;
   std::vector<Polygon> obstacles_;
@@ -208,14 +210,14 @@ class LandReader {
 
 }  // namespace
 
-Result<> load_land(const pb::Mission& mission, Geography& geography) {
+Result<> load_land(const pb::Mission& mission, Geography& geography, const NoteSink& note) {
   FLOTILLA_TRY(check_settings(mission));
   const bool has_areas = std::ranges::any_of(mission.boats(), [](const pb::BoatSettings& boat) {
     return boat.has_area() || boat.has_max_slope_deg();
   });
   if (!has_areas && !mission.has_sites() && mission.covariates().empty() && !mission.has_terrain())
     return {};
-  return LandReader(mission, *geography.area->map()).read(geography);
+  return LandReader(mission, *geography.area->map(), note).read(geography);
 }
 
 }  // namespace flotilla

@@ -167,7 +167,7 @@ Result<std::string> read_networks(const std::filesystem::path& file) {
 
 }  // namespace
 
-Result<Geography> load_geography(const pb::Mission& mission) {
+Result<Geography> load_geography(const pb::Mission& mission, const NoteSink& note) {
   const pb::MapSettings& map = mission.map();
   const std::string& file = map.has_file() ? map.file() : mission.truth().file();
   WaterSpec spec = builtin_lake();
@@ -202,7 +202,7 @@ Result<Geography> load_geography(const pb::Mission& mission) {
   geography.drift = FLOTILLA_TRY(load_drift(mission, *water));
   pb::Mission by_boat = mission;
   FLOTILLA_TRY(expand_groups(by_boat));
-  FLOTILLA_TRY(load_land(by_boat, geography));
+  FLOTILLA_TRY(load_land(by_boat, geography, note));
   return geography;
 }
 
@@ -229,9 +229,12 @@ Result<Scenario> prepare_scenario(pb::Mission mission, const Geography& geograph
   return scenario;
 }
 
-Result<Scenario> load_scenario(const pb::Mission& mission, const std::string& file) {
-  Result<Scenario> scenario = load_geography(mission).and_then(
-      [&](const Geography& geography) { return prepare_scenario(mission, geography); });
+Result<Scenario> load_scenario(const pb::Mission& mission, const std::string& file,
+                               const NoteSink& note) {
+  Result<Scenario> scenario =
+      load_geography(mission, note).and_then([&](const Geography& geography) {
+        return prepare_scenario(mission, geography);
+      });
   return file.empty() ? scenario : in_context(file, std::move(scenario));
 }
 

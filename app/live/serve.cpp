@@ -92,7 +92,7 @@ class Server {
   Result<> make_scenario() {
     pb::Mission asked = request_.mission;
     asked.mutable_fleet()->set_boats(asked.fleet().has_boats() ? asked.fleet().boats() : 0);
-    Scenario scenario = FLOTILLA_TRY(load_scenario(asked, request_.mission_file));
+    Scenario scenario = FLOTILLA_TRY(load_scenario(asked, request_.mission_file, request_.note));
     for (const pb::Fault& fault : scenario.mission.faults()) {
       if (!fault_kind(fault.kind()).is_live())
         return invalid("the fault {} exists only in virtual time", fault_name(fault.kind()));

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "core/land/terrain.hpp"
-#include "core/water/geometry/segment_tree.hpp"
+#include "core/point_index.hpp"
 #include "drivers/gis/outlines/read_water.hpp"
 
 namespace flotilla::mapping {
@@ -92,16 +92,15 @@ Result<std::optional<CovariateCells>> covariate_cells(const MapRequest& request,
   const bool needs_layers = survey.samples.covariate_names.size() > (request.has_depth ? 1 : 0);
   if (needs_layers && !survey.grid && request.rasters.empty()) return std::nullopt;
   const std::vector<Layer> layers = FLOTILLA_TRY(layers_of(survey));
-  const auto grid_points =
-      water::SegmentTree::of_points(survey.grid ? positions_of(survey.grid->rows) : Path{});
+  const PointIndex grid_points(survey.grid ? positions_of(survey.grid->rows) : Path{});
   // Half a diagonal covers the grid's own cells; a stated area is filled up to its edge.
   const double reach_m = survey.grid_spacing_m * (request.area.empty() ? 0.75 : 2);
   CovariateCells result;
   for (const std::uint32_t cell : survey.area->water_cells()) {
     const Point centre = survey.area->grid().centre(cell);
-    const auto nearest = grid_points.nearest(centre, reach_m);
+    const auto nearest = grid_points.nearest_within(centre, reach_m);
     if (survey.grid && !nearest) continue;
-    const SampleRows::Row* row = nearest ? &survey.grid->rows.rows[nearest->id] : nullptr;
+    const SampleRows::Row* row = nearest ? &survey.grid->rows.rows[nearest.index] : nullptr;
     result.cells.push_back(cell);
     result.inputs.positions.push_back(centre);
     for (const Layer& layer : layers) result.inputs.covariates.push_back(layer(centre, row));

@@ -5,6 +5,7 @@
 #include "app/map/covariate_map.hpp"
 #include "app/map/readings.hpp"
 #include "app/map/sample_warnings.hpp"
+#include "core/point_index.hpp"
 #include "core/quantile.hpp"
 #include "core/water/geometry/region.hpp"
 #include "core/water/local_frame.hpp"
@@ -68,20 +69,12 @@ void skip_far_outside(SampleRows& rows, const WaterSpec& area, const water::Regi
   });
 }
 
-/// A reader's advice names a setting or flag; this puts in the one that applies here.
-template <class T>
-Result<T> with_flag_renamed(std::string_view usual, std::string_view instead, Result<T> result) {
-  if (result) return result;
-  std::string& text = result.error().message;
-  for (std::size_t at = 0; (at = text.find(usual, at)) != std::string::npos; at += instead.size())
-    text.replace(at, usual.size(), instead);
-  return result;
-}
-
 Result<WaterSpec> read_area(const MapRequest& request) {
-  const WaterFiles files{.map = request.area, .crs = request.area_crs, .cell_m = request.cell_m};
-  return with_flag_renamed("--set map.crs=", "--area-crs ",
-                           with_flag_renamed("--set map.cell_m=", "--cell-m ", read_water(files)));
+  return read_water({.map = request.area,
+                     .crs = request.area_crs,
+                     .cell_m = request.cell_m,
+                     .crs_setting = "--area-crs ",
+                     .cell_setting = "--cell-m "});
 }
 
 Result<> place_in_area(const WaterSpec& area, Survey& survey) {
@@ -98,9 +91,8 @@ Result<> place_in_area(const WaterSpec& area, Survey& survey) {
         "water",
         survey.samples.rows.size());
   }
-  return invalid(
-      "no row lies in --area{}",
-      area.origin ? "; " + why_misplaced(centre, *area.origin, survey.samples.swap_flags) : "");
+  return invalid("no row lies in --area{}",
+                 area.origin ? "; " + why_misplaced(centre, *area.origin, survey.samples) : "");
 }
 
 /// With no outline to check them by, positions are only checked for being likely.
@@ -142,12 +134,12 @@ Result<std::vector<Polygon>> platform(std::span<const Point> points) {
 }
 
 double spacing_of(const Path& points) {
-  const auto tree = water::SegmentTree::of_points(points);
+  const PointIndex index(points);
   std::vector<double> gaps_m;
   for (std::size_t i = 0; i < points.size(); i += 1 + points.size() / 1000) {
-    const auto next = tree.nearest_if(points[i], water::kInfinity,
-                                      [](const water::Foot& foot) { return foot.distance_m > 0; });
-    if (next) gaps_m.push_back(next->distance_m);
+    const auto next = index.nearest_within(
+        points[i], HUGE_VAL, [&](std::size_t other) { return points[other] != points[i]; });
+    if (next) gaps_m.push_back(next.distance_m());
   }
   return gaps_m.empty() ? 1 : median(gaps_m);
 }
@@ -173,10 +165,9 @@ Result<PointTable> read_points(const std::filesystem::path& path,
   if (path == request.predict && request.has_depth && has(samples.covariates.back())) {
     file.covariates.push_back(samples.covariates.back());
   }
-  SampleRows rows =
-      FLOTILLA_TRY(with_flag_renamed("--crs", "--points-crs", sample_rows(table, file)));
-  FLOTILLA_TRY(
-      in_context(path.string(), with_flag_renamed("--crs", "--points-crs", frame.place(rows))));
+  file.position.settings.crs = "--points-crs";
+  SampleRows rows = FLOTILLA_TRY(sample_rows(table, file));
+  FLOTILLA_TRY(in_context(path.string(), frame.place(rows)));
   if (file.time.empty()) {
     for (Row& row : rows.rows) row.sample.time_s = NAN;
   }

@@ -30,10 +30,10 @@ class SimulatedEnvironment final : public Environment {
     mission_.clear_planner();
     mission_.mutable_planner()->set_name("outside");
     (*mission_.mutable_planner()->mutable_options())["function"] = job_.offer("environment");
-    scenario_ = FLOTILLA_TRY(load_scenario(mission_, settings.mission.text("MISSION")));
+    const NoteSink note = [&](const std::string& lines) { notes_ += lines; };
+    scenario_ = FLOTILLA_TRY(load_scenario(mission_, settings.mission.text("MISSION"), note));
     FLOTILLA_TRY(VirtualMission::check(scenario_));
-    earlier_ = FLOTILLA_TRY(
-        read_earlier_tables(scenario_, [&](const std::string& lines) { notes_ += lines; }));
+    earlier_ = FLOTILLA_TRY(read_earlier_tables(scenario_, note));
     view_ = std::make_unique<PolicyView>(scenario_.water(), view_settings(turn));
     if (view_->places().empty()) return invalid("view: no cell is on the water; give more cells");
     return {};

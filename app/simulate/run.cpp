@@ -43,14 +43,15 @@ Result<pb::Record> run_in_virtual_time(const Scenario& scenario, pb::Record earl
 }  // namespace
 
 Result<Outcome> run(const Request& request) {
-  Outcome outcome{FLOTILLA_TRY(load_scenario(request.mission, request.mission_file))};
-  const Scenario& scenario = outcome.scenario;
-  FLOTILLA_TRY(VirtualMission::check(scenario));
   OutputOptions outputs;
-  pb::Record earlier = FLOTILLA_TRY(read_earlier_tables(scenario, [&](const std::string& lines) {
+  const NoteSink note = [&](const std::string& lines) {
     outputs.notes += lines;
     request.note(lines);
-  }));
+  };
+  Outcome outcome{FLOTILLA_TRY(load_scenario(request.mission, request.mission_file, note))};
+  const Scenario& scenario = outcome.scenario;
+  FLOTILLA_TRY(VirtualMission::check(scenario));
+  pb::Record earlier = FLOTILLA_TRY(read_earlier_tables(scenario, note));
   std::shared_ptr<void> lock;
   if (request.folder) lock = FLOTILLA_TRY(claim_mission_folder(*request.folder, request.overwrite));
 

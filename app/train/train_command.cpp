@@ -4,6 +4,7 @@
 #include "app/analysis/final_models.hpp"
 #include "app/config/mission_flags.hpp"
 #include "app/config/prepare_scenario.hpp"
+#include "app/shell/progress.hpp"
 #include "core/level/training.hpp"
 #include "core/point_index.hpp"
 #include "core/text.hpp"
@@ -35,8 +36,8 @@ void choose_tracking(pb::Mission& mission) {
 
 Result<Source> simulated_source(pb::Mission asked) {
   choose_tracking(asked);
-  const Scenario scenario =
-      FLOTILLA_TRY(prepare_scenario(asked, FLOTILLA_TRY(load_geography(asked))));
+  const Scenario scenario = FLOTILLA_TRY(
+      prepare_scenario(asked, FLOTILLA_TRY(load_geography(asked, print_notes_to(stderr)))));
   const std::size_t focus = focus_of(scenario.mission);
   const auto truth = std::make_shared<const Field>(scenario);
   return Source{

@@ -86,7 +86,7 @@ Result<> run(const std::vector<std::string>& words) {
     const std::size_t equals = words[i].find('=');
     FLOTILLA_TRY(set_key(words[i].substr(0, equals), words[i].substr(equals + 1), mission));
   }
-  const Scenario scenario = FLOTILLA_TRY(load_scenario(mission, ""));
+  const Scenario scenario = FLOTILLA_TRY(load_scenario(mission, "", Reporter().note));
   fmt::print(
       "| Fault | Seeds | Mean R² | Worst | At most 0.95 (seeds) | Wrong and confident (seeds) | "
       "Flagged | Seeds with a correction |\n|---|---|---|---|---|---|---|---|\n");

@@ -168,11 +168,12 @@ bool is_placed(GDALDatasetH raster) {
   return GDALGetGeoTransform(raster, ignored.data()) == CE_None;
 }
 
-Result<GeoTransform> placement(GDALDatasetH raster, double pixel_m) {
+Result<GeoTransform> placement(GDALDatasetH raster, double pixel_m,
+                               std::string_view pixel_setting) {
   GeoTransform own;
   if (GDALGetGeoTransform(raster, own.data()) == CE_None) return own;
   if (!(pixel_m > 0)) {
-    return invalid("has no georeference; give the size of its pixels, as in --set map.cell_m=10");
+    return invalid("has no georeference; give the size of its pixels, as in {}10", pixel_setting);
   }
   return geo_transform({{0, GDALGetRasterYSize(raster) * pixel_m}, pixel_m});
 }

@@ -85,8 +85,9 @@ Result<> transform(const Crs& from, const Crs& to, std::span<Point> points);
 
 GeoTransform geo_transform(const Grid& grid);
 /// Where a raster lies. An image with no georeference has pixels of `pixel_m` and its south-west
-/// corner at zero.
-Result<GeoTransform> placement(GDALDatasetH raster, double pixel_m);
+/// corner at zero. `pixel_setting` is how the user gives that, up to the value.
+Result<GeoTransform> placement(GDALDatasetH raster, double pixel_m,
+                               std::string_view pixel_setting = "--set map.cell_m=");
 bool is_placed(GDALDatasetH raster);
 
 }  // namespace flotilla::gis

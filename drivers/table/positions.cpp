@@ -29,7 +29,7 @@ std::vector<std::size_t> columns_for(const Table& table, Axis axis) {
   return plain.size() == 1 ? plain : found;
 }
 
-tl::unexpected<Error> no_position(const Table& table) {
+tl::unexpected<Error> no_position(const Table& table, const PositionSettings& settings) {
   for (std::size_t column = 0; column < table.names().size(); ++column) {
     const std::string_view cell = table.cell(0, column);
     if (cell.starts_with('{') || lower_case(cell).starts_with("point")) {
@@ -39,28 +39,33 @@ tl::unexpected<Error> no_position(const Table& table) {
           table.line(0), column + 1, excerpt(cell));
     }
   }
-  return invalid(
-      "no columns are named as a position; give --x and --y, or a GPS log as --track ({})",
-      listing(table));
+  const std::string advice = settings.x.empty()
+                                 ? "name them lon and lat, or x and y"
+                                 : fmt::format("give {} and {}", settings.x, settings.y);
+  return invalid("no columns are named as a position; {}{} ({})", advice,
+                 settings.track.empty() ? "" : ", or a GPS log as " + settings.track,
+                 listing(table));
 }
 
 Result<std::size_t> find_axis(const Table& table, const std::string& given, std::string_view flag,
-                              std::array<Axis, 2> axes) {
+                              std::array<Axis, 2> axes, const PositionSettings& settings) {
   if (!given.empty()) return find_column(table, given, flag);
   for (const Axis axis : axes) {
     const std::vector<std::size_t> found = columns_for(table, axis);
     if (found.size() == 1) return found[0];
     if (!found.empty())
-      return invalid("the position could be in column {}; choose with {}", listing(table, found),
-                     flag);
+      return invalid("the position could be in column {}; {}", listing(table, found),
+                     flag.empty() ? "rename the others" : fmt::format("choose with {}", flag));
   }
-  return no_position(table);
+  return no_position(table, settings);
 }
 
 Result<Pair> find_pair(const Table& table, const PositionColumns& given, bool in_degrees) {
+  const PositionSettings& settings = given.settings;
   if (const auto& own = table.position_columns(); own && (given.x.empty() || given.y.empty())) {
-    return Pair{given.x.empty() ? (*own)[0] : FLOTILLA_TRY(find_column(table, given.x, "--x")),
-                given.y.empty() ? (*own)[1] : FLOTILLA_TRY(find_column(table, given.y, "--y"))};
+    return Pair{
+        given.x.empty() ? (*own)[0] : FLOTILLA_TRY(find_column(table, given.x, settings.x)),
+        given.y.empty() ? (*own)[1] : FLOTILLA_TRY(find_column(table, given.y, settings.y))};
   }
   std::array east{Axis::kLongitude, Axis::kEast};
   std::array north{Axis::kLatitude, Axis::kNorth};
@@ -68,25 +73,31 @@ Result<Pair> find_pair(const Table& table, const PositionColumns& given, bool in
     std::ranges::reverse(east);
     std::ranges::reverse(north);
   }
-  const std::size_t x = FLOTILLA_TRY(find_axis(table, given.x, "--x", east));
-  const std::size_t y = FLOTILLA_TRY(find_axis(table, given.y, "--y", north));
-  if (x == y) return invalid("--x and --y are the same column");
+  const std::size_t x = FLOTILLA_TRY(find_axis(table, given.x, settings.x, east, settings));
+  const std::size_t y = FLOTILLA_TRY(find_axis(table, given.y, settings.y, north, settings));
+  if (x == y) return invalid("{} and {} are the same column", settings.x, settings.y);
   const auto x_axis = axis_named(table.names()[x]);
   if (x_axis == Axis::kLatitude && axis_named(table.names()[y]) == Axis::kLongitude &&
       !given.x.empty() && given.degrees.empty()) {
     return invalid(
-        "--x is the latitude and --y the longitude: they are swapped. If it is the header that is "
-        "wrong, add --degrees plain");
+        "{} is the latitude and {} the longitude: they are swapped. If it is the header that is "
+        "wrong, {}",
+        settings.x, settings.y,
+        settings.degrees.empty() ? "mend it" : "add " + settings.degrees + " plain");
   }
   return Pair{x, y};
 }
 
-std::string swap_flags(const Table& table, Pair columns) {
+std::string swap_advice(const Table& table, Pair columns, const PositionSettings& settings) {
   const bool defies_header = axis_named(table.names()[columns[1]]) == Axis::kLatitude &&
                              axis_named(table.names()[columns[0]]) == Axis::kLongitude;
-  return fmt::format("--x {} --y {}{}", shell_word(flag_value(table, columns[1])),
-                     shell_word(flag_value(table, columns[0])),
-                     defies_header ? " --degrees plain" : "");
+  if (settings.x.empty() || (defies_header && settings.degrees.empty()))
+    return "the two columns each other's names";
+  const auto set = [&](const std::string& name, std::size_t column) {
+    return name + settings.equals + shell_word(flag_value(table, column));
+  };
+  return fmt::format("{} {}{}", set(settings.x, columns[1]), set(settings.y, columns[0]),
+                     defies_header ? " " + settings.degrees + " plain" : "");
 }
 
 /// Signed, by a compass letter in the cell, in the next column or in the header.
@@ -138,7 +149,8 @@ Point typical(std::span<const Point> points) {
   return result;
 }
 
-Result<std::string> degree_format(Point size, const std::string& swap_flags) {
+Result<std::string> degree_format(Point size, const std::string& swap_flags,
+                                  const PositionSettings& settings) {
   if (size.x <= 360 && size.y <= 90) return "plain";
   if (size.x <= 90 && size.y <= 180) {
     return invalid("the latitude is about {:.4g}: latitude and longitude are swapped; give {}",
@@ -147,9 +159,10 @@ Result<std::string> degree_format(Point size, const std::string& swap_flags) {
   // Too large to be millionths of a degree, or metres.
   if ((size.x > 180e6 || size.y > 90e6) && size.x <= 180e7 && size.y <= 90e7) return "e7";
   return invalid(
-      "positions such as ({}, {}) are not in degrees; give their system, as in --crs "
-      "EPSG:32633, or --crs local for plain metres, or --degrees e7, e6 or nmea",
-      size.x, size.y);
+      "positions such as ({}, {}) are not in degrees; give their system, as in {}, or {} for plain "
+      "metres{}",
+      size.x, size.y, settings.crs_of("EPSG:32633"), settings.crs_of("local"),
+      settings.degrees.empty() ? "" : ", or " + settings.degrees + " e7, e6 or nmea");
 }
 
 double in_plain_degrees(double value, std::string_view format) {
@@ -168,7 +181,7 @@ Result<Positions> read_positions(const Table& table, const PositionColumns& colu
   const bool in_degrees =
       table.crs().empty() || (!is_local && FLOTILLA_TRY(is_geographic(table.crs())));
   const auto [x, y] = FLOTILLA_TRY(find_pair(table, columns, in_degrees));
-  const std::string swap = swap_flags(table, {x, y});
+  const std::string swap = swap_advice(table, {x, y}, columns.settings);
   const auto xs = FLOTILLA_TRY(in_degrees ? read_degrees(table, x, "ew", swap)
                                           : read_numbers(table, x, decimal_mark));
   const auto ys = FLOTILLA_TRY(in_degrees ? read_degrees(table, y, "ns", swap)
@@ -184,16 +197,18 @@ Result<Positions> read_positions(const Table& table, const PositionColumns& colu
 
   const Point size = typical(result.points);
   if (in_degrees) {
-    const std::string format =
-        columns.degrees.empty() ? FLOTILLA_TRY(degree_format(size, swap)) : columns.degrees;
-    if (format != "plain") result.note += fmt::format(", read as --degrees {}", format);
+    const std::string format = columns.degrees.empty()
+                                   ? FLOTILLA_TRY(degree_format(size, swap, columns.settings))
+                                   : columns.degrees;
+    if (format != "plain")
+      result.note += fmt::format(", read as {} {}", columns.settings.degrees, format);
     for (Point& point : result.points)
       point = {in_plain_degrees(point.x, format), in_plain_degrees(point.y, format)};
   } else if (!is_local && size != Point{} && size.x <= 180 && size.y <= 90) {
     return invalid(
-        "positions such as ({}, {}) look like degrees, but --crs is in metres or feet; for "
-        "WGS84 give --crs EPSG:4326",
-        size.x, size.y);
+        "positions such as ({}, {}) look like degrees, but {} is in metres or feet; for WGS84 give "
+        "{}",
+        size.x, size.y, columns.settings.crs, columns.settings.crs_of("EPSG:4326"));
   }
   if (!is_local && !table.crs().empty()) FLOTILLA_TRY(convert_to_wgs84(table.crs(), result.points));
 

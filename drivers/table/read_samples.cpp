@@ -16,8 +16,10 @@ namespace {
 
 using table::Readings;
 
-/// A logger writes a row at least this often; people with a bottle take longer.
-constexpr double kMaxLoggerStepS = 300;
+enum class Role { kValue, kCovariate };
+
+/// Rows that come this often are a series, in which each can be judged by its neighbours.
+constexpr double kMaxSeriesStepS = 300;
 
 /// Loggers write these for no value, and single-precision exports write the extremes of a float.
 bool is_nodata(double value, const Table& table, const SampleFile& file) {
@@ -72,9 +74,9 @@ class RowReader {
     FLOTILLA_TRY(read_clock());
     FLOTILLA_TRY(read_positions());
     FLOTILLA_TRY(find_faults());
-    values_ = FLOTILLA_TRY(read_columns(file_.values, "--value", result_.value_names));
+    values_ = FLOTILLA_TRY(read_columns(file_.values, Role::kValue, result_.value_names));
     covariates_ =
-        FLOTILLA_TRY(read_columns(file_.covariates, "--covariates", result_.covariate_names));
+        FLOTILLA_TRY(read_columns(file_.covariates, Role::kCovariate, result_.covariate_names));
     FLOTILLA_TRY(read_time_input());
     const table::RowContext context{table_,          positions_.points,    result_.is_local,
                                     is_time_series_, !covariates_.empty(), file_.decimal_mark};
@@ -104,7 +106,7 @@ class RowReader {
     // These differ from the others by only half a day.
     std::erase_if(clock_, [](const table::Timeline& timeline) { return timeline.is_12_hour; });
     const double step_s = clock_.empty() ? 0 : table::usual_step_s(clock_[0].times_s);
-    is_time_series_ = table_.is_message_log() || (step_s > 0 && step_s <= kMaxLoggerStepS);
+    is_time_series_ = table_.is_message_log() || (step_s > 0 && step_s <= kMaxSeriesStepS);
     return {};
   }
 
@@ -119,6 +121,7 @@ class RowReader {
     // A log of messages has placed its own.
     if (is_time_series_ && file_.track.empty() && !table_.is_message_log())
       table::place_between_fixes(clock_[0].times_s, positions_);
+    result_.settings = file_.position.settings;
     result_.swap_flags = positions_.swap_flags;
     result_.notes.push_back(positions_.note);
     if (!positions_.warning.empty()) result_.notes.push_back(positions_.warning);
@@ -136,10 +139,10 @@ class RowReader {
     return {};
   }
 
-  Result<std::vector<Readings>> read_columns(std::span<const std::string> given,
-                                             std::string_view flag,
+  Result<std::vector<Readings>> read_columns(std::span<const std::string> given, Role role,
                                              std::vector<std::string>& names) {
-    const bool are_values = flag == "--value";
+    const bool are_values = role == Role::kValue;
+    const std::string_view flag = are_values ? "--value" : "--covariates";
     std::vector<Readings> columns;
     for (const auto& [index, name] : FLOTILLA_TRY(table::find_columns(table_, given, flag))) {
       std::vector<double> numbers = FLOTILLA_TRY(table::read_numbers(
@@ -292,13 +295,13 @@ Point median_position(const SampleRows& rows) {
   return result;
 }
 
-std::string why_misplaced(Point place, LonLat origin, const std::string& swap_flags) {
+std::string why_misplaced(Point place, LonLat origin, const SampleRows& rows) {
   const auto away_deg = [&](Point point) {
     return std::hypot(std::remainder(point.x - origin.lon, 360), point.y - origin.lat);
   };
   const std::pair<Point, std::string> mistakes[] = {
       {{place.y, place.x},
-       "latitude and longitude are swapped, in the map or else here, where " + swap_flags +
+       "latitude and longitude are swapped, in the map or else here, where " + rows.swap_flags +
            " mends it"},
       {{-place.x, place.y}, "the longitudes have the wrong sign; west is negative"},
       {{place.x, -place.y}, "the latitudes have the wrong sign; south is negative"},
@@ -306,9 +309,10 @@ std::string why_misplaced(Point place, LonLat origin, const std::string& swap_fl
   const auto& [mended, mistake] = *std::ranges::min_element(
       mistakes, {}, [&](const auto& entry) { return away_deg(entry.first); });
   const bool explains = away_deg(mended) < std::min(1.0, away_deg(place) / 2);
-  return fmt::format("they lie near {} and the map near {}: {}", place_text({place.x, place.y}),
-                     place_text(origin),
-                     explains ? mistake : "is it the right map, and is --crs right?");
+  return fmt::format(
+      "they lie near {} and the map near {}: {}", place_text({place.x, place.y}),
+      place_text(origin),
+      explains ? mistake : fmt::format("is it the right map, and is {} right?", rows.settings.crs));
 }
 
 std::string place_text(LonLat place) {
@@ -319,11 +323,12 @@ std::string place_text(LonLat place) {
 
 Result<> move_to_frame(SampleRows& rows, std::optional<LonLat> origin) {
   if (rows.is_local == origin.has_value()) {
-    return invalid(
-        "{}",
-        origin
-            ? "positions in plain metres cannot be placed on a georeferenced map; give their --crs"
-            : "the map has no georeference, so positions must be in its metres, with --crs local");
+    if (origin)
+      return invalid(
+          "positions in plain metres cannot be placed on a georeferenced map; give their {}",
+          rows.settings.crs);
+    return invalid("the map has no georeference, so positions must be in its metres, with {}",
+                   rows.settings.crs_of("local"));
   }
   if (!origin || rows.rows.empty()) return {};
   const Point centre = median_position(rows);
@@ -336,7 +341,7 @@ Result<> move_to_frame(SampleRows& rows, std::optional<LonLat> origin) {
   });
   if (!rows.rows.empty()) return {};
   return invalid("no row is within {} km of the map; {}", kMaxReachM / 1000,
-                 why_misplaced(centre, *origin, rows.swap_flags));
+                 why_misplaced(centre, *origin, rows));
 }
 
 }  // namespace flotilla

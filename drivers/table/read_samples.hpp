@@ -75,6 +75,7 @@ struct SampleRows {
   std::size_t screened = 0;   ///< How many readings `SampleFile::keep_all` would have kept.
   bool has_times = false;     ///< Whether or not they are an input.
   std::string swap_flags = {};  ///< The flags that read the positions the other way round.
+  PositionSettings settings = {};
 
   /// Moves a row to `skipped` wherever `why` gives a reason.
   template <class Why>
@@ -98,7 +99,7 @@ Point median_position(const SampleRows& rows);
 std::string place_text(LonLat place);
 /// For rows that lie round `place`, in degrees, and miss the map at `origin`: says where both are,
 /// and names the mistake that explains it.
-std::string why_misplaced(Point place, LonLat origin, const std::string& swap_flags);
+std::string why_misplaced(Point place, LonLat origin, const SampleRows& rows);
 
 /// Puts positions into the local frame at `origin`, which a table in plain metres must not have.
 Result<> move_to_frame(SampleRows& rows, std::optional<LonLat> origin);

@@ -77,7 +77,9 @@ class SensorChecks::Round {
       const bool is_in_doubt =
           !believed || std::ranges::count(screening.lone_surprises, reading.second) > 0;
       if (is_in_doubt && second_visit(reading) >= screening.flags.size()) return false;
-      report(reading, believed ? "is borne out" : "is not borne out, and stays out of the map");
+      report(reading, !believed     ? "is not borne out, and stays out of the map"
+                      : is_in_doubt ? "is neither borne out nor refuted, and stays in the map"
+                                    : "is borne out");
       return true;
     });
   }

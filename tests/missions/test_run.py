@@ -145,3 +145,17 @@ def test_a_map_of_our_own_is_a_truth_of_one_parameter(tmp_path):
 def test_an_outline_given_as_the_mission_file_is_pointed_to_its_flag(tmp_path):
     refusal = flotilla("run", LAKE, "--out", tmp_path, status=2)
     assert "--map FILE" in refusal.stderr
+
+
+def test_advice_on_a_missions_table_names_its_keys_and_works(tmp_path):
+    flotilla("run", *QUICK, "--max-samples", 12, "--out", tmp_path / "first")
+    text = (tmp_path / "first/samples.csv").read_text()
+    (tmp_path / "old.csv").write_text(text.replace("lon,lat", "a,b", 1))
+
+    def run(keys, status):
+        table = f"earlier=[{{file='{tmp_path}/old.csv'{keys}}}]"
+        return flotilla("run", *QUICK, "--set", table, "--out", tmp_path / "next", status=status)
+
+    advice = run("", 2).stderr
+    assert "give earlier.x and earlier.y" in advice and "--" not in advice
+    assert "12 earlier samples" in run(", x='a', y='b'", 0).stdout

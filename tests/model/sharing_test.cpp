@@ -15,7 +15,7 @@ const Water& default_lake() {
   return water;
 }
 
-/// Waves from the size of the default_lake down to a tenth of it, with a deviation of about 1.
+/// Waves from the size of the lake down to a tenth of it, with a deviation of about 1.
 Truth rough_field(Rng& rng) {
   constexpr int kWaves = 40;
   struct Wave {

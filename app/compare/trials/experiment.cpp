@@ -166,7 +166,7 @@ Result<> Experiment::load_and_check(std::size_t score_places, const NoteSink& no
     for (std::uint64_t seed = design_.first_seed; seed < design_.first_seed + period; ++seed) {
       const pb::Mission mission = FLOTILLA_TRY(mission_for(settings, 0, seed));
       if (!lakes_.contains(lake_key(mission))) {
-        const Geography geography = FLOTILLA_TRY(load_geography(mission));
+        const Geography geography = FLOTILLA_TRY(load_geography(mission, note));
         FLOTILLA_TRY(
             in_context("--shared-model", make_model_fitter(shared_model_, geography.area->map())));
         Lake& lake = lakes_[lake_key(mission)] = {

@@ -14,6 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kJournalSuffix = ".journal";
+constexpr std::size_t kMaxWaits = 1'000'000;
 
 class JoinHandler final : public Machine {
  public:
@@ -78,7 +79,7 @@ Result<> BoatLauncher::launch(const pb::BoatSettings& settings, std::uint32_t sl
   };
   const auto on_wait_over = [this](double wait_s) {
     const std::scoped_lock lock(mutex_);
-    waits_s_.push_back(wait_s);
+    if (waits_s_.size() < kMaxWaits) waits_s_.push_back(wait_s);
   };
   fs::create_directories(folder_);
   const fs::path journal = folder_ / (safe_file_name(name) + kJournalSuffix);

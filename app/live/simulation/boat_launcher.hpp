@@ -37,7 +37,7 @@ class BoatLauncher {
   /// Once every boat is done, refused or down for good: the first refusal, or success.
   [[nodiscard]] std::optional<Result<>> outcome();
   [[nodiscard]] bool all_ended();
-  /// How long a boat was idle before each task, in real time.
+  /// How long a boat was idle before each of the first million tasks, in real time.
   [[nodiscard]] std::vector<double> waits_s();
 
  private:

@@ -1,6 +1,6 @@
 // Sets the intrinsic coregionalisation model (Goulard and Voltz, 1992) against independent fields,
 // by their Bayes factor. The parameters need never have been measured at one place. They are
-// merged_group into groups, the likeliest pair first, since two tracks cross a third more often
+// joined into groups, the likeliest pair first, since two tracks cross a third more often
 // than one does.
 
 #include "core/model/fitting/relations.hpp"

@@ -37,7 +37,7 @@ constexpr double kMinHeightZ = 8;
 constexpr double kMaxSdShare = 0.15;
 /// A reading within this many legs of a spike bears it out with this share of its height.
 constexpr double kTrainReachLegs = 1.5;
-constexpr double kMinBearingOutShare = 0.15;
+constexpr double kMinTrainCorroboration = 0.15;
 
 /// A track's readings, each at the lower or the upper of two levels.
 struct Levels {
@@ -188,7 +188,7 @@ class TrainCheck {
                                    pooled_.gap_m(spike, std::min(spike + 1, end_ - 1)));
     for (Index i = 0; i < fit_.excesses.size(); ++i) {
       const bool is_own = i >= first_ && i < end_;
-      if (share(i) > kMinBearingOutShare && !(is_own && share(i) > 1 - kTrainHeightTolerance) &&
+      if (share(i) > kMinTrainCorroboration && !(is_own && share(i) > 1 - kTrainHeightTolerance) &&
           pooled_.gap_m(i, spike) < reach_m) {
         return true;
       }
@@ -216,7 +216,7 @@ class TrainCheck {
     Path sound;
     for (const Index spike : spikes) raised.push_back(pooled_.position(spike));
     for (Index i = 0; i < fit_.excesses.size(); ++i) {
-      if (std::abs(share(i)) < kMinBearingOutShare) sound.push_back(pooled_.position(i));
+      if (std::abs(share(i)) < kMinTrainCorroboration) sound.push_back(pooled_.position(i));
     }
     return could_be_one_patch(raised, sound, runs);
   }

@@ -19,15 +19,6 @@ SegmentTree::SegmentTree(std::vector<Segment> segments) : segments_(std::move(se
   if (!empty()) add_node(0, static_cast<int>(segments_.size()));
 }
 
-SegmentTree SegmentTree::of_points(std::span<const Point> points) {
-  std::vector<Segment> segments;
-  segments.reserve(points.size());
-  for (const Point point : points) {
-    segments.push_back({point, point, static_cast<int>(segments.size())});
-  }
-  return SegmentTree(std::move(segments));
-}
-
 void SegmentTree::add_node(int first, int last) {
   const std::size_t index = nodes_.size();
   Box box = kEmptyBox;

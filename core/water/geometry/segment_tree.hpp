@@ -67,8 +67,6 @@ class SegmentTree {
  public:
   SegmentTree() = default;
   explicit SegmentTree(std::vector<Segment> segments);
-  /// Each point's id is its index.
-  static SegmentTree of_points(std::span<const Point> points);
 
   [[nodiscard]] bool empty() const { return segments_.empty(); }
   [[nodiscard]] Box bounds() const { return empty() ? kEmptyBox : nodes_[0].box; }

@@ -14,7 +14,7 @@ constexpr std::size_t kMaxCornersWithTrees = 2500;
 /// With no trees, the search tries routes of these lengths first, over that of the straight line.
 constexpr std::array kDetoursTried{1.03, 1.5};
 constexpr double kRoundingM = 1e-3;
-constexpr std::size_t kKeptEnds = 1021;
+constexpr std::size_t kCachedEnds = 1021;
 
 double length_to_step_m(const Path& steps, std::size_t step) {
   return path_length_m(std::span(steps).first(step + 1));
@@ -73,7 +73,7 @@ Router::Router(const FreeSpace& free_space, std::span<const Polygon> open)
       corners_(corners_of(open)),
       graph_(join_corners()),
       trees_(corners_.size() <= kMaxCornersWithTrees ? corners_.size() : 0),
-      kept_(kKeptEnds) {}
+      cache_(kCachedEnds) {}
 
 bool Router::is_visible(Point from, const Corner& corner) const {
   return !free_space_.outline().plainly_leaves(from, corner.position) &&
@@ -132,16 +132,16 @@ std::vector<Router::Link> Router::links(const Approach& approach, int part,
   return result;
 }
 
-Router::Links Router::kept_links(const Approach& approach, int part) const {
+Router::Links Router::cached_links(const Approach& approach, int part) const {
   const Point end = approach.steps.front();
-  KeptLinks& kept =
-      kept_[(std::hash<double>()(end.x) ^ std::hash<double>()(end.y) << 1) % kept_.size()];
-  std::unique_lock lock(kept_mutex_);
-  if (kept.links && kept.end == end && kept.part == part) return kept.links;
+  CachedLinks& cached =
+      cache_[(std::hash<double>()(end.x) ^ std::hash<double>()(end.y) << 1) % cache_.size()];
+  std::unique_lock lock(cache_mutex_);
+  if (cached.links && cached.end == end && cached.part == part) return cached.links;
   lock.unlock();
   Links found = std::make_shared<const std::vector<Link>>(links(approach, part, {}));
   lock.lock();
-  kept = {end, part, found};
+  cached = {end, part, found};
   return found;
 }
 
@@ -189,7 +189,7 @@ Path Router::round_corners(const Approach& start, const Approach& goal, double l
   }
   const auto links_of = [&](const Approach& end) {
     return left_out.empty()
-               ? kept_links(end, goal.part)
+               ? cached_links(end, goal.part)
                : std::make_shared<const std::vector<Link>>(links(end, goal.part, left_out));
   };
   const Links leaving = links_of(start);

@@ -41,7 +41,7 @@ class Router {
     double length_m = 0;  ///< From the end of the route.
   };
   using Links = std::shared_ptr<const std::vector<Link>>;
-  struct KeptLinks {
+  struct CachedLinks {
     Point end;
     int part = 0;
     Links links;
@@ -61,7 +61,7 @@ class Router {
   [[nodiscard]] std::vector<Link> links(const Approach& approach, int part,
                                         const std::vector<bool>& left_out) const;
   /// The same, with none left out. They are most of a route's cost, and routes share their ends.
-  [[nodiscard]] Links kept_links(const Approach& approach, int part) const;
+  [[nodiscard]] Links cached_links(const Approach& approach, int part) const;
   [[nodiscard]] const Labels& tree_from(int corner) const;
   [[nodiscard]] Path straight_across(const Approach& start, const Approach& goal) const;
   [[nodiscard]] Path round_corners(const Approach& start, const Approach& goal) const;
@@ -75,8 +75,8 @@ class Router {
   std::vector<Corner> corners_;
   Graph graph_;
   mutable std::deque<Tree> trees_;  ///< Grown on first use; empty when they would be too large.
-  mutable std::mutex kept_mutex_;
-  mutable std::vector<KeptLinks> kept_;  ///< The latest for each hash of an end.
+  mutable std::mutex cache_mutex_;
+  mutable std::vector<CachedLinks> cache_;  ///< The latest for each hash of an end.
 };
 
 }  // namespace flotilla::water

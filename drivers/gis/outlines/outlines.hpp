@@ -23,7 +23,8 @@ std::vector<Polygon> layer_polygons(OGRLayerH layer, bool from_lines);
 Result<std::vector<Outlines>> vector_outlines(GDALDatasetH dataset, const std::string& crs);
 
 /// The outline of a raster's valid cells, or of an image's black pixels.
-Result<Outlines> raster_outlines(GDALDatasetH dataset, const std::string& crs, double pixel_m);
+Result<Outlines> raster_outlines(GDALDatasetH dataset, const std::string& crs, double pixel_m,
+                                 std::string_view pixel_setting);
 
 /// A QGroundControl fence, as longitude and latitude.
 struct Fence {

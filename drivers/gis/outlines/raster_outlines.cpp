@@ -121,7 +121,8 @@ bool is_speckled(const Mask& mask, int columns) {
 
 }  // namespace
 
-Result<Outlines> raster_outlines(GDALDatasetH dataset, const std::string& crs, double pixel_m) {
+Result<Outlines> raster_outlines(GDALDatasetH dataset, const std::string& crs, double pixel_m,
+                                 std::string_view pixel_setting) {
   const int columns = GDALGetRasterXSize(dataset);
   const int rows = GDALGetRasterYSize(dataset);
   const std::size_t size = static_cast<std::size_t>(columns) * rows;
@@ -129,7 +130,7 @@ Result<Outlines> raster_outlines(GDALDatasetH dataset, const std::string& crs, d
     return invalid("has {} by {} pixels; the limit is {:.0f} million", columns, rows,
                    kMaxPixels / 1e6);
   }
-  const GeoTransform place = FLOTILLA_TRY(placement(dataset, pixel_m));
+  const GeoTransform place = FLOTILLA_TRY(placement(dataset, pixel_m, pixel_setting));
   const std::string driver = GDALGetDriverShortName(GDALGetDatasetDriver(dataset));
   const bool is_image =
       driver == "PNG" || driver == "JPEG" || driver == "GIF" || driver == "BMP" ||

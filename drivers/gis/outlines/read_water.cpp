@@ -39,7 +39,7 @@ Path vertices_of(std::span<const Polygon> polygons) {
   return vertices;
 }
 
-Result<> check_degrees(std::span<const Polygon> polygons, bool crs_is_stated) {
+Result<> check_degrees(std::span<const Polygon> polygons, const WaterFiles& files) {
   for (const auto [lon, lat] : vertices_of(polygons)) {
     if (std::abs(lon) <= 90 && std::abs(lat) > 90 && std::abs(lat) <= 180) {
       return invalid("has latitude {} at longitude {}: latitude and longitude are swapped", lat,
@@ -48,14 +48,14 @@ Result<> check_degrees(std::span<const Polygon> polygons, bool crs_is_stated) {
     if (!(std::abs(lon) <= 360 && std::abs(lat) <= 90)) {
       return invalid(
           "has the position ({}, {}), which is not in degrees; name its coordinate "
-          "system, as in --set map.crs=EPSG:32633",
-          lon, lat);
+          "system, as in {}EPSG:32633",
+          lon, lat, files.crs_setting);
     }
-    if (!crs_is_stated && looks_swapped({lon, lat})) {
+    if (files.crs.empty() && looks_swapped({lon, lat})) {
       return invalid(
           "lies in polar seas or ice, at latitude {:.3f} and longitude {:.3f}: latitude "
-          "and longitude look swapped. If it is really there, --set map.crs=EPSG:4326",
-          lat, lon);
+          "and longitude look swapped. If it is really there, {}EPSG:4326",
+          lat, lon, files.crs_setting);
     }
   }
   return {};
@@ -98,17 +98,17 @@ void split_long_edges(Path& ring) {
   ring = std::move(finer);
 }
 
-Result<> to_degrees(Outlines& outlines, bool crs_is_stated) {
+Result<> to_degrees(Outlines& outlines, const WaterFiles& files) {
   if (!outlines.crs) {
     const Box box = bounds_of(outlines.polygons);
     constexpr double kWidestLakeDeg = 5;
     if (distance_m(box.min, box.max) > kWidestLakeDeg) {
-      return invalid("names no coordinate system; give it, as in --set map.crs=EPSG:32633");
+      return invalid("names no coordinate system; give it, as in {}EPSG:32633", files.crs_setting);
     }
     outlines.crs = gis::wgs84();
   }
   if (OSRIsGeographic(outlines.crs.get()) != 0) {
-    FLOTILLA_TRY(check_degrees(outlines.polygons, crs_is_stated));
+    FLOTILLA_TRY(check_degrees(outlines.polygons, files));
     FLOTILLA_TRY(check_strays(outlines.polygons));
     for_each_ring(outlines.polygons, split_long_edges);
   }
@@ -130,8 +130,8 @@ Result<Areas> read_areas(const std::filesystem::path& file, const WaterFiles& fi
   if (gis::has_extension(file, {".plan"})) {
     if (!lake.empty()) return invalid("its fences have no names; pick one with map.lake_at");
     gis::Fence fence = FLOTILLA_TRY(gis::read_fence(file));
-    FLOTILLA_TRY(check_degrees(fence.inclusions, !files.crs.empty()));
-    FLOTILLA_TRY(check_degrees(fence.exclusions, !files.crs.empty()));
+    FLOTILLA_TRY(check_degrees(fence.inclusions, files));
+    FLOTILLA_TRY(check_degrees(fence.exclusions, files));
     return Areas{.inside = std::move(fence.inclusions),
                  .excluded = std::move(fence.exclusions),
                  .is_fence = true,
@@ -145,11 +145,12 @@ Result<Areas> read_areas(const std::filesystem::path& file, const WaterFiles& fi
   FLOTILLA_TRY(session.check());
   Areas areas{.inside = {}, .is_drawn = !layers.empty()};
   if (layers.empty() && GDALGetRasterCount(dataset.get()) > 0) {
-    layers.push_back(FLOTILLA_TRY(gis::raster_outlines(dataset.get(), files.crs, files.cell_m)));
+    layers.push_back(FLOTILLA_TRY(
+        gis::raster_outlines(dataset.get(), files.crs, files.cell_m, files.cell_setting)));
   }
   for (Outlines& layer : layers) {
     areas.is_local = layer.is_local;
-    if (!layer.is_local) FLOTILLA_TRY(to_degrees(layer, !files.crs.empty()));
+    if (!layer.is_local) FLOTILLA_TRY(to_degrees(layer, files));
     areas.inside.insert(areas.inside.end(), layer.polygons.begin(), layer.polygons.end());
   }
   return areas;

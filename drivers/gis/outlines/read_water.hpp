@@ -21,6 +21,9 @@ struct WaterFiles {
   std::string lake = {};
   /// Keeps only the body of water at this place: longitude and latitude, or the map's own metres.
   std::optional<Point> lake_at = {};
+  /// How the user sets `crs` and `cell_m`, up to the value. They are for advice.
+  std::string crs_setting = "--set map.crs=";
+  std::string cell_setting = "--set map.cell_m=";
 };
 
 Result<WaterSpec> read_water(const WaterFiles& files);
