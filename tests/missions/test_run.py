@@ -158,4 +158,4 @@ def test_advice_on_a_missions_table_names_its_keys_and_works(tmp_path):
 
     advice = run("", 2).stderr
     assert "give earlier.x and earlier.y" in advice and "--" not in advice
-    assert "12 earlier samples" in run(", x='a', y='b'", 0).stdout
+    assert "samples of field_1; 0 rows skipped" in run(", x='a', y='b'", 0).stdout
