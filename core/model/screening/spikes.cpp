@@ -233,7 +233,8 @@ Spikes find_spikes(std::span<const Track> tracks, const RobustScales& scales, bo
     if (plateau.empty() || field_changes) continue;
     if (is_refuted_by_a_revisit(plateau, tracks)) {
       for (const Outlier* outlier : plateau) spikes.samples.push_back(outlier->reading().sample);
-    } else {
+    } else if (plateau.back()->place - plateau.front()->place < plateau.size()) {
+      // With a gap, its sensor has left and come back to find the same.
       spikes.unconfirmed.push_back(plateau.front()->reading().sample);
     }
   }
