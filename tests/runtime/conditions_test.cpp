@@ -34,7 +34,12 @@ TEST(Drift, AMissionEndsThoughAStalledBoatIsCarriedAshore) {
   const pb::Record record = sound_record(small_mission(
       {"current.speed_mps=0.5", "radio.rate_bps=2400",
        "faults=[{kind='motor-stall', target='boat-1', at_s=100}]", "link.grace_s=3000"}));
-  EXPECT_LT(count_events(record, pb::Event::RECOVERED), 10) << "only while the drift helps it";
+  // It is aground within five minutes. How often its fix then wanders off the land is chance.
+  for (const pb::Event& event : record.events()) {
+    EXPECT_FALSE(event.kind() == pb::Event::RECOVERED &&
+                 event.time_s() > record.state().time_s() / 2)
+        << "it still takes itself for recovered at " << event.time_s();
+  }
 }
 
 TEST(StuckSensor, TheOtherBoatsCoverItsWater) {
