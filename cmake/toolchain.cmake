@@ -25,6 +25,8 @@ add_link_options(LINKER:--as-needed)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 # GCC takes each file of a united folder for a header.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+# Clang blames us for what libstdc++ 12 uses inside std::stable_sort.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 if(FLOTILLA_WERROR)
   add_compile_options(-Werror)
 endif()

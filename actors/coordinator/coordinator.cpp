@@ -250,6 +250,11 @@ void Coordinator::check_end(double now_s) {
                                  !roster_.has_real_boat_out() && !may_lack_boats(now_s));
   if (!may_end || !roster_.all_inactive(now_s)) return;
   record_.set_stage(pb::FINISHED, now_s, "every boat is home, dropped or out of action");
+  // One that is heard again before the coordinator exits must not wait for a task.
+  for (const auto& [name, member] : roster_.members()) {
+    if (member.record.presence() == pb::Member::LOST && !member.record.task().has_retire())
+      roster_.revoke_task(member);
+  }
   roster_.store_reports();
 }
 

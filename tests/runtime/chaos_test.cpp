@@ -23,6 +23,15 @@ TEST(Chaos, DrawnFaultsBreakNoGuarantee) {
   }
 }
 
+TEST(Chaos, BoatsThatAreHeardAgainJustAfterTheEndGoHome) {
+  // The jump of the clock lets the mission end while the partition lasts.
+  const Trial trial = run_trial(small_mission(
+      {"faults=[{kind='clock-jump', target='coordinator', at_s=65, for_s=100, size=633},"
+       "{kind='crash', target='coordinator', at_s=60, for_s=10},"
+       "{kind='partition-in', target='coordinator', at_s=200, for_s=66}]"}));
+  EXPECT_FALSE(trial.violation) << trial.violation->what;
+}
+
 TEST(Chaos, ASeedReplaysExactly) {
   const Scenario scenario = with_drawn_faults(small_mission(), 7);
   const pb::Record record = run_trial(scenario).record;
