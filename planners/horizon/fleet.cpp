@@ -217,11 +217,7 @@ void Fleet::repartition_near(const PlanRequest& request, std::size_t changed) {
 /// The members pool their stops and the cells, and share both by range.
 void Fleet::divide(const PlanRequest& request, const Ids& ids, CellList cells) {
   double stops = 0;
-  double range_m = 0;
-  for (const std::size_t id : ids) {
-    stops += members_[id].stops;
-    range_m += members_[id].range_m;
-  }
+  for (const std::size_t id : ids) stops += members_[id].stops;
   // With fewer stops than boats, those that go are spread through the fleet.
   const double share_going = std::min(1.0, std::round(stops) / static_cast<double>(ids.size()));
   Ids going;

@@ -29,7 +29,7 @@ class TaskRepair {
   Task repair(const std::optional<Task>& task) {
     if (!fitter_.can_work()) return Retire{};
     if (!task) return instead_of("no task");
-    return std::visit([this](const auto& kind) { return repair_kind(kind); }, *task);
+    return std::visit([&](const auto& kind) { return repair_kind(kind); }, *task);
   }
 
  private:
