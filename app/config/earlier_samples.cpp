@@ -15,9 +15,7 @@ namespace {
 Result<> add_file(int number, const Scenario& scenario, const NoteSink& note, pb::Record& record) {
   const pb::Mission& mission = scenario.mission;
   const pb::EarlierSamples& settings = mission.earlier(number);
-  SampleFile file{.path = settings.file(), .position = {settings.x(), settings.y()}};
-  file.position.settings = PositionSettings::of_section("earlier");
-  file.format.crs = settings.crs();
+  SampleFile file = FLOTILLA_TRY(table_file(settings.file(), settings, "earlier"));
   for (const pb::Parameter& parameter : mission.parameters())
     file.values.push_back(parameter.name());
   PlacedTable table = FLOTILLA_TRY(PlacedTable::read(file, scenario.water()));

@@ -96,9 +96,7 @@ class LandReader {
   Result<> read_sites(Geography& geography) {
     const pb::SiteSettings& settings = mission_.sites();
     if (!settings.has_file()) return {};
-    SampleFile file{.path = settings.file(), .position = {settings.x(), settings.y()}};
-    file.position.settings = PositionSettings::of_section("sites");
-    file.format.crs = settings.crs();
+    const SampleFile file = FLOTILLA_TRY(table_file(settings.file(), settings, "sites"));
     sites_ = FLOTILLA_TRY(PlacedTable::read(file, water_));
     sites_->skip_repeats();
     spec_.sites = sites_->positions();
@@ -132,10 +130,8 @@ class LandReader {
       covariate.elsewhere =
           FLOTILLA_TRY(read_band(settings.raster(), settings.band(), settings.crs(), water_));
     } else if (settings.has_grid()) {
-      SampleFile file{.path = settings.grid()};
-      file.position.settings = {
-          .x = "", .y = "", .crs = "crs", .degrees = "", .track = "", .equals = " = "};
-      file.format.crs = settings.has_crs() ? settings.crs() : mission_.sites().crs();
+      SampleFile file = FLOTILLA_TRY(table_file(settings.grid(), settings, "covariates"));
+      if (!settings.has_crs()) file.format.crs = mission_.sites().crs();
       PlacedTable grid = FLOTILLA_TRY(PlacedTable::read(file, water_));
       covariate.elsewhere = rasterise(grid.positions(), FLOTILLA_TRY(grid.numbers(name)));
       if (!grid.is_whole()) note_(grid.account(grid.positions().size(), "points"));

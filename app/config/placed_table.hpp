@@ -8,6 +8,20 @@
 
 namespace flotilla {
 
+/// How to read `path`, by the keys that every table in that section of a mission file has.
+template <class Keys>
+Result<SampleFile> table_file(const std::string& path, const Keys& keys,
+                              const std::string& section) {
+  SampleFile file{.path = path,
+                  .position = {keys.x(), keys.y()},
+                  .format = {.encoding = keys.encoding(),
+                             .crs = keys.crs(),
+                             .settings = SettingNames::of_section(section)}};
+  if (keys.has_header_line()) file.format.header_line = static_cast<int>(keys.header_line());
+  file.decimal_mark = FLOTILLA_TRY(decimal_mark_named(keys.decimal(), file.format.settings));
+  return file;
+}
+
 /// A table that a mission names, whose rows are places on its map.
 class PlacedTable {
  public:

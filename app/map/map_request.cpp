@@ -41,8 +41,8 @@ Result<SampleFile> sample_file(const Arguments& arguments) {
       .log_time = arguments.text("--log-time"),
       .track_time = arguments.text("--track-time"),
       .track_offset_s = FLOTILLA_TRY(arguments.number("--track-offset-s", 0, -1e10, 1e10))};
-  const std::string decimal = FLOTILLA_TRY(one_of(arguments, "--decimal", {"point", "comma"}));
-  if (!decimal.empty()) file.decimal_mark = decimal == "point" ? '.' : ',';
+  file.decimal_mark =
+      FLOTILLA_TRY(decimal_mark_named(arguments.text("--decimal"), file.format.settings));
   for (const std::string& text : arguments.list("--nodata")) {
     file.nodata.push_back(FLOTILLA_TRY(in_context("--nodata", parse_number(text))));
   }

@@ -151,7 +151,9 @@ Result<PointTable> read_points(const std::filesystem::path& path,
   const SampleFile& samples = request.samples;
   SampleFile file{.path = path,
                   .covariates = std::move(covariates),
-                  .format = {.encoding = samples.format.encoding, .crs = request.points_crs},
+                  .format = {.encoding = samples.format.encoding,
+                             .crs = request.points_crs,
+                             .settings = {.crs = "--points-crs", .header_line = "", .track = ""}},
                   .decimal_mark = samples.decimal_mark,
                   .date_order = samples.date_order,
                   .nodata = samples.nodata};
@@ -165,7 +167,6 @@ Result<PointTable> read_points(const std::filesystem::path& path,
   if (path == request.predict && request.has_depth && has(samples.covariates.back())) {
     file.covariates.push_back(samples.covariates.back());
   }
-  file.position.settings.crs = "--points-crs";
   SampleRows rows = FLOTILLA_TRY(sample_rows(table, file));
   FLOTILLA_TRY(in_context(path.string(), frame.place(rows)));
   if (file.time.empty()) {

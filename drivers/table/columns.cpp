@@ -162,9 +162,10 @@ Result<std::vector<double>> read_numbers(const Table& table, std::size_t column,
     const std::string_view cell = text(row);
     const char written = cell[cell.find_first_of(".,")];
     if (decimal_mark == 0 && (marks.point || (written == ',') != commas_elsewhere)) {
-      return invalid("line {}: {} in {} could be {} or {}; give --decimal point or --decimal comma",
-                     table.line(row), excerpt(cell), excerpt(table.names()[column]),
-                     *number_in(cell, '.'), *number_in(cell, ','));
+      return invalid("line {}: {} in {} could be {} or {}; give {} or {}", table.line(row),
+                     excerpt(cell), excerpt(table.names()[column]), *number_in(cell, '.'),
+                     *number_in(cell, ','), with_value(table.settings().decimal, "point"),
+                     with_value(table.settings().decimal, "comma"));
     }
     numbers[row] = *number_in(cell, decimal_mark != 0 ? decimal_mark : written);
   }

@@ -29,7 +29,7 @@ std::vector<std::size_t> columns_for(const Table& table, Axis axis) {
   return plain.size() == 1 ? plain : found;
 }
 
-tl::unexpected<Error> no_position(const Table& table, const PositionSettings& settings) {
+tl::unexpected<Error> no_position(const Table& table) {
   for (std::size_t column = 0; column < table.names().size(); ++column) {
     const std::string_view cell = table.cell(0, column);
     if (cell.starts_with('{') || lower_case(cell).starts_with("point")) {
@@ -39,29 +39,27 @@ tl::unexpected<Error> no_position(const Table& table, const PositionSettings& se
           table.line(0), column + 1, excerpt(cell));
     }
   }
-  const std::string advice = settings.x.empty()
-                                 ? "name them lon and lat, or x and y"
-                                 : fmt::format("give {} and {}", settings.x, settings.y);
-  return invalid("no columns are named as a position; {}{} ({})", advice,
-                 settings.track.empty() ? "" : ", or a GPS log as " + settings.track,
+  const SettingNames& settings = table.settings();
+  return invalid("no columns are named as a position; give {} and {}{} ({})", settings.x,
+                 settings.y, settings.track.empty() ? "" : ", or a GPS log as " + settings.track,
                  listing(table));
 }
 
 Result<std::size_t> find_axis(const Table& table, const std::string& given, std::string_view flag,
-                              std::array<Axis, 2> axes, const PositionSettings& settings) {
+                              std::array<Axis, 2> axes) {
   if (!given.empty()) return find_column(table, given, flag);
   for (const Axis axis : axes) {
     const std::vector<std::size_t> found = columns_for(table, axis);
     if (found.size() == 1) return found[0];
     if (!found.empty())
-      return invalid("the position could be in column {}; {}", listing(table, found),
-                     flag.empty() ? "rename the others" : fmt::format("choose with {}", flag));
+      return invalid("the position could be in column {}; choose with {}", listing(table, found),
+                     flag);
   }
-  return no_position(table, settings);
+  return no_position(table);
 }
 
 Result<Pair> find_pair(const Table& table, const PositionColumns& given, bool in_degrees) {
-  const PositionSettings& settings = given.settings;
+  const SettingNames& settings = table.settings();
   if (const auto& own = table.position_columns(); own && (given.x.empty() || given.y.empty())) {
     return Pair{
         given.x.empty() ? (*own)[0] : FLOTILLA_TRY(find_column(table, given.x, settings.x)),
@@ -73,8 +71,8 @@ Result<Pair> find_pair(const Table& table, const PositionColumns& given, bool in
     std::ranges::reverse(east);
     std::ranges::reverse(north);
   }
-  const std::size_t x = FLOTILLA_TRY(find_axis(table, given.x, settings.x, east, settings));
-  const std::size_t y = FLOTILLA_TRY(find_axis(table, given.y, settings.y, north, settings));
+  const std::size_t x = FLOTILLA_TRY(find_axis(table, given.x, settings.x, east));
+  const std::size_t y = FLOTILLA_TRY(find_axis(table, given.y, settings.y, north));
   if (x == y) return invalid("{} and {} are the same column", settings.x, settings.y);
   const auto x_axis = axis_named(table.names()[x]);
   if (x_axis == Axis::kLatitude && axis_named(table.names()[y]) == Axis::kLongitude &&
@@ -88,13 +86,13 @@ Result<Pair> find_pair(const Table& table, const PositionColumns& given, bool in
   return Pair{x, y};
 }
 
-std::string swap_advice(const Table& table, Pair columns, const PositionSettings& settings) {
+std::string swap_advice(const Table& table, Pair columns) {
+  const SettingNames& settings = table.settings();
   const bool defies_header = axis_named(table.names()[columns[1]]) == Axis::kLatitude &&
                              axis_named(table.names()[columns[0]]) == Axis::kLongitude;
-  if (settings.x.empty() || (defies_header && settings.degrees.empty()))
-    return "the two columns each other's names";
+  if (defies_header && settings.degrees.empty()) return "the two columns each other's names";
   const auto set = [&](const std::string& name, std::size_t column) {
-    return name + settings.equals + shell_word(flag_value(table, column));
+    return with_value(name, flag_value(table, column));
   };
   return fmt::format("{} {}{}", set(settings.x, columns[1]), set(settings.y, columns[0]),
                      defies_header ? " " + settings.degrees + " plain" : "");
@@ -150,7 +148,7 @@ Point typical(std::span<const Point> points) {
 }
 
 Result<std::string> degree_format(Point size, const std::string& swap_flags,
-                                  const PositionSettings& settings) {
+                                  const SettingNames& settings) {
   if (size.x <= 360 && size.y <= 90) return "plain";
   if (size.x <= 90 && size.y <= 180) {
     return invalid("the latitude is about {:.4g}: latitude and longitude are swapped; give {}",
@@ -161,7 +159,7 @@ Result<std::string> degree_format(Point size, const std::string& swap_flags,
   return invalid(
       "positions such as ({}, {}) are not in degrees; give their system, as in {}, or {} for plain "
       "metres{}",
-      size.x, size.y, settings.crs_of("EPSG:32633"), settings.crs_of("local"),
+      size.x, size.y, with_value(settings.crs, "EPSG:32633"), with_value(settings.crs, "local"),
       settings.degrees.empty() ? "" : ", or " + settings.degrees + " e7, e6 or nmea");
 }
 
@@ -181,7 +179,7 @@ Result<Positions> read_positions(const Table& table, const PositionColumns& colu
   const bool in_degrees =
       table.crs().empty() || (!is_local && FLOTILLA_TRY(is_geographic(table.crs())));
   const auto [x, y] = FLOTILLA_TRY(find_pair(table, columns, in_degrees));
-  const std::string swap = swap_advice(table, {x, y}, columns.settings);
+  const std::string swap = swap_advice(table, {x, y});
   const auto xs = FLOTILLA_TRY(in_degrees ? read_degrees(table, x, "ew", swap)
                                           : read_numbers(table, x, decimal_mark));
   const auto ys = FLOTILLA_TRY(in_degrees ? read_degrees(table, y, "ns", swap)
@@ -198,17 +196,17 @@ Result<Positions> read_positions(const Table& table, const PositionColumns& colu
   const Point size = typical(result.points);
   if (in_degrees) {
     const std::string format = columns.degrees.empty()
-                                   ? FLOTILLA_TRY(degree_format(size, swap, columns.settings))
+                                   ? FLOTILLA_TRY(degree_format(size, swap, table.settings()))
                                    : columns.degrees;
     if (format != "plain")
-      result.note += fmt::format(", read as {} {}", columns.settings.degrees, format);
+      result.note += fmt::format(", read as {} {}", table.settings().degrees, format);
     for (Point& point : result.points)
       point = {in_plain_degrees(point.x, format), in_plain_degrees(point.y, format)};
   } else if (!is_local && size != Point{} && size.x <= 180 && size.y <= 90) {
     return invalid(
         "positions such as ({}, {}) look like degrees, but {} is in metres or feet; for WGS84 give "
         "{}",
-        size.x, size.y, columns.settings.crs, columns.settings.crs_of("EPSG:4326"));
+        size.x, size.y, table.settings().crs, with_value(table.settings().crs, "EPSG:4326"));
   }
   if (!is_local && !table.crs().empty()) FLOTILLA_TRY(convert_to_wgs84(table.crs(), result.points));
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/point.hpp"
@@ -9,29 +8,10 @@
 
 namespace flotilla {
 
-/// What the user of a table calls its settings, for advice. One that is empty cannot be set.
-struct PositionSettings {
-  std::string x = "--x";
-  std::string y = "--y";
-  std::string crs = "--crs";
-  std::string degrees = "--degrees";
-  std::string track = "--track";
-  std::string equals = " ";  ///< Between a name and its value.
-
-  /// The keys of that section of a mission file.
-  static PositionSettings of_section(const std::string& section) {
-    return {section + ".x", section + ".y", section + ".crs", "", "", " = "};
-  }
-  [[nodiscard]] std::string crs_of(std::string_view system) const {
-    return crs + equals + std::string(system);
-  }
-};
-
 struct PositionColumns {
   std::string x = {};  ///< Longitude or easting. Found by name when it is left empty.
   std::string y = {};
   std::string degrees = {};  ///< "plain", "e7", "e6" or "nmea"; empty works it out.
-  PositionSettings settings = {};
 };
 
 namespace table {

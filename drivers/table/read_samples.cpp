@@ -121,7 +121,7 @@ class RowReader {
     // A log of messages has placed its own.
     if (is_time_series_ && file_.track.empty() && !table_.is_message_log())
       table::place_between_fixes(clock_[0].times_s, positions_);
-    result_.settings = file_.position.settings;
+    result_.settings = table_.settings();
     result_.swap_flags = positions_.swap_flags;
     result_.notes.push_back(positions_.note);
     if (!positions_.warning.empty()) result_.notes.push_back(positions_.warning);
@@ -269,6 +269,13 @@ class RowReader {
 
 }  // namespace
 
+Result<char> decimal_mark_named(const std::string& name, const SettingNames& settings) {
+  if (name.empty()) return '\0';
+  if (name == "point") return '.';
+  if (name == "comma") return ',';
+  return invalid("{} is '{}'; use one of: point comma", settings.decimal, name);
+}
+
 Result<Table> read_table(const SampleFile& file) {
   TableFormat format = file.format;
   format.values = file.values;
@@ -328,7 +335,7 @@ Result<> move_to_frame(SampleRows& rows, std::optional<LonLat> origin) {
           "positions in plain metres cannot be placed on a georeferenced map; give their {}",
           rows.settings.crs);
     return invalid("the map has no georeference, so positions must be in its metres, with {}",
-                   rows.settings.crs_of("local"));
+                   with_value(rows.settings.crs, "local"));
   }
   if (!origin || rows.rows.empty()) return {};
   const Point centre = median_position(rows);

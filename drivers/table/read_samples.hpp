@@ -75,7 +75,7 @@ struct SampleRows {
   std::size_t screened = 0;   ///< How many readings `SampleFile::keep_all` would have kept.
   bool has_times = false;     ///< Whether or not they are an input.
   std::string swap_flags = {};  ///< The flags that read the positions the other way round.
-  PositionSettings settings = {};
+  SettingNames settings = {};
 
   /// Moves a row to `skipped` wherever `why` gives a reason.
   template <class Why>
@@ -88,6 +88,9 @@ struct SampleRows {
     });
   }
 };
+
+/// Of "point" or "comma", and 0 for no name.
+Result<char> decimal_mark_named(const std::string& name, const SettingNames& settings);
 
 /// Errors name the file. They include that no row is usable.
 Result<Table> read_table(const SampleFile& file);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "drivers/table/records.hpp"
+#include "drivers/table/setting_names.hpp"
 
 namespace flotilla {
 
@@ -22,6 +23,8 @@ struct TableFormat {
   /// its rows are its position fixes.
   std::vector<std::string> values = {};
   std::vector<std::string> others = {};
+
+  SettingNames settings = {};
 };
 
 namespace table {

@@ -9,7 +9,8 @@
 
 namespace flotilla {
 
-Table::Table(table::Sheet sheet, const TableFormat& format) : sheet_(std::move(sheet)) {
+Table::Table(table::Sheet sheet, const TableFormat& format)
+    : sheet_(std::move(sheet)), settings_(format.settings) {
   if (sheet_.crs.empty() || format.crs == "local") sheet_.crs = format.crs;
 }
 

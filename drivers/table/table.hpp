@@ -30,6 +30,8 @@ class Table {
   /// What the user should know about how the file was taken.
   [[nodiscard]] const std::vector<std::string>& notes() const { return sheet_.notes; }
 
+  [[nodiscard]] const SettingNames& settings() const { return settings_; }
+
   // Where the format itself says so.
   [[nodiscard]] const auto& position_columns() const { return sheet_.position_columns; }
   [[nodiscard]] std::optional<std::size_t> time_column() const { return sheet_.time_column; }
@@ -49,6 +51,7 @@ class Table {
 
  private:
   table::Sheet sheet_;
+  SettingNames settings_;
 };
 
 }  // namespace flotilla

@@ -7,7 +7,7 @@
 // Sources: drivers/table/cells.cpp drivers/table/names.cpp drivers/table/records.cpp
 // Sources: drivers/table/table.cpp drivers/table/text.cpp drivers/table/units.cpp
 // Sources: drivers/mavlink/codec.cpp drivers/sensors/nmea.cpp core/options.cpp
-// Sources: core/quantile.cpp -licuuc -lcsv
+// Sources: drivers/table/setting_names.cpp core/quantile.cpp -licuuc -lcsv
 //
 // FUZZ_FORMAT picks one parser: text, nmea, tlog, dataflash or seabird. Without it, all are run.
 #include <fuzzer/FuzzedDataProvider.h>

@@ -159,3 +159,23 @@ def test_advice_on_a_missions_table_names_its_keys_and_works(tmp_path):
     advice = run("", 2).stderr
     assert "give earlier.x and earlier.y" in advice and "--" not in advice
     assert "samples of field_1; 0 rows skipped" in run(", x='a', y='b'", 0).stdout
+
+
+@pytest.mark.parametrize(
+    "text, encoding",
+    [
+        ("lon;lat;field_1\n{lon};{lat};1,250\n", "utf-8"),
+        ("lon,lat,field_1\n{lon},{lat},1.25\n", "utf-16-le"),
+    ],
+)
+def test_a_missions_table_takes_the_key_that_its_refusal_names(tmp_path, text, encoding):
+    flotilla("run", *QUICK, "--max-samples", 4, "--out", tmp_path / "first")
+    place = rows(tmp_path / "first/samples.csv")[0]
+    (tmp_path / "old.csv").write_text(text.format(**place), encoding)
+
+    def run(keys, status):
+        table = f"earlier=[{{file='{tmp_path}/old.csv'{keys}}}]"
+        return flotilla("run", *QUICK, "--set", table, "--out", tmp_path / "next", status=status)
+
+    key = re.search(r'give earlier\.(\w+ = "[^"]+")', run("", 2).stderr)
+    assert "1 simulated samples of field_1" in run(f", {key[1]}", 0).stdout

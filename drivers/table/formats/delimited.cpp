@@ -84,7 +84,7 @@ Dialect choose_dialect(Lines head, const TableFormat& options) {
   if (plain.separator != ' ' && (plain.separator != '\t' || options.separator != 0)) return plain;
   for (const Dialect dialect : {plain, Dialect{' '}, Dialect{' ', true}}) {
     const Result<Sheet> sheet =
-        find_header(sample_rows(head, dialect), {options.header_line, dialect.separator, head});
+        find_header(sample_rows(head, dialect), {options, dialect.separator, head});
     if (sheet && dialect.joins_stamps && names_date_then_time(sheet->names)) continue;
     if (sheet && sheet->header_fault.empty() &&
         (sheet->has_names || dialect.separator == plain.separator))
@@ -100,7 +100,7 @@ Result<Sheet> read_delimited(Source& source, const TableFormat& options) {
       [&](std::string_view line, int number) { return splitter.take(line, number); }));
   FLOTILLA_TRY(splitter.check_closed());
   return find_header(std::move(splitter.records()),
-                     {options.header_line, dialect.separator, source.head_lines()});
+                     {options, dialect.separator, source.head_lines()});
 }
 
 }  // namespace

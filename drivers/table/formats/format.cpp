@@ -82,7 +82,7 @@ std::string_view unmarked_utf16(std::string_view head) {
 }
 
 /// Fails, with what the file is, unless it may be a text table.
-Result<> check_is_text_table(const Source& source) {
+Result<> check_is_text_table(const Source& source, const SettingNames& settings) {
   const bool binary = is_binary(source);
   const std::string extension = lower_case(source.path().extension().string()) + " ";
   for (const ForeignFormat& format : kForeignFormats) {
@@ -93,7 +93,8 @@ Result<> check_is_text_table(const Source& source) {
     }
   }
   if (const std::string_view encoding = unmarked_utf16(source.head()); binary && !encoding.empty())
-    return invalid("looks like UTF-16 with no byte-order mark; give --encoding {}", encoding);
+    return invalid("looks like UTF-16 with no byte-order mark; give {}",
+                   with_value(settings.encoding, encoding));
   if (binary)
     return invalid(
         "is a binary file of a kind that is not read; export it as CSV with its maker's software");
@@ -117,7 +118,7 @@ Result<const Format*> format_of(const Source& source, const TableFormat& options
   for (const Format* format : {&kSeaBird, &kDataFlashText, &kNmea}) {
     if (options.separator == 0 && !options.header_line && format->recognises(source)) return format;
   }
-  FLOTILLA_TRY(check_is_text_table(source));
+  FLOTILLA_TRY(check_is_text_table(source, options.settings));
   return &kDelimitedText;
 }
 
@@ -132,9 +133,11 @@ Result<Sheet> read_sheet(Source& source, const TableFormat& options) {
   FLOTILLA_TRY(source.limit_size(format->max_mb));
   Sheet sheet = FLOTILLA_TRY(format->read(source, options));
   if (source.has_unknown_letters()) {
-    sheet.notes.insert(sheet.notes.begin(),
-                       "some letters are not UTF-8; the numbers are unharmed, and --encoding "
-                       "windows-1252 keeps such letters");
+    sheet.notes.insert(
+        sheet.notes.begin(),
+        fmt::format(
+            "some letters are not UTF-8; the numbers are unharmed, and {} keeps such letters",
+            with_value(options.settings.encoding, "windows-1252")));
   }
   return sheet;
 }

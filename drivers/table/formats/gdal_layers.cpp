@@ -38,7 +38,7 @@ bool is_workbook(const Source& source) {
 Result<Sheet> read_workbook(Source& source, const TableFormat& options) {
   Records records;
   const std::string name = FLOTILLA_TRY(read_largest_sheet(source.path(), sink_into(records)));
-  Sheet sheet = FLOTILLA_TRY(find_header(std::move(records), {options.header_line}));
+  Sheet sheet = FLOTILLA_TRY(find_header(std::move(records), {options}));
   if (!name.empty()) sheet.notes.insert(sheet.notes.begin(), largest_sheet_note(name));
   return sheet;
 }

@@ -94,7 +94,7 @@ class TableCollector final : public MarkupHandler {
   Result<Sheet> sheet(const TableFormat& options) {
     while (!open_.empty()) end_table();
     if (largest_.size() == 0) return invalid("is an HTML page with no table");
-    Sheet sheet = FLOTILLA_TRY(find_header(std::move(largest_), {options.header_line}));
+    Sheet sheet = FLOTILLA_TRY(find_header(std::move(largest_), {options}));
     if (tables_ > 1)
       sheet.notes.push_back(fmt::format("only the largest of its {} tables is read", tables_));
     return sheet;

@@ -88,7 +88,7 @@ class SheetCollector final : public MarkupHandler {
   [[nodiscard]] Result<Sheet> sheet(const TableFormat& options) const {
     if (largest_.rows.size() == 0) return invalid("is empty");
     Records grid = FLOTILLA_TRY(padded(largest_.rows, largest_.width));
-    Sheet sheet = FLOTILLA_TRY(find_header(std::move(grid), {options.header_line}));
+    Sheet sheet = FLOTILLA_TRY(find_header(std::move(grid), {options}));
     if (sheets_ > 1) sheet.notes.insert(sheet.notes.begin(), largest_sheet_note(largest_.name));
     return sheet;
   }

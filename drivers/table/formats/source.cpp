@@ -98,7 +98,7 @@ Result<Source> Source::open(std::istream& stream, std::filesystem::path path,
   source.encoding_ = marked != nullptr ? marked : encoding.empty() ? "UTF-8" : encoding;
   Decoder decoder(source.encoding_);
   if (!decoder.is_known())
-    return invalid("--encoding '{}' is not known; try windows-1252", encoding);
+    return invalid("the encoding '{}' is not known; try windows-1252", encoding);
 
   const LineCutter::Take keep = [&](std::string_view line, int /*number*/) -> Result<> {
     if (source.head_lines_.size() < kMaxHeadLines) source.head_lines_.emplace_back(line);

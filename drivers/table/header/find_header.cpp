@@ -264,7 +264,7 @@ Result<std::optional<Candidate>> choose_header(const Records& records, const Hea
   for (std::size_t row = 0; row < records.size(); ++row) {
     if (records.line(row) == *header_line) return finder.candidate(row);
   }
-  return invalid("no row starts on --header-line {}", *header_line);
+  return invalid("no row starts on line {}, which was given as the header", *header_line);
 }
 
 }  // namespace
@@ -276,13 +276,13 @@ Result<Sheet> find_header(Records records, const HeaderSearch& search) {
   if (shape.width == 0)
     return invalid("has no rows of numbers below {}", excerpt(records.cell(0, 0)));
   const std::optional<Candidate> header =
-      FLOTILLA_TRY(choose_header(records, finder, search.header_line));
+      FLOTILLA_TRY(choose_header(records, finder, search.format.header_line));
   const bool has_blanks = search.separator == ' ';
 
   // Where cells have separators of their own, the user may vouch for names that stop short or run
   // on.
   Sheet sheet{.has_names =
-                  header && (header->fault.empty() || (search.header_line && !has_blanks))};
+                  header && (header->fault.empty() || (search.format.header_line && !has_blanks))};
   if (header) sheet.first_row = finder.next_text_row(header->units_row.value_or(header->row));
   if (sheet.first_row == records.size()) return invalid("has no rows below its header");
   if (sheet.has_names) {
@@ -295,9 +295,10 @@ Result<Sheet> find_header(Records records, const HeaderSearch& search) {
   } else if (header) {
     sheet.header_fault = fmt::format("line {} is not used as the header, as {}",
                                      records.line(header->row), header->fault);
-    if (!has_blanks) {
-      sheet.header_fault += fmt::format(" (--header-line {} takes its names from the left)",
-                                        records.line(header->row));
+    if (const std::string& setting = search.format.settings.header_line;
+        !has_blanks && !setting.empty()) {
+      sheet.header_fault += fmt::format(" ({} takes its names from the left)",
+                                        with_value(setting, records.line(header->row)));
     }
     sheet.notes.push_back(sheet.header_fault);
   }

@@ -9,8 +9,8 @@
 namespace flotilla::table {
 
 struct HeaderSearch {
-  std::optional<int> header_line = {};  ///< As the user gave it; 0 for none.
-  char separator = 0;                   ///< A space for blanks, and 0 for a grid of cells.
+  const TableFormat& format;
+  char separator = 0;  ///< A space for blanks, and 0 for a grid of cells.
   std::span<const std::string> lines =
       {};  ///< The file's first lines, where blanks separate cells.
 };
