@@ -3,7 +3,8 @@ find_package(CLI11 REQUIRED)
 
 # What the program on a boat shares with `flotilla`. It must stay free of GDAL.
 flotilla_library(shell SOURCES command.cpp shell/*.cpp
-  PUBLIC flotilla_boat flotilla_zmq PRIVATE spdlog::spdlog ${CMAKE_DL_LIBS} CLI11::CLI11 PkgConfig::TOML)
+  PUBLIC flotilla_boat flotilla_spec_cache flotilla_zmq
+  PRIVATE spdlog::spdlog ${CMAKE_DL_LIBS} CLI11::CLI11 PkgConfig::TOML)
 set_source_files_properties(command.cpp PROPERTIES
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS FLOTILLA_VERSION="${PROJECT_VERSION}")
 

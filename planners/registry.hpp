@@ -38,6 +38,7 @@ struct PlannerEntry {
   std::function<Result<>(const Options&, const MissionFacts&)> check = {};
   std::function<PlannerOutputs(const Options&)> outputs = {};
   PlannerRole role = PlannerRole::kNone;
+  bool heeds_priority_areas = false;
 };
 
 /// A registered planner, with the user's options checked.

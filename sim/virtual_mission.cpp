@@ -17,9 +17,8 @@ Result<> VirtualMission::check(const Scenario& scenario) {
   if (names.empty()) return invalid("a simulated mission needs at least one boat");
   names.emplace_back(kCoordinator);
   for (const pb::Fault& fault : scenario.mission.faults()) {
-    if (std::ranges::any_of(names, [&](const std::string& name) { return aims_at(fault, name); }))
-      continue;
-    return unknown_name("fault target", fault.target(), names);
+    if (const auto unknown = first_unmatched(fault.target(), names))
+      return unknown_name("fault target", *unknown, names);
   }
   for (const pb::Change& change : scenario.mission.changes()) {
     if (change.has_boat() && std::ranges::count(names, change.boat()) == 0)

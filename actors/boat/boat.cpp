@@ -39,6 +39,9 @@ Boat::Boat(BoatSetup setup, Journal journal)
       first_sortie_(journal_.last_track_point() ? journal_.last_track_point()->track().sortie()
                                                 : 0),
       radio_period_s_(expected_radio_period_s(setup_.scenario->mission)) {
+  // Out of contact, the guess may be from before the journal's end.
+  if (const auto& last = journal_.last_track_point())
+    clock_.anchor_mission_s = std::max(clock_.anchor_mission_s, last->time_s());
   for (const auto& [address, parameters] : setup_.sensors) sensors_.attach(address, parameters);
   if (chart_.update(journal_.zones())) range_.set_workspace(chart_.workspace());
 }

@@ -294,7 +294,7 @@ pb::Status Coordinator::status(double now_s) const {
                          member.record.presence() != pb::Member::RELEASED);
     *boat.mutable_link() = member.record.link();
     if (!member.peer) boat.set_unheard(true);
-    if (member.record.directive() == pb::Member::RECALLED) boat.set_recalled(true);
+    if (member.is_recalled()) boat.set_recalled(true);
     if (member.record.directive() == pb::Member::HELD) boat.set_held(true);
   }
   *status.mutable_zones() = record_.state().zones();

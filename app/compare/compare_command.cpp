@@ -7,6 +7,7 @@
 #include "app/compare/compare.hpp"
 #include "app/compare/trials/fault_axes.hpp"
 #include "app/config/mission_flags.hpp"
+#include "app/pictures/picture_flag.hpp"
 #include "app/shell/progress.hpp"
 
 namespace flotilla::compare {

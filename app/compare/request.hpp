@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "app/compare/design.hpp"
-#include "app/pictures/picture_flag.hpp"
+#include "app/pictures/picture_formats.hpp"
 #include "messages/mission.pb.h"
 
 namespace flotilla::compare {

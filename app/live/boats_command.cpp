@@ -4,9 +4,9 @@
 #include "app/command.hpp"
 #include "app/live/simulation/boat_launcher.hpp"
 #include "app/shell/log.hpp"
-#include "app/shell/spec_cache.hpp"
 #include "core/quantile.hpp"
 #include "drivers/storage/files.hpp"
+#include "drivers/storage/spec_cache.hpp"
 #include "drivers/zmq/zmq_transport.hpp"
 #include "messages/mission/fleet_boats.hpp"
 #include "messages/wire/wire.hpp"
@@ -39,14 +39,14 @@ pb::Envelope status_request() {
 Result<pb::MissionSpec> current_spec(LiveProcess& process, const pb::SpecRequest& request,
                                      const fs::path& folder) {
   const SpecCache cache(folder);
-  const std::optional<pb::MissionSpec> cached = FLOTILLA_TRY(cache.read());
+  const std::optional<pb::MissionSpec> cached = FLOTILLA_TRY(cache.current());
   pb::MissionSpec spec = FLOTILLA_TRY(process.fetch_mission_spec(kCoordinator, request, cached));
   if (cached && cached->mission_id() != spec.mission_id()) {
     return invalid(
         "{} holds boats of mission {}, and the coordinator runs mission {}; use a new folder",
         folder.string(), cached->mission_id(), spec.mission_id());
   }
-  FLOTILLA_TRY(cache.write(spec));
+  FLOTILLA_TRY(cache.make_current(spec));
   return spec;
 }
 

@@ -99,9 +99,8 @@ Result<pb::Status> send(pb::Command command, RpcClient& rpc, double timeout_s) {
   for (std::size_t done = 0; done < names.size(); ++done) {
     is_change ? command.mutable_change()->set_boat(names[done]) : command.set_boat(names[done]);
     Result<pb::Status> answer = rpc.command(command, timeout_s);
-    // Among many boats, some will have nothing to resume.
-    if (!answer && command.verb() == pb::Command::RESUME &&
-        answer.error().kind == Error::Kind::kInvalid) {
+    // One boat that cannot obey must not keep the order from the rest.
+    if (!answer && answer.error().kind == Error::Kind::kInvalid) {
       skipped.push_back(answer.error().message);
       continue;
     }
@@ -109,7 +108,7 @@ Result<pb::Status> send(pb::Command command, RpcClient& rpc, double timeout_s) {
         in_context(fmt::format("after {} of {} boats", done, names.size()), std::move(answer)));
   }
   if (skipped.size() == names.size())
-    return invalid("no boat that matches '{}' can resume: {}", target, skipped.front());
+    return invalid("no boat that matches '{}' can do that: {}", target, skipped.front());
   for (const std::string& reason : skipped) fmt::print(stderr, "Skipped: {}\n", reason);
   fmt::print(stderr, "Boats that match '{}': {}\n", target, names.size());
   return status;

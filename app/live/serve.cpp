@@ -155,22 +155,34 @@ class Server {
   /// A coordinator that never led has no `simulation`, and has seen nothing that it could judge.
   Result<Outcome> write_results(Result<> ending, const LiveSimulation* simulation) {
     Outcome outcome{.ending = std::move(ending), .record = FLOTILLA_TRY(read_folder(folder_))};
+    if (simulation != nullptr) {
+      if (const Result<> stored = store_checks(*simulation, outcome); !stored)
+        log_warning("The verdict is not stored: " + stored.error().message);
+    }
     const auto conclude = [&](std::span<const Score> scores, Summary& summary) {
-      judge(simulation, scores, outcome, summary);
+      judge(scores, outcome, summary);
     };
     outcome.summary =
         FLOTILLA_TRY(write_outputs(folder_, *scenario_, outcome.record, {.conclude = conclude}));
     return outcome;
   }
 
-  void judge(const LiveSimulation* simulation, std::span<const Score> scores, Outcome& outcome,
-             Summary& summary) const {
+  Result<> store_checks(const LiveSimulation& simulation, Outcome& outcome) const {
+    const LiveEvidence evidence = simulation.evidence(outcome.record);
+    outcome.violations = find_violations(evidence);
+    const Verdict verdict = check_guarantees(evidence, outcome.violations);
+    if (verdict.empty()) return {};
+    set_stored_checks(verdict, *outcome.record.mutable_state());
+    pb::Record changes;
+    changes.set_epoch(outcome.record.epoch());
+    *changes.mutable_state() = outcome.record.state();
+    return FLOTILLA_TRY(MissionDatabase::open_for_writing(folder_))->commit(changes);
+  }
+
+  void judge(std::span<const Score> scores, Outcome& outcome, Summary& summary) const {
     const pb::Record& record = outcome.record;
-    if (simulation != nullptr) outcome.violations = find_violations(simulation->evidence(record));
     if (record.state().stage() != pb::FINISHED) {
-      for (const Violation& violation : outcome.violations)
-        summary.warn(
-            fmt::format("Guarantee {} broke {}.", violation.guarantee, to_text(violation)));
+      add_verdict(stored_checks(record), summary);
       summary.warn("The mission is not finished. The same command resumes it.");
       return;
     }
@@ -181,8 +193,7 @@ class Server {
           "Boats lost: {}. `flotilla export --journal` adds any samples that they still hold.",
           lost));
     }
-    if (simulation == nullptr) return;
-    outcome.verdict = check_guarantees(simulation->evidence(record), outcome.violations);
+    outcome.verdict = stored_checks(record);
     std::ranges::move(check_expectations(*scenario_, record, scores),
                       std::back_inserter(outcome.verdict));
     add_verdict(outcome.verdict, summary);

@@ -80,7 +80,7 @@ Result<> read_rasters(const MapRequest& request, Survey& survey) {
       band.name = bands.size() == 1 ? name : name + ":" + band.name;
       if (!is_column && std::ranges::count(names, band.name) > 0)
         return invalid("two rasters are called '{}'; name each, as in --raster june=FILE", name);
-      if (!is_column) add_covariate(band, request.has_depth, survey);
+      if (!is_column) add_covariate(band, request.has_depth(), survey);
       survey.rasters.push_back(std::move(band));
     }
   }
@@ -89,7 +89,7 @@ Result<> read_rasters(const MapRequest& request, Survey& survey) {
 
 Result<std::optional<CovariateCells>> covariate_cells(const MapRequest& request,
                                                       const Survey& survey) {
-  const bool needs_layers = survey.samples.covariate_names.size() > (request.has_depth ? 1 : 0);
+  const bool needs_layers = survey.samples.covariate_names.size() > (request.has_depth() ? 1 : 0);
   if (needs_layers && !survey.grid && request.rasters.empty()) return std::nullopt;
   const std::vector<Layer> layers = FLOTILLA_TRY(layers_of(survey));
   const PointIndex grid_points(survey.grid ? positions_of(survey.grid->rows) : Path{});

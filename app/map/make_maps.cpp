@@ -66,11 +66,14 @@ Result<MapResult> make_maps(const MapRequest& request,
     return invalid("{}: choose what to map with --value; {}", request.samples.path.string(),
                    table::listing(FLOTILLA_TRY(read_table(request.samples))));
   }
+  if (!request.shore_value.empty() && request.area.empty())
+    return invalid("--shore-value needs --area");
   Survey survey = FLOTILLA_TRY(read_survey(request));
   if (on_read) on_read(survey);
   FLOTILLA_TRY(check_values(request, survey.samples));
-  const SurveyFitter fitter{FLOTILLA_TRY(make_model_fitter(request.model, survey.area)),
-                            survey.traits};
+  // The edge of the samples' neighbourhood is no shore.
+  const Choice model = request.area.empty() ? without_shoreline(request.model) : request.model;
+  const SurveyFitter fitter{FLOTILLA_TRY(make_model_fitter(model, survey.area)), survey.traits};
   const SampleColumns columns = columns_of(survey.samples);
   std::optional<CovariateCells> cells;
   if (!survey.samples.covariate_names.empty())

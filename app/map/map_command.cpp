@@ -1,12 +1,14 @@
 #include "app/map/make_maps.hpp"
+#include "app/map/map_flags.hpp"
 #include "app/map/map_outputs.hpp"
 #include "app/map/map_summary.hpp"
+#include "app/pictures/picture_flag.hpp"
 
 namespace flotilla::mapping {
 namespace {
 
 Result<> map_samples(const Arguments& arguments) {
-  const MapRequest request = FLOTILLA_TRY(map_request(arguments));
+  const MapRequest request = FLOTILLA_TRY(read_request(arguments));
   const PictureFormats pictures = FLOTILLA_TRY(read_picture_flag(arguments));
   if (!request.samples.values.empty()) FLOTILLA_TRY(check_output_folder(request));
   const MapResult result = FLOTILLA_TRY(make_maps(request, [&](const Survey& survey) {

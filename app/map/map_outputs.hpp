@@ -3,7 +3,7 @@
 #include <string>
 
 #include "app/map/make_maps.hpp"
-#include "app/pictures/picture_flag.hpp"
+#include "app/pictures/picture_formats.hpp"
 
 namespace flotilla::mapping {
 

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "app/command.hpp"
 #include "core/options.hpp"
 #include "drivers/table/read_samples.hpp"
 
@@ -27,7 +26,7 @@ struct NumberFor {
 
 /// What `flotilla map` was asked to do.
 struct MapRequest {
-  SampleFile samples;  ///< Depth, if it is an input, is the last of its covariates.
+  SampleFile samples;
   std::filesystem::path out;
   std::filesystem::path area;
   std::string area_crs;
@@ -41,7 +40,7 @@ struct MapRequest {
   bool screening = true;
   std::string sensor;  ///< The column that says which sensor took a row; if empty, found by name.
 
-  bool has_depth = false;
+  std::string depth;  ///< The column, if depth is an input. It is read as a last covariate.
   std::optional<double> at_depth;
   std::string at_time;
 
@@ -49,9 +48,8 @@ struct MapRequest {
   std::filesystem::path grid;
   std::string points_crs;            ///< Of `predict` and `grid`.
   std::vector<std::string> rasters;  ///< Each is FILE or COVARIATE=FILE.
-};
 
-std::vector<Flag> map_flags();
-Result<MapRequest> map_request(const Arguments& arguments);
+  [[nodiscard]] bool has_depth() const { return !depth.empty(); }
+};
 
 }  // namespace flotilla::mapping

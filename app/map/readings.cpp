@@ -152,7 +152,7 @@ void screen_survey(const MapRequest& request, Survey& survey) {
   const bool has_sources = std::ranges::any_of(
       table.rows, [&](const Row& row) { return row.sample.source != table.rows[0].sample.source; });
   // Screening knows places and times, and would take a change with depth for a fault.
-  if (!request.screening || request.has_depth || !(has_sources || survey.has_times)) return;
+  if (!request.screening || request.has_depth() || !(has_sources || survey.has_times)) return;
   const Sequence sequence(table);
   if (!has_sources && !sequence.is_log()) return;
   std::vector<SkippedRow> flagged;

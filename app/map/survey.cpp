@@ -164,8 +164,8 @@ Result<PointTable> read_points(const std::filesystem::path& path,
   };
   if (has(samples.position.x) && has(samples.position.y)) file.position = samples.position;
   if (path == request.predict && has(samples.time)) file.time = samples.time;
-  if (path == request.predict && request.has_depth && has(samples.covariates.back())) {
-    file.covariates.push_back(samples.covariates.back());
+  if (path == request.predict && request.has_depth() && has(request.depth)) {
+    file.covariates.push_back(request.depth);
   }
   SampleRows rows = FLOTILLA_TRY(sample_rows(table, file));
   FLOTILLA_TRY(in_context(path.string(), frame.place(rows)));
@@ -177,7 +177,7 @@ Result<PointTable> read_points(const std::filesystem::path& path,
 
 Result<> read_point_tables(const MapRequest& request, Survey& survey) {
   std::vector<std::string> covariates = survey.samples.covariate_names;
-  if (request.has_depth) covariates.pop_back();
+  if (request.has_depth()) covariates.pop_back();
   if (!request.predict.empty()) {
     survey.points = FLOTILLA_TRY(read_points(request.predict, covariates, request, survey.frame));
     for (Row& row : survey.points->rows.rows) {
@@ -198,9 +198,9 @@ Result<> choose_time_and_depth(const MapRequest& request, Survey& survey) {
   std::vector<double> depths;
   for (const Row& row : survey.samples.rows) {
     times_s.push_back(row.sample.time_s);
-    if (request.has_depth) depths.push_back(row.covariates.back());
+    if (request.has_depth()) depths.push_back(row.covariates.back());
   }
-  if (request.has_depth) survey.depth = request.at_depth.value_or(median(depths));
+  if (request.has_depth()) survey.depth = request.at_depth.value_or(median(depths));
   if (request.samples.time.empty()) return {};
   const auto [first_s, last_s] = std::ranges::minmax(times_s);
   survey.time_s = request.at_time.empty()
@@ -265,6 +265,7 @@ Path positions_of(const SampleRows& rows) {
 Result<Survey> read_survey(const MapRequest& request) {
   Survey survey;
   SampleFile file = request.samples;
+  if (request.has_depth()) file.covariates.push_back(request.depth);
   file.is_one_survey = true;
   file.reads_censored = true;
   survey.samples = FLOTILLA_TRY(read_rows(file, request.sensor));
@@ -286,7 +287,7 @@ Result<Survey> read_survey(const MapRequest& request) {
     const LonLat centre = to_lon_lat(*survey.frame.origin, median_position(survey.samples));
     survey.samples.notes.push_back("the samples lie near " + place_text(centre));
   }
-  for (std::string& warning : sample_warnings(survey.samples, request.samples))
+  for (std::string& warning : sample_warnings(survey.samples, file))
     survey.samples.notes.push_back(std::move(warning));
   FLOTILLA_TRY(choose_time_and_depth(request, survey));
   FLOTILLA_TRY(read_point_tables(request, survey));

@@ -20,7 +20,7 @@ Result<JournalContents> BoatFolder::journal(const std::string& mission) const {
 Result<> BoatFolder::enter_mission(const pb::MissionSpec& spec) const {
   const std::optional<pb::MissionSpec> last = FLOTILLA_TRY(mission());
   if (last && last->mission_id() != spec.mission_id()) FLOTILLA_TRY(note_home_if_away(*last));
-  return cache_.write(spec);
+  return cache_.make_current(spec);
 }
 
 Result<> BoatFolder::note_home_if_away(const pb::MissionSpec& earlier) const {
@@ -41,9 +41,9 @@ Result<> BoatFolder::note_home_if_away(const pb::MissionSpec& earlier) const {
   return replace_file(home_file(), note.SerializeAsString());
 }
 
-void BoatFolder::leave_mission() const {
-  cache_.remove();
+Result<> BoatFolder::leave_mission() const {
   fs::remove(home_file());
+  return cache_.retire();
 }
 
 Result<std::optional<pb::Place>> BoatFolder::earlier_home() const {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "actors/boat/reporting/journal.hpp"
-#include "app/shell/spec_cache.hpp"
+#include "drivers/storage/spec_cache.hpp"
 
 namespace flotilla {
 
@@ -19,9 +19,9 @@ class BoatFolder {
   [[nodiscard]] Result<JournalContents> journal(const std::string& mission) const;
 
   /// The mission that the boat is in, if it has not left it.
-  [[nodiscard]] Result<std::optional<pb::MissionSpec>> mission() const { return cache_.read(); }
+  [[nodiscard]] Result<std::optional<pb::MissionSpec>> mission() const { return cache_.current(); }
   [[nodiscard]] Result<> enter_mission(const pb::MissionSpec& spec) const;
-  void leave_mission() const;
+  [[nodiscard]] Result<> leave_mission() const;
   /// Where a mission that comes in parts is gathered.
   [[nodiscard]] std::filesystem::path partial_mission_file() const {
     return folder_ / "briefing.parts";

@@ -142,7 +142,7 @@ Result<> run_boat(const pb::BoatFile& file, const fs::path& path, Platform& plat
   stop_before_leaving(*rover, clock);
   FLOTILLA_TRY(outcome);
   const bool done = process.outcome().has_value();
-  if (done) folder.leave_mission();
+  if (done) FLOTILLA_TRY(folder.leave_mission());
   const auto samples =
       std::ranges::count_if(FLOTILLA_TRY(folder.journal(mission)).entries, &pb::Entry::has_sample);
   fmt::print("The boat {}, with {} samples in {}\n",

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "app/shell/spec_cache.hpp"
 #include "drivers/storage/files.hpp"
+#include "drivers/storage/spec_cache.hpp"
 #include "messages/record/journal_format.hpp"
 
 namespace flotilla {
@@ -26,10 +26,18 @@ void add_entries(const JournalContents& journal, pb::Record& record) {
   }
 }
 
+/// Of a journal's own mission, or of a folder's latest.
+SpecCache::Found spec_at(const fs::path& path) {
+  if (!fs::is_regular_file(path)) return SpecCache(path).latest();
+  const JournalContents journal = FLOTILLA_TRY(read_journal(path));
+  if (!journal.header) return std::nullopt;
+  return SpecCache(path.parent_path()).of_mission(journal.header->mission());
+}
+
 Result<pb::MissionSpec> find_spec(std::span<const std::string> paths) {
   std::optional<pb::MissionSpec> found;
   for (const fs::path path : paths) {
-    auto spec = FLOTILLA_TRY(SpecCache(fs::is_directory(path) ? path : path.parent_path()).read());
+    auto spec = FLOTILLA_TRY(spec_at(path));
     if (found && spec && spec->mission_id() != found->mission_id())
       return invalid("{} is of mission {}, and the others of mission {}", path.string(),
                      spec->mission_id(), found->mission_id());
@@ -37,8 +45,8 @@ Result<pb::MissionSpec> find_spec(std::span<const std::string> paths) {
     if (spec && (!found || spec->ByteSizeLong() > found->ByteSizeLong())) found = std::move(spec);
   }
   if (found) return *found;
-  return invalid("{} holds no mission: there is no mission.db, nor a boat's briefing.pb",
-                 paths.front());
+  return invalid("{} holds no mission: there is no mission.db, nor a boat's {}", paths.front(),
+                 SpecCache::kFileName);
 }
 
 /// As much of each boat as the outputs need.

@@ -19,7 +19,7 @@ struct JournalledMission {
 };
 
 /// A mission as its boats hold it, with no database. Each path is a journal or a boats' state
-/// folder. The mission's settings come from the briefing that lies beside any of them.
+/// folder. The mission's settings come from the mission spec that lies beside any of them.
 Result<JournalledMission> read_journals(std::span<const std::string> paths);
 
 }  // namespace flotilla

@@ -9,7 +9,7 @@
 #include "app/outputs/summary/model_findings.hpp"
 #include "app/outputs/tables.hpp"
 #include "app/outputs/text/summary.hpp"
-#include "app/pictures/picture_flag.hpp"
+#include "app/pictures/picture_formats.hpp"
 #include "core/registry.hpp"
 #include "sim/score.hpp"
 

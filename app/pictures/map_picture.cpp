@@ -245,7 +245,7 @@ Result<> save_maps(const MapScene& scene, std::span<const MapLayer> layers,
 
 Result<std::string> save_pictures(const MapReport& report, const std::filesystem::path& folder,
                                   const PictureFormats& formats) {
-  if (formats.empty()) return "";
+  if (!formats.any()) return "";
   MapScene scene{web::setting_of(report), report.title, HUGE_VAL, report.samples};
   for (const Fact& fact : report.facts)
     scene.caption += fmt::format(" · {} {}", fact.label, fact.value);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "app/pictures/colour_scale.hpp"
-#include "app/pictures/picture_flag.hpp"
+#include "app/pictures/picture_formats.hpp"
 #include "app/web/data/setting.hpp"
 
 namespace flotilla::pictures {

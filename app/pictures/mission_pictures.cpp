@@ -84,7 +84,7 @@ LinePlot error_plot(const MissionResults& results, std::span<const web::Frame> f
 
 Result<std::string> write(const MissionResults& results, const fs::path& folder,
                           const Conclusions& conclusions, const OutputOptions& options) {
-  if (options.pictures.empty()) return "";
+  if (!options.pictures.any()) return "";
   std::vector<Sample> samples = results.screened.samples;
   std::erase_if(samples, [&](const Sample& sample) { return sample.time_s > results.time_s; });
   MapScene scene{web::setting_of(results.scenario), "", results.time_s, samples,

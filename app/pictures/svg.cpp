@@ -65,12 +65,12 @@ Result<> save(const std::string& svg, const std::filesystem::path& folder, const
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) return failed("{}: {}", folder.string(), error.message());
-  for (const std::string& format : formats) {
-    const std::filesystem::path file = folder / fmt::format("{}.{}", safe_file_name(name), format);
-    Result<std::string> bytes = svg;
-    if (format == "png") bytes = rasterise(svg, kZoom);
-    FLOTILLA_TRY(replace_file(file, FLOTILLA_TRY(in_context(file.string(), std::move(bytes)))));
-  }
+  const auto write = [&](const char* extension, Result<std::string> bytes) -> Result<> {
+    const std::filesystem::path file = folder / (safe_file_name(name) + extension);
+    return replace_file(file, FLOTILLA_TRY(in_context(file.string(), std::move(bytes))));
+  };
+  if (formats.png) FLOTILLA_TRY(write(".png", rasterise(svg, kZoom)));
+  if (formats.svg) FLOTILLA_TRY(write(".svg", svg));
   return {};
 }
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "app/pictures/picture_flag.hpp"
+#include "app/pictures/picture_formats.hpp"
 #include "core/point.hpp"
 
 // Every picture is drawn as SVG, in pixels from the top left. A PNG is made from that.

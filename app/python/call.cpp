@@ -8,12 +8,13 @@
 #include "app/compare/compare.hpp"
 #include "app/compare/compare_command.hpp"
 #include "app/config/mission_flags.hpp"
+#include "app/map/map_flags.hpp"
 #include "app/map/map_outputs.hpp"
 #include "app/map/map_summary.hpp"
-#include "app/outputs/mission_outputs.hpp"
+#include "app/outputs/export.hpp"
+#include "app/pictures/picture_flag.hpp"
 #include "app/simulate/run.hpp"
 #include "drivers/outside_planner/dialogue.hpp"
-#include "drivers/storage/mission_database.hpp"
 
 namespace flotilla::python {
 namespace {
@@ -56,7 +57,7 @@ Result<Call::Report> run_chaos(const Context& context) {
 }
 
 Result<Call::Report> map_samples(const Context& context) {
-  const mapping::MapRequest request = FLOTILLA_TRY(mapping::map_request(context.arguments));
+  const mapping::MapRequest request = FLOTILLA_TRY(mapping::read_request(context.arguments));
   const PictureFormats pictures = FLOTILLA_TRY(read_picture_flag(context.arguments));
   FLOTILLA_TRY(mapping::check_output_folder(request));
   const mapping::MapResult result = FLOTILLA_TRY(mapping::make_maps(request));
@@ -64,11 +65,9 @@ Result<Call::Report> map_samples(const Context& context) {
   return Call::Report{{"text", mapping::reading_summary(request, result.survey).text() + scores}};
 }
 
-Result<Call::Report> export_mission(const Context& context) {
-  const auto database = FLOTILLA_TRY(MissionDatabase::open(context.arguments.text("DIR")));
-  const Scenario scenario = FLOTILLA_TRY(database->mission_spec().and_then(from_mission_spec));
-  const pb::Record record = FLOTILLA_TRY(database->read());
-  FLOTILLA_TRY(write_outputs(context.arguments.text("--out"), scenario, record));
+Result<Call::Report> export_outputs(const Context& context) {
+  FLOTILLA_TRY(export_mission(
+      {.source = context.arguments.text("DIR"), .out = context.arguments.text("--out")}));
   return {};
 }
 
@@ -77,7 +76,7 @@ const std::map<std::string, Result<Call::Report> (*)(const Context&)> kCommands 
     {"compare", run_comparison},
     {"chaos", run_chaos},
     {"map", map_samples},
-    {"export", export_mission}};
+    {"export", export_outputs}};
 
 }  // namespace
 

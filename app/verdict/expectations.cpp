@@ -47,8 +47,7 @@ std::vector<Loss> losses_of(const pb::Record& record) {
 
 /// Whether it keeps that boat and the coordinator from hearing each other.
 bool cuts_off(const Fault& fault, const std::string& boat) {
-  return fault_kind(fault.kind()).silence != FaultKind::Silence::kNone &&
-         (aims_at(fault, boat) || fault.target() == kCoordinator);
+  return silences(fault) && (aims_at(fault, boat) || fault.target() == kCoordinator);
 }
 
 /// The longest from the end of what cut a lost boat off until it was back.
@@ -68,10 +67,33 @@ double rejoin_s(const Evidence& evidence) {
   return longest_s;
 }
 
+/// The longest that a boat kept its water while it was cut off, even if it was never lost.
+double kept_while_cut_off_s(const pb::Record& record) {
+  std::map<std::string, double> working_since_s;
+  double longest_s = 0;
+  const auto add_stint = [&](const std::string& boat, double from_s, double until_s) {
+    for (const Fault& fault : record.state().faults()) {
+      const double overlap_s = std::min(until_s, end_of(fault)) - std::max(from_s, fault.at_s());
+      if (overlap_s > longest_s && silences(fault) && aims_at(fault, boat)) longest_s = overlap_s;
+    }
+  };
+  for (const Event& event : record.events()) {
+    if (!event.has_boat_state()) continue;
+    if (event.boat_state() == pb::BoatState::WORKING && event.trouble().empty()) {
+      working_since_s.try_emplace(event.boat(), event.time_s());
+    } else if (const auto stint = working_since_s.extract(event.boat())) {
+      add_stint(event.boat(), stint.mapped(), event.time_s());
+    }
+  }
+  for (const auto& [boat, since_s] : working_since_s)
+    add_stint(boat, since_s, record.state().time_s());
+  return longest_s;
+}
+
 /// The longest from the start of what cut a boat off until its water passed to the others.
 double hand_over_s(const Evidence& evidence) {
   std::map<std::string, double> rejoined_s;
-  double longest_s = 0;
+  double longest_s = kept_while_cut_off_s(evidence.record);
   for (const Loss& loss : losses_of(evidence.record)) {
     const double back_s = std::exchange(rejoined_s[loss.boat], loss.rejoined_s);
     double began_s = HUGE_VAL;

@@ -46,7 +46,16 @@ void check_journals(const LiveEvidence& evidence, const Records& members,
   }
 }
 
-/// Only Flotilla's simulated boats record where they truly were.
+/// A real boat's track has the errors of its GPS.
+bool has_true_track(const pb::Member& member) {
+  return member.report().native() || member.report().simulated();
+}
+
+/// In a fast world, boats of different processes hear of each other too late.
+bool has_transponder(const pb::Member& member) {
+  return member.report().native() && member.report().transponder_channel() != 0;
+}
+
 void check_tracks(const LiveEvidence& evidence, const Records& members,
                   std::vector<Violation>& found) {
   const auto& faults = evidence.record.state().faults();
@@ -55,15 +64,14 @@ void check_tracks(const LiveEvidence& evidence, const Records& members,
   std::map<std::uint64_t, std::vector<Track>> by_channel;
   for (const Track& track : tracks_of(evidence.record)) {
     const auto member = members.find(track.boat);
-    if (member == members.end() || !member->second->report().native()) continue;
+    if (member == members.end() || !has_true_track(*member->second)) continue;
     const Workspace& water = evidence.scenario.workspace_of(track.boat);
     const auto aground = std::ranges::find_if(track.points, [&](const pb::Entry* point) {
       return water.clearance_m(from_message(point->position())) < kAgroundM;
     });
     if (aground != track.points.end() && bounds.can_steer(track.boat))
       found.push_back({4, (*aground)->time_s(), fmt::format("{} ran aground", track.boat)});
-    // In a fast world, boats of different processes hear of each other too late.
-    if (bounds.can_keep_apart(track.boat) && member->second->report().transponder_channel() != 0)
+    if (bounds.can_keep_apart(track.boat) && has_transponder(*member->second))
       by_channel[member->second->report().transponder_channel()].push_back(track);
   }
   for (const auto& [channel, tracks] : by_channel) {
@@ -80,18 +88,17 @@ Check check_faults_applied(const LiveEvidence& evidence) {
   const char* name = "faults applied";
   for (const pb::Fault& fault : evidence.record.state().faults()) {
     if (fault.target() == kCoordinator) continue;
-    bool has_struck = false;
+    std::vector<std::string> struck;
     for (const pb::Member& member : evidence.record.members()) {
       if (!aims_at(fault, member.name()) || (fault.target().empty() && member.report().real()))
         continue;
-      has_struck = true;
+      struck.push_back(member.name());
       if (const auto applies = check_applies(fault.kind(), member, evidence.programs); !applies)
         return {name, false, applies.error().message};
     }
-    if (!has_struck)
+    if (const auto missed = first_unmatched(fault.target(), struck))
       return {name, false,
-              fmt::format("no boat joined that {} on '{}' could strike", describe(fault),
-                          fault.target())};
+              fmt::format("no boat joined that {} on '{}' could strike", describe(fault), *missed)};
   }
   return {name, true, fmt::format("all {}", evidence.record.state().faults_size())};
 }
@@ -107,18 +114,57 @@ std::vector<Violation> find_violations(const LiveEvidence& evidence) {
   return found;
 }
 
-Verdict check_guarantees(const LiveEvidence& evidence, std::span<const Violation> found) {
-  const std::pair<int, const char*> checked[] = {{1, "every sample is stored once"},
-                                                 {2, "no boat works past its lease"},
-                                                 {4, "no simulated boat runs aground"},
-                                                 {8, "simulated boats keep apart"}};
+Verdict stored_checks(const pb::Record& record) {
   Verdict verdict;
-  for (const auto& [guarantee, promise] : checked) {
-    const auto first = std::ranges::find(found, guarantee, &Violation::guarantee);
-    verdict.push_back({fmt::format("guarantee {}", guarantee), first == found.end(),
-                       first == found.end() ? promise : to_text(*first)});
+  for (const pb::MissionState::Check& check : record.state().checks())
+    verdict.push_back({check.name(), check.passed(), check.finding()});
+  return verdict;
+}
+
+void set_stored_checks(const Verdict& verdict, pb::MissionState& state) {
+  state.clear_checks();
+  for (const Check& check : verdict) {
+    pb::MissionState::Check& stored = *state.add_checks();
+    stored.set_name(check.name);
+    stored.set_passed(check.passed);
+    stored.set_finding(check.finding);
   }
-  if (!evidence.record.state().faults().empty()) verdict.push_back(check_faults_applied(evidence));
+}
+
+Verdict check_guarantees(const LiveEvidence& evidence, std::span<const Violation> found) {
+  struct Guarantee {
+    int number;
+    const char* promise;
+    std::ptrdiff_t boats_checked;
+  };
+  const auto& members = evidence.record.members();
+  const Guarantee guarantees[] = {
+      {1, "every sample is stored once", members.size()},
+      {2, "no boat works past its lease", members.size()},
+      {4, "no simulated boat runs aground", std::ranges::count_if(members, has_true_track)},
+      {8, "the simulated boats of each process keep apart",
+       std::ranges::count_if(members, has_transponder)}};
+  const bool is_finished = evidence.record.state().stage() == pb::FINISHED;
+  const Verdict earlier = stored_checks(evidence.record);
+  Verdict verdict;
+  for (const auto& [number, promise, checked] : guarantees) {
+    const std::string name = fmt::format("guarantee {}", number);
+    const auto before = std::ranges::find(earlier, name, &Check::name);
+    if (before != earlier.end() && !before->passed) {
+      verdict.push_back(*before);
+    } else if (const auto first = std::ranges::find(found, number, &Violation::guarantee);
+               first != found.end()) {
+      verdict.push_back({name, false, to_text(*first)});
+    } else if (is_finished && checked > 0) {
+      verdict.push_back({name, true,
+                         checked == members.size()
+                             ? promise
+                             : fmt::format("{} ({} of {} boats could be checked)", promise, checked,
+                                           members.size())});
+    }
+  }
+  if (is_finished && !evidence.record.state().faults().empty())
+    verdict.push_back(check_faults_applied(evidence));
   return verdict;
 }
 

@@ -23,7 +23,12 @@ struct LiveEvidence {
 /// boats' journals.
 std::vector<Violation> find_violations(const LiveEvidence& evidence);
 
-/// A check for each of those guarantees, and one that every fault could be applied.
+/// A check for each of those guarantees that could be checked, and one that every fault could be
+/// applied. One that broke before a restart stays broken. Until the end, only those are given.
 Verdict check_guarantees(const LiveEvidence& evidence, std::span<const Violation> found);
+
+/// The evidence for those checks is gone with the process, so they are stored with the mission.
+Verdict stored_checks(const pb::Record& record);
+void set_stored_checks(const Verdict& verdict, pb::MissionState& state);
 
 }  // namespace flotilla

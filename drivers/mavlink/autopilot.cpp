@@ -92,6 +92,7 @@ void Autopilot::ask_for_parameters(double now_s) {
   constexpr int kAtOnce = 5;
   if (telemetry_.silence_s(Heartbeat::kShape.id) > kRereadS) return;
   const bool settled = telemetry_.parameters().are_told() &&
+                       telemetry_.parameters().failsafe_action() &&
                        (!settings_.require_failsafe() || telemetry_.failsafe());
   if (now_s >= parameters_asked_s_ + (settled ? kRereadS : kRetryS) &&
       parameters_asked_ == Parameters::kNames.size()) {

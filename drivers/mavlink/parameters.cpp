@@ -82,9 +82,15 @@ std::vector<std::string> Parameters::failsafe_fixes(unsigned own_system_id) cons
   return fixes;
 }
 
+Result<> Parameters::failsafe_action() const {
+  if (!may_return(find("FS_ACTION").value_or(kNothing))) return {};
+  return failed("a failsafe would send the boat home in a straight line, so set FS_ACTION to {}",
+                kStoppingActions);
+}
+
 bool Parameters::failsafe_drifts() const {
   return find("FS_GCS_ENABLE") != 0 && find("FS_ACTION") != kNothing &&
-         find("FS_ACTION") != kLoiter;
+         find("FS_ACTION") != kLoiter && failsafe_action();
 }
 
 Result<> Parameters::fence(double reach_m) const {

@@ -39,6 +39,8 @@ class Parameters {
 
   /// What must change for the end of our heartbeats to stop the boat; empty if nothing.
   [[nodiscard]] std::vector<std::string> failsafe_fixes(unsigned own_system_id) const;
+  /// Whether a failsafe, whichever station it watches, keeps the boat off the land.
+  [[nodiscard]] Result<> failsafe_action() const;
   /// The failsafe leaves the motors off, and does not keep station.
   [[nodiscard]] bool failsafe_drifts() const;
   /// Whether an enabled fence lets the boat go `reach_m` from where it is armed, and would stop it

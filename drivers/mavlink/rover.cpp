@@ -75,6 +75,7 @@ Result<> Rover::availability() const {
   }
   if (telemetry.is_adrift()) return telemetry.control();
   if (autopilot_.settings().require_failsafe()) FLOTILLA_TRY(telemetry.failsafe());
+  FLOTILLA_TRY(telemetry.parameters().failsafe_action());
   if (!telemetry.parameters().are_told())
     return failed("the autopilot has not yet told its parameters");
   FLOTILLA_TRY(telemetry.parameters().guidance());

@@ -38,7 +38,7 @@ bool holds(std::string_view sign, std::partial_ordering order) {
 /// How each row's cell compares with the bound.
 Result<std::vector<std::partial_ordering>> compare(const Table& table, const Condition& condition,
                                                    char decimal_mark,
-                                                   const std::string& date_order) {
+                                                   std::optional<DateOrder> date_order) {
   const auto& [column, sign, bound] = condition;
   std::vector<std::partial_ordering> orders;
   const Result<double> number = parse_number(bound);
@@ -65,7 +65,7 @@ Result<std::vector<std::partial_ordering>> compare(const Table& table, const Con
 Result<std::vector<std::string>> unmet_conditions(const Table& table,
                                                   std::span<const std::string> conditions,
                                                   char decimal_mark,
-                                                  const std::string& date_order) {
+                                                  std::optional<DateOrder> date_order) {
   std::vector<std::string> unmet(table.size());
   for (const std::string& text : conditions) {
     const Condition condition = FLOTILLA_TRY(parse_condition(table, text));

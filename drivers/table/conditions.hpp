@@ -12,6 +12,7 @@ namespace flotilla::table {
 /// column, one of = != < <= > >=, and a number or a time; = and != also take text, in any case.
 Result<std::vector<std::string>> unmet_conditions(const Table& table,
                                                   std::span<const std::string> conditions,
-                                                  char decimal_mark, const std::string& date_order);
+                                                  char decimal_mark,
+                                                  std::optional<DateOrder> date_order);
 
 }  // namespace flotilla::table

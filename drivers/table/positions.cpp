@@ -76,7 +76,7 @@ Result<Pair> find_pair(const Table& table, const PositionColumns& given, bool in
   if (x == y) return invalid("{} and {} are the same column", settings.x, settings.y);
   const auto x_axis = axis_named(table.names()[x]);
   if (x_axis == Axis::kLatitude && axis_named(table.names()[y]) == Axis::kLongitude &&
-      !given.x.empty() && given.degrees.empty()) {
+      !given.x.empty() && !given.degrees) {
     return invalid(
         "{} is the latitude and {} the longitude: they are swapped. If it is the header that is "
         "wrong, {}",
@@ -147,15 +147,16 @@ Point typical(std::span<const Point> points) {
   return result;
 }
 
-Result<std::string> degree_format(Point size, const std::string& swap_flags,
-                                  const SettingNames& settings) {
-  if (size.x <= 360 && size.y <= 90) return "plain";
+Result<DegreeForm> degree_form(Point size, const std::string& swap_flags,
+                               const SettingNames& settings) {
+  if (size.x <= 360 && size.y <= 90) return DegreeForm::kPlain;
   if (size.x <= 90 && size.y <= 180) {
     return invalid("the latitude is about {:.4g}: latitude and longitude are swapped; give {}",
                    size.y, swap_flags);
   }
   // Too large to be millionths of a degree, or metres.
-  if ((size.x > 180e6 || size.y > 90e6) && size.x <= 180e7 && size.y <= 90e7) return "e7";
+  if ((size.x > 180e6 || size.y > 90e6) && size.x <= 180e7 && size.y <= 90e7)
+    return DegreeForm::kE7;
   return invalid(
       "positions such as ({}, {}) are not in degrees; give their system, as in {}, or {} for plain "
       "metres{}",
@@ -163,10 +164,10 @@ Result<std::string> degree_format(Point size, const std::string& swap_flags,
       settings.degrees.empty() ? "" : ", or " + settings.degrees + " e7, e6 or nmea");
 }
 
-double in_plain_degrees(double value, std::string_view format) {
-  if (format == "e7") return value / 1e7;
-  if (format == "e6") return value / 1e6;
-  if (format != "nmea") return value;
+double in_plain_degrees(double value, DegreeForm form) {
+  if (form == DegreeForm::kE7) return value / 1e7;
+  if (form == DegreeForm::kE6) return value / 1e6;
+  if (form == DegreeForm::kPlain) return value;
   const double minutes = std::fmod(value, 100);
   return std::abs(minutes) < 60 ? std::trunc(value / 100) + minutes / 60 : NAN;
 }
@@ -195,13 +196,15 @@ Result<Positions> read_positions(const Table& table, const PositionColumns& colu
 
   const Point size = typical(result.points);
   if (in_degrees) {
-    const std::string format = columns.degrees.empty()
-                                   ? FLOTILLA_TRY(degree_format(size, swap, table.settings()))
-                                   : columns.degrees;
-    if (format != "plain")
-      result.note += fmt::format(", read as {} {}", table.settings().degrees, format);
+    const DegreeForm form = columns.degrees
+                                ? *columns.degrees
+                                : FLOTILLA_TRY(degree_form(size, swap, table.settings()));
+    for (const auto& [name, each] : kDegreeForms) {
+      if (each == form && form != DegreeForm::kPlain)
+        result.note += ", read as " + with_value(table.settings().degrees, name);
+    }
     for (Point& point : result.points)
-      point = {in_plain_degrees(point.x, format), in_plain_degrees(point.y, format)};
+      point = {in_plain_degrees(point.x, form), in_plain_degrees(point.y, form)};
   } else if (!is_local && size != Point{} && size.x <= 180 && size.y <= 90) {
     return invalid(
         "positions such as ({}, {}) look like degrees, but {} is in metres or feet; for WGS84 give "

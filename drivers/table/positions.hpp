@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/point.hpp"
@@ -8,10 +11,16 @@
 
 namespace flotilla {
 
+enum class DegreeForm : std::uint8_t { kPlain, kE7, kE6, kNmea };
+inline constexpr std::pair<const char*, DegreeForm> kDegreeForms[] = {{"plain", DegreeForm::kPlain},
+                                                                      {"e7", DegreeForm::kE7},
+                                                                      {"e6", DegreeForm::kE6},
+                                                                      {"nmea", DegreeForm::kNmea}};
+
 struct PositionColumns {
   std::string x = {};  ///< Longitude or easting. Found by name when it is left empty.
   std::string y = {};
-  std::string degrees = {};  ///< "plain", "e7", "e6" or "nmea"; empty works it out.
+  std::optional<DegreeForm> degrees = {};  ///< Else it is worked out.
 };
 
 namespace table {

@@ -22,7 +22,7 @@ struct SampleFile {
   PositionColumns position = {};
   TableFormat format = {};
   char decimal_mark = 0;
-  std::string date_order = {};      ///< "dmy" or "mdy".
+  std::optional<DateOrder> date_order = {};
   std::vector<double> nodata = {};  ///< Values that mean none, besides -999 and -9999.
 
   /// A GPS log that holds the positions. `position` then names its columns.

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,8 @@
 #include "drivers/table/setting_names.hpp"
 
 namespace flotilla {
+
+enum class DateOrder : std::uint8_t { kDayFirst, kMonthFirst };
 
 /// What a file cannot say about itself. Each is worked out when it is left empty.
 struct TableFormat {

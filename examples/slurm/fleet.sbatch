@@ -24,6 +24,8 @@ coordinator=$!
 srun --overlap bash -c 'exec "$0" boats --connect "$1" --count "$2" --name "task$SLURM_PROCID" \
   --key "$3/task$SLURM_PROCID.key" --state "$(mktemp -d)"' "$flotilla" "$url" "$count" "$keys" &
 
+# After scancel or the time limit there are only seconds left, which go to the copy and not to maps.
+trap 'kill -KILL "$coordinator"; wait "$coordinator" || true' TERM
 status=0
 wait "$coordinator" || status=$?
 cp -r "$work/." "$out" && rm -r "$work"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "messages/mission/fleet_boats.hpp"
 #include "messages/wire/validate.hpp"
 #include "messages/wire/wire.hpp"
@@ -79,17 +80,28 @@ double end_of(const Fault& fault) {
   return fault.has_for_s() ? fault.at_s() + fault.for_s() : INFINITY;
 }
 
+bool silences(const Fault& fault) {
+  return fault_kind(fault.kind()).silence != kNone ||
+         (fault.kind() == Fault::LOSS && size_of(fault) >= 1);
+}
+
 bool matches(const std::string& targets, const std::string& name) {
   if (targets.empty()) return name != kCoordinator;
   if (targets.find_first_of("/*?[") == std::string::npos) return targets == name;
-  for (std::size_t begin = 0; begin <= targets.size();) {
-    const std::size_t end = std::min(targets.find('/', begin), targets.size());
-    const std::string target = targets.substr(begin, end - begin);
-    if (target == name || (name != kCoordinator && fnmatch(target.c_str(), name.c_str(), 0) == 0))
-      return true;
-    begin = end + 1;
+  return std::ranges::any_of(split(targets, '/'), [&](std::string_view target) {
+    return target == name ||
+           (name != kCoordinator && fnmatch(std::string(target).c_str(), name.c_str(), 0) == 0);
+  });
+}
+
+std::optional<std::string> first_unmatched(const std::string& targets,
+                                           std::span<const std::string> names) {
+  for (const std::string_view part : split(targets, '/')) {
+    std::string target(part);
+    if (std::ranges::none_of(names, [&](const std::string& name) { return matches(target, name); }))
+      return target;
   }
-  return false;
+  return std::nullopt;
 }
 
 bool aims_at(const Fault& fault, const std::string& target) {

@@ -55,6 +55,8 @@ inline bool restores_store(const pb::Fault& fault) {
 double size_of(const pb::Fault& fault);
 /// Infinity for a fault that never heals.
 double end_of(const pb::Fault& fault);
+/// Whether it keeps its target and the other end from hearing each other.
+bool silences(const pb::Fault& fault);
 inline bool is_active(const pb::Fault& fault, double time_s) {
   return fault_kind(fault.kind()).lasts && fault.at_s() <= time_s && time_s < end_of(fault);
 }
@@ -63,6 +65,9 @@ inline bool is_ended_by(const pb::Heal& heal, const pb::Fault& fault, double tim
 }
 /// Whether the name is among the '/'-separated names and shell patterns. None means every boat.
 bool matches(const std::string& targets, const std::string& name);
+/// The first of those names and patterns that matches none of `names`.
+std::optional<std::string> first_unmatched(const std::string& targets,
+                                           std::span<const std::string> names);
 /// Leaves the fault's share aside.
 bool aims_at(const pb::Fault& fault, const std::string& target);
 

@@ -13,9 +13,6 @@ namespace flotilla {
 
 inline constexpr std::uint32_t kJournalFormatVersion = 2;  ///< Format 1 had no zones.
 
-/// The serialised MissionSpec that lies beside journals.
-inline constexpr const char* kBriefingFile = "briefing.pb";
-
 struct JournalContents {
   std::optional<pb::JournalHeader> header;  ///< None in an empty journal.
   std::vector<pb::Entry> entries;

@@ -147,7 +147,8 @@ const PlannerRegistry::Add kHorizon(
                  {"joint_boats", kInteger, "12", "Has no effect. Stored missions may name it", 0,
                   64}},
      .make = make_planner_from<HorizonPlanner>,
-     .role = PlannerRole::kDefault});
+     .role = PlannerRole::kDefault,
+     .heeds_priority_areas = true});
 
 }  // namespace
 }  // namespace flotilla::horizon

@@ -35,10 +35,11 @@ Result<std::vector<std::string>> boats_matching(const std::string& targets, cons
   for (const auto& [name, member] : roster.members()) {
     if (matches(targets, name)) names.push_back(name);
   }
-  if (!names.empty()) return names;
-  if (targets.empty()) return invalid("no boat has joined");
-  if (targets.find_first_of("/*?[") == std::string::npos) FLOTILLA_TRY(roster.lookup(targets));
-  return invalid("no boat's name matches '{}'", targets);
+  if (targets.empty() && names.empty()) return invalid("no boat has joined");
+  const std::optional<std::string> unknown = first_unmatched(targets, names);
+  if (!unknown) return names;
+  if (unknown->find_first_of("*?[") == std::string::npos) FLOTILLA_TRY(roster.lookup(*unknown));
+  return invalid("no boat's name matches '{}'", *unknown);
 }
 
 Result<> add_boat(const pb::Fault& join, const CoordinatorParts& parts, Effects& effects) {

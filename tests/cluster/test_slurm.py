@@ -6,7 +6,7 @@ import socket
 import subprocess
 
 import pytest
-from harness import BIN, QUICK, ROOT, events, eventually, flotilla, summary
+from harness import BIN, QUICK, ROOT, Operator, events, eventually, flotilla, summary
 
 SCRIPTS = ROOT / "examples/slurm"
 
@@ -83,6 +83,18 @@ def test_a_thousand_boats_run_on_a_jobs_tasks(slurm, tmp_path):
     assert facts["boats"] == 1000 and facts["stage"] == "finished"
     assert len(set(events(tmp_path / "out", "home"))) == 1000
     assert (tmp_path / "out/report.html").exists()
+
+
+def test_a_cancelled_job_leaves_its_mission_behind(slurm, tmp_path):
+    flags = [*QUICK, "--time-scale", 10, "--range-m", 50_000]
+    job = slurm("sbatch", "--parsable", SCRIPTS / "fleet.sbatch", "out", 2, *flags, cwd=tmp_path)
+    port = 20000 + int(job) % 10000
+    ctl = Operator(f"tcp://10.78.0.1:{port}", "--key", tmp_path / "out/keys/operator.key")
+    eventually(lambda: ctl.status()["samples"] > 2)
+    slurm("scancel", int(job))
+    eventually(lambda: not slurm("squeue", "--noheader"))
+    flotilla("export", tmp_path / "out")
+    assert summary(tmp_path / "out")["samples"] >= 2
 
 
 def sweep(slurm, folder, *words):

@@ -2,6 +2,7 @@
 // The scenarios run side by side.
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import path from "node:path";
 import { describe } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { GUIDED, HOLD, LOITER, MANUAL, SOUND_PARAMETERS } from "./autopilot.js";
@@ -186,6 +187,7 @@ describe("flotilla-boat", { concurrency: AT_ONCE }, () => {
     "restarted out of range, it finds its way home by the mission spec that it kept",
     async (mission) => {
       const boat = await launched(mission, udpLine(), { at: EAST_JETTY, home: WEST_JETTY });
+      await boat.takesASample();
       boat.radio.cut();
       boat.program.kill("SIGKILL");
       await boat.program.ends();
@@ -194,9 +196,23 @@ describe("flotilla-boat", { concurrency: AT_ONCE }, () => {
       boat.radio.up = true;
       await mission.shore.says("it restarted");
       await mission.finish();
+      const times = mission.table("tracks.csv").map((row) => Number(row.time_s));
+      assert.ok(times.length > 2 && times.every((time, i) => i === 0 || time >= times[i - 1]));
     },
     { linkKeys: "home_after_s = 2" },
   );
+
+  scenario("once it is done, its state folder alone gives its samples", async (mission) => {
+    const boat = await launched(mission, udpLine());
+    await boat.takesASample();
+    const samples = await mission.finish();
+    const journal = boat.program.output.match(/samples in (.*)/)[1];
+    for (const [out, source] of Object.entries({ a: journal, b: path.dirname(journal) })) {
+      const salvage = mission.start("flotilla", "export", source, "--out", out);
+      assert.equal(await salvage.ends(), 0, salvage.output);
+      assert.equal(JSON.parse(mission.read(`${out}/summary.json`)).samples, samples.length);
+    }
+  });
 
   scenario("restarted on the water under another mission, it keeps its home", async (mission) => {
     const boat = await launched(mission, udpLine());

@@ -36,6 +36,27 @@ def test_ending_a_hold_leaves_a_recalled_boat_in(fleet, processes, tmp_path):
     assert events(tmp_path / "out", "resumed") == []
 
 
+def test_ending_a_boats_own_hold_leaves_it_recalled(fleet, processes, tmp_path):
+    fleet("recall", "boat-1")
+    fleet("hold", "boat-1")
+    assert "called in" in fleet("goto", "boat-1", -87.5077, 47.606, status=2).stderr
+    assert "still recalled" in fleet("resume", "boat-1").stdout
+    fleet.wait_for("boat-1", lambda boat: boat["state"] == "home")
+    stop(fleet, processes)
+    assert events(tmp_path / "out", "resumed") == []
+
+
+def test_a_boat_that_cannot_be_held_does_not_keep_the_hold_from_the_rest(fleet):
+    fleet("drop", "boat-1")
+    assert "Skipped: 'boat-1'" in fleet("hold", "boat-*").stderr
+    fleet.wait_for("boat-2", lambda boat: boat["state"] == "held")
+
+
+def test_a_command_that_would_do_less_than_it_seems_says_so(fleet):
+    assert "baot-2" in fleet("fault", "partition", "boat-1", "baot-2", status=2).stderr
+    assert "takes no account" in fleet("priority", "bay", -87.508, 47.6, "radius_m=200").stdout
+
+
 def test_a_recall_does_not_undo_a_drop(fleet):
     fleet("drop", "boat-1")
     fleet("recall", "boat-1")

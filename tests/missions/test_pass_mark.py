@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
 from harness import QUICK, ROOT, Operator, boats, events, eventually, flotilla, free_url
 from harness import serve, summary
 
@@ -57,10 +58,40 @@ def test_a_miss_fails_and_is_shrunk_and_replayed(tmp_path):
     assert verdict(tmp_path / "j.xml") == {"home_share_at_least": False}
 
     flags += ["--only-scheduled", "--seeds", 1, "--json", "--out", tmp_path / "b"]
+    flags += ["--junit", tmp_path / "chaos.xml"]
     (failure,) = json.loads(flotilla("chaos", *flags, status=1).stdout)["failures"]
+    assert verdict(tmp_path / "chaos.xml") == {"home_share_at_least": False, "seed 1": False}
     assert "crash" in failure["shrunk_faults"] and "loss" not in failure["shrunk_faults"]
     replay = flotilla(*failure["replay_shrunk"].split()[1:], status=1)
     assert "missed home_share_at_least" in replay.stdout
+
+
+@pytest.mark.parametrize(
+    "fault, radio",
+    [
+        ("kind='partition'", ["--set", "radio.range_m=300"]),  # Its lease outlasts the fault.
+        ("kind='loss',size=1", []),
+    ],
+)
+def test_a_hand_over_that_is_late_or_never_comes_is_a_miss(tmp_path, fault, radio):
+    flags = ["--set", f"faults=[{{{fault},target='boat-1',at_s=200,for_s=100}}]", *radio]
+    flags += ["--set", "expect.hand_over_within_s=10", "--planner", "horizon"]
+    done = flotilla("run", *COARSE, *flags, "--out", tmp_path, status=1)
+    assert "FAIL hand_over_within_s" in done.stdout
+
+
+def test_a_misspelt_name_in_a_list_of_targets_is_refused(tmp_path):
+    faults = "faults=[{kind='crash',target=['boat-1','baot-2'],at_s=10}]"
+    assert "baot-2" in flotilla("run", "--set", faults, "--out", tmp_path, status=2).stderr
+
+
+def test_a_live_verdict_claims_only_what_was_checked_and_outlives_an_export(processes, tmp_path):
+    flags = [*QUICK, "--time-scale", 50, "--range-m", 600, "--boats", 2, "--until-home"]
+    flags += ["--boat-program", f"{sys.executable} {BOAT}", "--junit", tmp_path / "j.xml"]
+    flags += ["--journals", tmp_path / "nowhere"]
+    processes.finish(serve(processes, free_url(), tmp_path / "out", *flags), status=1)
+    assert verdict(tmp_path / "j.xml") == {f"guarantee {n}": n != 1 for n in (1, 2, 4)}
+    assert "FAIL guarantee 1" in flotilla("export", tmp_path / "out").stdout
 
 
 def test_shards_of_a_sweep_merge_to_the_whole(tmp_path):

@@ -9,6 +9,7 @@ import threading
 import numpy as np
 from harness import QUICK, ROOT, Operator, boats, events, eventually, flotilla, free_url
 from harness import rows, serve, summary
+from osgeo import gdal
 
 DOCK = "fleet.launch=[-87.5077,47.6077]"
 
@@ -67,6 +68,32 @@ def test_what_cannot_work_is_refused_with_the_cause(tmp_path):
     ]:
         flags = [word for setting in settings for word in ("--set", setting)]
         assert cause in flotilla("run", *flags, "--out", tmp_path, status=2).stderr
+
+
+def test_a_current_from_a_raster_acts_as_the_same_steady_one(tmp_path):
+    raster = gdal.GetDriverByName("GTiff").Create(
+        str(tmp_path / "uv.tif"), 8, 8, 2, gdal.GDT_Float32
+    )
+    raster.SetGeoTransform([-87.56, 0.0125, 0, 47.65, 0, -0.0125])
+    raster.SetProjection("EPSG:4326")
+    raster.GetRasterBand(2).Fill(0.5)
+    del raster
+    durations_s = []
+    for current in (f"{{file='{tmp_path}/uv.tif'}}", "{speed_mps=0.5,towards_deg=0}", "{}"):
+        flags = ["--boats", 1, "--max-samples", 3, "--set", f"current={current}", "--overwrite"]
+        flotilla("run", *QUICK, *flags, "--out", tmp_path / "out")
+        durations_s.append(summary(tmp_path / "out")["duration_s"])
+    mapped_s, steady_s, calm_s = durations_s
+    assert abs(mapped_s - steady_s) < 0.01 * steady_s < abs(calm_s - steady_s)
+
+
+def test_live_boats_make_their_sorties_and_report_their_use_of_a_short_radio(processes, tmp_path):
+    flags = [*QUICK, "--boats", 2, "--time-scale", 100, "--range-m", 1500, "--until-home"]
+    flags += ["--set", "fleet={sorties=2,recharge_s=100}", "--set", "radio.range_m=300"]
+    processes.finish(serve(processes, free_url(), tmp_path, *flags))
+    facts = summary(tmp_path)
+    assert facts["travelled_m"] > 2 * 1500
+    assert facts["bytes_sent"] > 1000 and facts["out_of_contact_s"] > 60
 
 
 def test_changes_of_plan_outlive_the_coordinator(processes, tmp_path):

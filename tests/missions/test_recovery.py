@@ -92,6 +92,28 @@ def test_boats_of_two_missions_are_named_as_choices(processes, tmp_path):
     text = processes.finish(serve(processes, urls[1], tmp_path / "new", "--recover"), status=2)
     assert all(word in text for word in (*missions, "--mission"))
 
+    mistyped = serve(processes, urls[1], tmp_path / "none", "--recover", "--mission", "0123")
+    processes.says(mistyped, f"boats of mission {missions[0]} are heard")
+    kill(mistyped)
+    serve(processes, urls[1], tmp_path / "picked", "--recover", "--mission", missions[1])
+    assert Operator(urls[1]).status()["mission"] == missions[1]
+
+
+def test_with_keys_a_mission_is_recovered_only_from_listed_boats(processes, tmp_path):
+    keys, url = tmp_path / "keys", free_url()
+    flotilla("keygen", "--out", keys, "--boat", "north", "--boat", "gone", "--operator", "desk")
+    ctl, missions = Operator(url, "--key", keys / "desk.key"), {}
+    for name in ("gone", "north"):
+        coordinator = serve(processes, url, tmp_path / f"out-{name}", *MISSION, "--keys", keys)
+        flags = ["--connect", url, "--key", keys / f"{name}.key", "--name", name]
+        processes.start("boats", *flags, "--state", tmp_path / name)
+        ctl.wait_for(f"{name}-1", lambda boat: True)
+        missions[name] = ctl.status()["mission"]
+        kill(coordinator)
+    flotilla("keygen", "--out", keys, "--revoke", "gone")
+    serve(processes, url, tmp_path / "new", "--recover", "--keys", keys)
+    assert ctl.status()["mission"] == missions["north"]
+
 
 def test_a_standby_takes_over(processes, tmp_path, postgres, check_stored_once):
     urls = [free_url(), free_url()]

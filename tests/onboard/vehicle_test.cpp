@@ -291,6 +291,18 @@ TEST_F(RoverTest, WillNotSteerOnceTheFailsafeWouldNotStopTheBoat) {
   EXPECT_THAT(run(1).unavailable, HasSubstr("another station"));
 }
 
+TEST(Rover, WillNotSteerIfAFailsafeThatItDoesNotRelyOnWouldCrossLand) {
+  pb::AutopilotSettings settings;
+  settings.set_require_failsafe(false);
+  RoverRig rig(settings);
+  rig.fake.parameters["SYSID_MYGCS"] = 255;
+  EXPECT_EQ(rig.run(2).unavailable, "");
+  for (const float returns : {1, 3}) {
+    rig.fake.parameters["FS_ACTION"] = returns;
+    EXPECT_THAT(rig.run(21).unavailable, HasSubstr("FS_ACTION"));
+  }
+}
+
 TEST_F(RoverTest, NoticesATwinBehindTheSameRouterWhateverItsClockSays) {
   for (const double lead_s : {-50.0, -0.5, 0.05, 0.5, 50.0}) {
     FakeAutopilot twin(wire);

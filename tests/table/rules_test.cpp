@@ -62,6 +62,8 @@ TEST_F(Rules, AQualityColumnSpeaksOfItsOwnReadings) {
   for (const char* name : {"temp_qc", "QC_temp", "TempFlag", "TEMP_FLAG_W", "temp_qc_agg", "flag"})
     EXPECT_THAT(with(name, "1", "4"), ElementsAre(7)) << name;
   EXPECT_THAT(with("F_Temp", "<0>", "<-3> [GIM]"), ElementsAre(7));
+  for (const char* sound : {"<0>", "<3>", "<4>", "<5> [SOC]"})
+    EXPECT_THAT(with("F_Temp", sound, "<1> [SSD]"), ElementsAre(7)) << sound;
   EXPECT_THAT(with("Quality", "probably good", "Suspect"), ElementsAre(7));
   EXPECT_THAT(with("valid", "True", "False"), ElementsAre(7));
   for (const char* name : {"sal_qc", "air_temp_qc", "gps_quality", "quality"})
@@ -219,7 +221,7 @@ TEST_F(Rules, ReadingsBetweenFixesArePlacedByTime) {
 TEST_F(Rules, SwappedPositionsAreOfferedTheFlagsThatMendThem) {
   const std::string swapped = "lon,lat,temp\n35.1,139.2,1\n";
   EXPECT_THAT(read(swapped), HasSubstr("--x lat --y lon --degrees plain"));
-  file.position = {"lat", "lon", "plain"};
+  file.position = {"lat", "lon", DegreeForm::kPlain};
   EXPECT_EQ(read(swapped), "139.2 35.1 1; ");
 }
 

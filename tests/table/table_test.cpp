@@ -100,7 +100,7 @@ TEST_F(Samples, WhatIsAmbiguousOrBrokenNamesTheCause) {
 TEST_F(Samples, ColumnsMayBeNumberedAndPositionsProjected) {
   file = {.values = {"3"}, .position = {"1", "2"}, .format = {.crs = "EPSG:32633"}};
   EXPECT_EQ(read("500000;0;2,5\n"), "15 0 2.5; ");
-  file = {.values = {"temp"}, .position = {.degrees = "nmea"}};
+  file = {.values = {"temp"}, .position = {.degrees = DegreeForm::kNmea}};
   EXPECT_EQ(read("lon,lat,temp\n-7030.000,4415.000,20.5\n-7045.000,4430.000,-1\n"), kClean);
 }
 

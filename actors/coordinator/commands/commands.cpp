@@ -38,6 +38,11 @@ Result<CommandOutcome> resume_boat(const Member& member, const CoordinatorParts&
   if (member.record.directive() == pb::Member::NONE)
     return invalid("'{}' is not held, recalled or dropped, so there is nothing to resume",
                    member.name());
+  if (member.record.under_hold() == pb::Member::RECALLED) {
+    parts.roster.set_directive(member, pb::Member::RECALLED, now_s, kByOperator);
+    return CommandOutcome{
+        fmt::format("The hold is over. '{}' is still recalled, and goes on home.", member.name())};
+  }
   if (heard && member.report().exhausted())
     return invalid("'{}' is at its reserve or is leaving; resume it once it has a fresh battery",
                    member.name());

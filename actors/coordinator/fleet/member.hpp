@@ -52,6 +52,11 @@ struct Member {
   [[nodiscard]] bool is_called_in() const {
     return record.directive() == pb::Member::RECALLED || record.directive() == pb::Member::DROPPED;
   }
+  /// Even if it is held for now.
+  [[nodiscard]] bool is_recalled() const {
+    return record.directive() == pb::Member::RECALLED ||
+           record.under_hold() == pb::Member::RECALLED;
+  }
   [[nodiscard]] bool has_work() const {
     return record.task().kind_case() != pb::Task::KIND_NOT_SET && !record.task().has_retire();
   }

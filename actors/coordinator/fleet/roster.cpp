@@ -286,7 +286,7 @@ bool Roster::has_delivered_all(const Member& member) const {
 
 void Roster::review_release(const Member& member, double now_s) {
   const pb::Report& report = member.report();
-  const bool may_resume = member.record.directive() == pb::Member::RECALLED && !record_.is_ending();
+  const bool may_resume = member.is_recalled() && !record_.is_ending();
   const bool over =
       report.phase() == pb::Report::HOME && report.task_done() && !may_resume &&
       !report.recharging() &&
@@ -300,6 +300,8 @@ void Roster::review_release(const Member& member, double now_s) {
 void Roster::set_directive(const Member& member, pb::Member::Directive directive, double now_s,
                            const std::string& reason) {
   if (member.record.directive() == directive) return;
+  edit(member).set_under_hold(directive == pb::Member::HELD ? member.record.directive()
+                                                            : pb::Member::NONE);
   edit(member).set_directive(directive);
   if (member.is_called_in()) edit(member).clear_errand();
   revoke_task(member);

@@ -10,6 +10,7 @@
 #include "messages/mission/fleet_boats.hpp"
 #include "messages/mission/planner_command.hpp"
 #include "messages/wire/validate.hpp"
+#include "planners/registry.hpp"
 
 namespace flotilla {
 namespace {
@@ -55,7 +56,7 @@ Result<std::string> Retasker::apply(const pb::Change& change, double now_s, cons
       const Member& member = *FLOTILLA_TRY(roster_.lookup(change.boat()));
       if (member.record.directive() != pb::Member::HELD)
         return invalid("'{}' is not held", member.name());
-      roster_.set_directive(member, pb::Member::NONE, now_s, by);
+      roster_.set_directive(member, member.record.under_hold(), now_s, by);
       return "";
     }
     case pb::Change::LIFT:
@@ -90,7 +91,8 @@ void Retasker::apply_scheduled(double now_s) {
 
 Result<std::string> Retasker::send(const Member& member, const pb::Place& place, double now_s,
                                    const std::string& by) {
-  if (member.is_called_in()) return invalid("'{}' is called in; resume it first", member.name());
+  if (member.is_called_in() || member.is_recalled())
+    return invalid("'{}' is called in; resume it first", member.name());
   if (member.report().exhausted()) return invalid("'{}' is at its reserve", member.name());
   const Workspace& water = area().workspace_of(member.name());
   const Point given = FLOTILLA_TRY(locate(place, water));
@@ -135,7 +137,11 @@ Result<std::string> Retasker::mark(const pb::Change& change, double now_s, const
   record_.log(pb::Event::ZONE, now_s,
               fmt::format("{} '{}' added {}", keeps_out ? "keep-out zone" : "priority area",
                           change.name(), by));
-  return keeps_out ? "Stored. `status` shows the boats that have yet to hear of it." : "";
+  if (keeps_out) return "Stored. `status` shows the boats that have yet to hear of it.";
+  const PlannerEntry& entry = FLOTILLA_TRY(look_up_planner(from_message(planner()))).entry;
+  if (entry.heeds_priority_areas) return "";
+  return fmt::format("Stored, but the planner '{}' takes no account of priority areas.",
+                     entry.name);
 }
 
 Result<std::string> Retasker::lift(const std::string& name, double now_s, const std::string& by) {

@@ -149,7 +149,7 @@ Summary::Rows definitions(const std::vector<MeasureInfo>& measures) {
 Result<std::string> write_reports(const std::filesystem::path& folder, const Design& design,
                                   const Trials& trials, std::span<const CaseSummary> summaries,
                                   PictureFormats formats) {
-  if (std::ranges::count(formats, "svg") == 0) formats.emplace_back("svg");
+  formats.svg = true;
   Summary text = opening(design, trials, summaries);
   const auto add_plot = [&](const std::string& name, const pictures::LinePlot& plot) {
     const std::string svg = to_svg(plot);

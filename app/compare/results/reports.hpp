@@ -7,7 +7,7 @@
 #include "app/compare/design.hpp"
 #include "app/compare/results/summary.hpp"
 #include "app/compare/trial.hpp"
-#include "app/pictures/picture_flag.hpp"
+#include "app/pictures/picture_formats.hpp"
 
 namespace flotilla::compare {
 

@@ -73,8 +73,11 @@ class Recoverer final : public Machine {
       }
     }
     if (!first_heard_s_ || now_s < *first_heard_s_ + kListenS) return;
-    if (auto decided = decide(now_s))
+    if (auto decided = decide(now_s)) {
       std::exchange(outcome_, nullptr)->set_value(std::move(*decided));
+    } else if (candidates_.begin()->second.sources.empty()) {
+      explain_wait("no boat that is heard gives a copy of the mission; Flotilla's own boats do");
+    }
   }
 
   void receive(Message& message, double now_s, Effects& effects) override {
@@ -100,13 +103,20 @@ class Recoverer final : public Machine {
   }
 
  private:
+  void explain_wait(const std::string& reason) {
+    if (explained_.size() < kMaxMissions && explained_.insert(reason).second)
+      log_warning("Still waiting: " + reason);
+  }
+
   void note_heartbeat(const Message& message, double now_s) {
     const pb::Heartbeat& beat = message.envelope.heartbeat();
     const std::string& name = message.envelope.from();
     if (is_brief(beat) || !validate_name(beat.mission()) || !validate_boat_name(name) ||
-        (!wanted_.empty() && beat.mission() != wanted_) ||
         (candidates_.size() >= kMaxMissions && !candidates_.contains(beat.mission())))
       return;
+    if (!wanted_.empty() && beat.mission() != wanted_)
+      return explain_wait(fmt::format("boats of mission {} are heard, and passed over for {}",
+                                      beat.mission(), wanted_));
     first_heard_s_ = first_heard_s_.value_or(now_s);
     Candidate& candidate = candidates_[beat.mission()];
     if (candidate.boats.size() < kMaxBoats) candidate.boats.insert(name);
@@ -179,6 +189,7 @@ class Recoverer final : public Machine {
   std::shared_ptr<Outcome> outcome_;  ///< Null once it is set.
   std::map<std::string, Candidate> candidates_;
   std::optional<double> first_heard_s_;
+  std::set<std::string> explained_;
 };
 
 }  // namespace

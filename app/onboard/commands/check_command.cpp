@@ -110,6 +110,8 @@ void check_failsafes(const mavlink::Autopilot& autopilot, Checklist& list) {
   if (const auto failsafe = autopilot.telemetry().failsafe();
       failsafe || autopilot.settings().require_failsafe()) {
     list.add("failsafe", failsafe.map([] { return "it stops the boat if this program dies"; }));
+  } else if (const Result<> action = parameters.failsafe_action(); !action) {
+    list.add("failsafe", tl::unexpected(action.error()));
   } else {
     Checklist::note("failsafe",
                     "it does not watch this program; if that dies, the boat keeps station at its "

@@ -1,7 +1,6 @@
-// A Flotilla boat's journal. The briefing that lies beside it gives its frame and its parameters.
-#include <fstream>
-
+// A Flotilla boat's journal. The mission spec beside it gives its frame and its parameters.
 #include "core/water/local_frame.hpp"
+#include "drivers/storage/spec_cache.hpp"
 #include "drivers/table/formats/format.hpp"
 #include "messages/record/journal_format.hpp"
 
@@ -10,12 +9,11 @@ namespace {
 
 bool is_journal(const Source& source) { return source.has_extension({".journal"}); }
 
-Result<pb::MissionSpec> briefing_of(const Source& source, const std::string& mission) {
-  std::ifstream file(source.path().parent_path() / kBriefingFile, std::ios::binary);
-  pb::MissionSpec spec;
-  if (spec.ParseFromIstream(&file) && spec.mission_id() == mission) return spec;
+Result<pb::MissionSpec> spec_beside(const Source& source, const std::string& mission) {
+  auto spec = FLOTILLA_TRY(SpecCache(source.path().parent_path()).of_mission(mission));
+  if (spec) return std::move(*spec);
   return invalid("is a journal of mission {}, and needs that mission's {} beside it", mission,
-                 kBriefingFile);
+                 SpecCache::kFileName);
 }
 
 Result<Sheet> read_journal(Source& source, const TableFormat& /*options*/) {
@@ -27,7 +25,7 @@ Result<Sheet> read_journal(Source& source, const TableFormat& /*options*/) {
       }));
   const JournalContents journal = FLOTILLA_TRY(parse_journal(bytes));
   if (!journal.header) return invalid("is not a journal, or is an empty one");
-  const pb::MissionSpec spec = FLOTILLA_TRY(briefing_of(source, journal.header->mission()));
+  const pb::MissionSpec spec = FLOTILLA_TRY(spec_beside(source, journal.header->mission()));
 
   Sheet sheet{.names = {"lon", "lat", "time_s"}, .position_columns = {{0, 1}}, .time_column = 2};
   if (!spec.has_origin()) sheet.crs = "local";

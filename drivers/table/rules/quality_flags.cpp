@@ -1,6 +1,7 @@
 // Readings that the file itself marks as bad.
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "core/text.hpp"
@@ -19,8 +20,10 @@ using Words = std::vector<std::string>;
 enum class Scheme : std::uint8_t {
   kNone,
   /// QARTOD, Argo, OceanSITES, SeaDataNet and WOCE agree that 3 is suspect, 4 bad and 9 missing.
-  /// NERRS and Sea-Bird mark a rejected reading with a negative flag.
+  /// Sea-Bird marks a rejected reading with a negative flag.
   kCodes,
+  /// Below 0 is rejected or missing, and 1 suspect. 3 to 5 are calculated, historical or corrected.
+  kNerrs,
   /// A bare "quality" may count upwards, or be a GPS fix's kind, so only words are believed.
   kWords,
   kZeroIsBad,
@@ -40,10 +43,17 @@ double code_in(std::string_view cell) {
   return number_in(cell, '.').value_or(NAN);
 }
 
+bool has_bracketed_codes(const Table& table, std::size_t column) {
+  return std::ranges::any_of(std::views::iota(std::size_t{0}, table.size()), [&](std::size_t row) {
+    return table.cell(row, column).starts_with('<');
+  });
+}
+
 bool marks_bad(Scheme scheme, std::string_view cell) {
   const double code = code_in(cell);
   if (scheme == Scheme::kZeroIsBad) return code == 0 || lower_case(cell) == "false";
   constexpr double kLowestCode = -9;
+  if (scheme == Scheme::kNerrs) return code < 0 || code == 1;
   if (scheme == Scheme::kCodes &&
       (code == 3 || code == 4 || code == 9 || (code < 0 && code >= kLowestCode)))
     return true;
@@ -72,18 +82,21 @@ Scheme scheme_of(const Table& table, std::size_t column, std::size_t value) {
            is_one_of(word, {"f", "w", "code", "control", "agg", "aggregate", "primary", "rollup",
                             "data", "seadatanet"});
   });
+  const Scheme scheme = is_nerrs && has_bracketed_codes(table, column) ? Scheme::kNerrs
+                        : has_codes                                    ? Scheme::kCodes
+                                                                       : Scheme::kWords;
   if (subject.empty() || subject == Words{"position"}) {
     // Where each reading has a bare "QF" after it, only that one is its own.
     if (subject.empty() && std::ranges::count(table.names(), name) > 1 && column != value + 1)
       return Scheme::kNone;
-    return has_codes ? Scheme::kCodes : Scheme::kWords;
+    return scheme;
   }
   // What follows the subject in the reading's name can only be its unit.
   const Words words = words_of(bare_name(value_name));
   const auto [in_subject, in_value] = std::ranges::mismatch(subject, words);
   if (in_subject != subject.end() || !std::all_of(in_value, words.end(), looks_like_unit))
     return Scheme::kNone;
-  return has_codes ? Scheme::kCodes : Scheme::kWords;
+  return scheme;
 }
 
 /// A mission's samples.csv keeps its faulty readings, and lists them as "NAME:cause NAME:cause".
@@ -129,7 +142,7 @@ std::string leave_out_flagged(const RowContext& rows, Readings& values) {
                                         excerpt(table.names()[values.column]), excerpt(flag)));
       left_out = true;
     }
-    if (!left_out && codes.size() > 1) {
+    if (!left_out && codes.size() > 1 && scheme != Scheme::kNerrs) {
       note = fmt::format(
           "check {}: its codes from {} to {} leave out no row; a test such as --where {} would",
           excerpt(name), *codes.begin(), *codes.rbegin(),

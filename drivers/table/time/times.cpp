@@ -97,8 +97,8 @@ void add_12_hour_readings(const Stamps& stamps, const Timeline& literal,
 
 /// The orders that remain possible: true for day first.
 std::vector<bool> date_orders(const Stamps& stamps, const std::string& header,
-                              const std::string& given) {
-  if (!given.empty()) return {given == "dmy"};
+                              std::optional<DateOrder> given) {
+  if (given) return {given == DateOrder::kDayFirst};
   bool any_either = false;
   bool day_first = false;
   bool month_first = false;
@@ -235,7 +235,7 @@ double usual_step_s(std::span<const double> times_s) {
 
 Result<std::vector<Timeline>> read_timelines(const Table& table,
                                              std::span<const std::size_t> columns,
-                                             const std::string& date_order) {
+                                             std::optional<DateOrder> date_order) {
   const std::string_view first = example(table, columns[0]);
   if (columns.size() == 1 && is_number(first) &&
       !stamp_under(words_of(table.names()[columns[0]]), first)) {
@@ -260,7 +260,7 @@ Result<std::vector<Timeline>> read_timelines(const Table& table,
 }
 
 Result<Timeline> read_times(const Table& table, std::span<const std::size_t> columns,
-                            const std::string& date_order) {
+                            std::optional<DateOrder> date_order) {
   std::vector<Timeline> timelines = FLOTILLA_TRY(read_timelines(table, columns, date_order));
   const std::vector<double>& literal = timelines[0].times_s;
   if (timelines.size() == 1 || timelines[1].is_12_hour) return timelines[0];

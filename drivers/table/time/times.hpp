@@ -31,15 +31,14 @@ std::vector<std::size_t> first_time_columns(const Table& table);
 /// The median time from one row to the next that has another. 0 if many rows are out of order.
 double usual_step_s(std::span<const double> times_s);
 
-/// Each reading of the times that the file allows, the most literal first. `date_order` is "dmy",
-/// "mdy" or empty.
+/// Each reading of the times that the file allows, the most literal first.
 Result<std::vector<Timeline>> read_timelines(const Table& table,
                                              std::span<const std::size_t> columns,
-                                             const std::string& date_order);
+                                             std::optional<DateOrder> date_order);
 
 /// The literal reading, if the doubt between day and month changes no interval.
 Result<Timeline> read_times(const Table& table, std::span<const std::size_t> columns,
-                            const std::string& date_order);
+                            std::optional<DateOrder> date_order);
 
 /// One time as the user types it: a date with its year first, a time of day, both, or seconds.
 Result<double> parse_time(std::string_view text);

@@ -1,10 +1,8 @@
-#include "app/map/map_request.hpp"
+#include "app/map/map_flags.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-
-#include "core/model/fitter.hpp"
 
 namespace flotilla::mapping {
 namespace {
@@ -16,6 +14,22 @@ Result<std::string> one_of(const Arguments& arguments, const std::string& flag,
   if (!arguments.has(flag) || std::ranges::count(choices, text) > 0) return text;
   return invalid("{} is '{}'; use one of: {}", flag, text, fmt::join(choices, " "));
 }
+
+/// The value that the flag's text stands for; none if it was not given.
+template <class Value, std::size_t count>
+Result<std::optional<Value>> named(const Arguments& arguments, const std::string& flag,
+                                   const std::pair<const char*, Value> (&values)[count]) {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : values) {
+    if (arguments.text(flag) == name) return value;
+    names.emplace_back(name);
+  }
+  FLOTILLA_TRY(one_of(arguments, flag, names));
+  return std::nullopt;
+}
+
+constexpr std::pair<const char*, DateOrder> kDateOrders[] = {{"dmy", DateOrder::kDayFirst},
+                                                             {"mdy", DateOrder::kMonthFirst}};
 
 Result<TableFormat> table_format(const Arguments& arguments) {
   TableFormat format{.encoding = arguments.text("--encoding"), .crs = arguments.text("--crs")};
@@ -34,9 +48,9 @@ Result<SampleFile> sample_file(const Arguments& arguments) {
       .covariates = arguments.list("--covariates"),
       .time = arguments.text("--time"),
       .position = {arguments.text("--x"), arguments.text("--y"),
-                   FLOTILLA_TRY(one_of(arguments, "--degrees", {"plain", "e7", "e6", "nmea"}))},
+                   FLOTILLA_TRY(named(arguments, "--degrees", kDegreeForms))},
       .format = FLOTILLA_TRY(table_format(arguments)),
-      .date_order = FLOTILLA_TRY(one_of(arguments, "--date-order", {"dmy", "mdy"})),
+      .date_order = FLOTILLA_TRY(named(arguments, "--date-order", kDateOrders)),
       .track = arguments.text("--track"),
       .log_time = arguments.text("--log-time"),
       .track_time = arguments.text("--track-time"),
@@ -48,7 +62,6 @@ Result<SampleFile> sample_file(const Arguments& arguments) {
   }
   file.where = arguments.list("--where");
   file.keep_all = arguments.has("--keep-all");
-  if (arguments.has("--depth")) file.covariates.push_back(arguments.text("--depth"));
   return file;
 }
 
@@ -78,8 +91,6 @@ Result<ValidationOptions> validation_options(const Arguments& arguments) {
 Result<Choice> model_choice(const Arguments& arguments) {
   Choice choice{arguments.text("--model", "default")};
   if (arguments.has("--time")) choice.options["time"] = "true";
-  // The edge of the samples' neighbourhood is no shore.
-  if (!arguments.has("--area")) choice = without_shoreline(choice);
   constexpr std::string_view kSection = "model.";
   for (const std::string& setting : arguments.list("--set")) {
     const std::size_t equals = setting.find('=');
@@ -109,9 +120,9 @@ Result<std::vector<NumberFor>> numbers_for(const Arguments& arguments, const std
 
 Result<> check_companions(const Arguments& arguments) {
   const std::pair<const char*, const char*> needs[] = {
-      {"--at-time", "--time"},     {"--at-depth", "--depth"},   {"--grid", "--covariates"},
-      {"--shore-value", "--area"}, {"--track-time", "--track"}, {"--track-offset-s", "--track"},
-      {"--area-crs", "--area"},    {"--value", "--out"}};
+      {"--at-time", "--time"},     {"--at-depth", "--depth"},       {"--grid", "--covariates"},
+      {"--track-time", "--track"}, {"--track-offset-s", "--track"}, {"--area-crs", "--area"},
+      {"--value", "--out"}};
   for (const auto& [flag, companion] : needs) {
     if (arguments.has(flag) && !arguments.has(companion))
       return invalid("{} needs {}", flag, companion);
@@ -168,7 +179,7 @@ std::vector<Flag> map_flags() {
   // clang-format on
 }
 
-Result<MapRequest> map_request(const Arguments& arguments) {
+Result<MapRequest> read_request(const Arguments& arguments) {
   FLOTILLA_TRY(check_companions(arguments));
   MapRequest request;
   request.samples = FLOTILLA_TRY(sample_file(arguments));
@@ -183,7 +194,7 @@ Result<MapRequest> map_request(const Arguments& arguments) {
   request.shore_value = FLOTILLA_TRY(numbers_for(arguments, "--shore-value"));
   request.screening = !arguments.has("--no-screening") && !request.samples.keep_all;
   request.sensor = arguments.text("--sensor");
-  request.has_depth = arguments.has("--depth");
+  request.depth = arguments.text("--depth");
   if (arguments.has("--at-depth"))
     request.at_depth = FLOTILLA_TRY(arguments.number("--at-depth", 0, -1e6, 1e6));
   request.at_time = arguments.text("--at-time");
