@@ -38,6 +38,17 @@ ScreenedSamples screen_samples(const pb::Record& record, const Scenario& scenari
   return screened;
 }
 
+double latest_time_s(std::span<const Sample> samples) {
+  double time_s = 0;
+  for (const Sample& sample : samples) time_s = std::max(time_s, sample.time_s);
+  return time_s;
+}
+
+bool has_real_boat(const pb::Record& record) {
+  return std::ranges::any_of(record.members(),
+                             [](const pb::Member& member) { return member.report().real(); });
+}
+
 Result<SurveyFitter> mission_fitter(const Scenario& scenario, const std::optional<Choice>& model) {
   const Choice choice = FLOTILLA_TRY(model_choice(scenario.mission, model));
   return SurveyFitter{FLOTILLA_TRY(make_area_fitter(choice, scenario.geography.area)),
@@ -73,7 +84,7 @@ Result<Models> fit_models(std::span<const Sample> samples, const Scenario& scena
 Result<Models> fit_models(const ScreenedSamples& screened, const Scenario& scenario) {
   Models models = FLOTILLA_TRY(fit_models(screened.samples, scenario));
   for (std::size_t i = 0; i < models.size(); ++i)
-    models[i] = with_systematic_error(models[i], screened.calibrations[i].systematic_sd);
+    models[i] = with_systematic_error(models[i], screened.calibrations[i].systematic_sd());
   return models;
 }
 

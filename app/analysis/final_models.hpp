@@ -26,6 +26,11 @@ struct ScreenedSamples {
 
 ScreenedSamples screen_samples(const pb::Record& record, const Scenario& scenario);
 
+/// The time that a map of these samples is for, unless another is asked for. 0 with none.
+double latest_time_s(std::span<const Sample> samples);
+
+bool has_real_boat(const pb::Record& record);
+
 /// The kind of model that the mission maps with, unless another is given. It looks up the mission's
 /// covariates by position.
 Result<SurveyFitter> mission_fitter(const Scenario& scenario,

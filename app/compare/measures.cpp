@@ -115,12 +115,10 @@ Result<std::vector<CurvePoint>> error_curve(const FinishedMission& mission) {
   for (int step = 1; step <= kSteps; ++step) {
     const double distance_m = longest_m * step / kSteps;
     std::vector<Sample> so_far;
-    double time_s = 0;
     for (const Sample& sample : mission.samples) {
-      if (boat_sailed_m(sample.source, sample.time_s) > distance_m) continue;
-      so_far.push_back(sample);
-      time_s = std::max(time_s, sample.time_s);
+      if (boat_sailed_m(sample.source, sample.time_s) <= distance_m) so_far.push_back(sample);
     }
+    const double time_s = latest_time_s(so_far);
     const bool is_last = step == kSteps;
     const Models models =
         is_last ? mission.own_models : FLOTILLA_TRY(fit_models(so_far, mission.scenario));

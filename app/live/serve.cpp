@@ -21,6 +21,12 @@
 namespace flotilla::live {
 namespace {
 
+/// What a coordinator saw of the guarantees while it led.
+struct Findings {
+  std::vector<Violation> violations = {};
+  Verdict checks = {};
+};
+
 class Server {
  public:
   Server(const Request& request, std::unique_ptr<MissionStorage> storage)
@@ -36,7 +42,7 @@ class Server {
         process_.keep(std::make_shared<LiveSimulation>(request_, scenario_, process_));
     const bool leads = storage_->await_lead(process_);
     FLOTILLA_TRY(storage_->copy_to_folder());
-    if (!leads) return write_results({}, nullptr);
+    if (!leads) return write_results({}, {});
     const pb::MissionState state = FLOTILLA_TRY(stored_state());
     if (state.stage() == pb::FINISHED) {
       return Outcome{
@@ -44,7 +50,8 @@ class Server {
                       folder_.string())};
     }
 
-    CoordinatorSetup setup = coordinator_setup(FLOTILLA_TRY(storage_->open_store()));
+    const std::shared_ptr<Store> store = FLOTILLA_TRY(storage_->open_store());
+    CoordinatorSetup setup = coordinator_setup(store);
     log_info(fmt::format("{} mission {}, listening on {}", is_new_ ? "Starting" : "Resuming",
                          scenario_->id, request_.listen_url));
     PlanningSetup planning = planning_setup(*scenario_);
@@ -56,8 +63,10 @@ class Server {
     for (const auto& extension : extensions_) FLOTILLA_TRY(extension->start(mission));
     Result<> ending = process_.run();
     for (const auto& extension : extensions_) extension->stop();
+    Result<Findings> findings = check_and_store(simulation, *store);
     storage_->close_store();
-    Outcome outcome = FLOTILLA_TRY(write_results(std::move(ending), &simulation));
+    Outcome outcome =
+        FLOTILLA_TRY(write_results(std::move(ending), FLOTILLA_TRY(std::move(findings))));
     outcome.extensions = std::move(extensions_);
     return outcome;
   }
@@ -152,31 +161,34 @@ class Server {
             .on_end = [this](Result<> outcome) { process_.end(std::move(outcome)); }};
   }
 
-  /// A coordinator that never led has no `simulation`, and has seen nothing that it could judge.
-  Result<Outcome> write_results(Result<> ending, const LiveSimulation* simulation) {
+  /// Call while this coordinator still leads, so that a standby or a later export has the checks.
+  Result<Findings> check_and_store(const LiveSimulation& simulation, Store& store) const {
+    Result<pb::Record> stored = store.read();
+    const pb::Record record = stored ? std::move(*stored) : FLOTILLA_TRY(read_folder(folder_));
+    const LiveEvidence evidence = simulation.evidence(record);
+    Findings findings{.violations = find_violations(evidence)};
+    findings.checks = check_guarantees(evidence, findings.violations);
+    if (findings.checks.empty()) return findings;
+    pb::Record changes;
+    changes.set_epoch(record.epoch());
+    *changes.mutable_state() = record.state();
+    set_stored_checks(findings.checks, *changes.mutable_state());
+    if (const Result<> committed = store.commit(changes); !committed)
+      log_warning("The verdict is not stored: " + committed.error().message);
+    return findings;
+  }
+
+  Result<Outcome> write_results(Result<> ending, Findings findings) {
     Outcome outcome{.ending = std::move(ending), .record = FLOTILLA_TRY(read_folder(folder_))};
-    if (simulation != nullptr) {
-      if (const Result<> stored = store_checks(*simulation, outcome); !stored)
-        log_warning("The verdict is not stored: " + stored.error().message);
-    }
+    outcome.violations = std::move(findings.violations);
+    if (!findings.checks.empty())
+      set_stored_checks(findings.checks, *outcome.record.mutable_state());
     const auto conclude = [&](std::span<const Score> scores, Summary& summary) {
       judge(scores, outcome, summary);
     };
     outcome.summary =
         FLOTILLA_TRY(write_outputs(folder_, *scenario_, outcome.record, {.conclude = conclude}));
     return outcome;
-  }
-
-  Result<> store_checks(const LiveSimulation& simulation, Outcome& outcome) const {
-    const LiveEvidence evidence = simulation.evidence(outcome.record);
-    outcome.violations = find_violations(evidence);
-    const Verdict verdict = check_guarantees(evidence, outcome.violations);
-    if (verdict.empty()) return {};
-    set_stored_checks(verdict, *outcome.record.mutable_state());
-    pb::Record changes;
-    changes.set_epoch(outcome.record.epoch());
-    *changes.mutable_state() = outcome.record.state();
-    return FLOTILLA_TRY(MissionDatabase::open_for_writing(folder_))->commit(changes);
   }
 
   void judge(std::span<const Score> scores, Outcome& outcome, Summary& summary) const {

@@ -36,7 +36,7 @@ MappedValue map_value(const SurveyFitter& fitter, const MapRequest& request, con
                       std::size_t parameter) {
   const SensorCalibration& calibration = survey.calibrations[parameter];
   const auto model =
-      with_systematic_error(fitter.fit(columns, parameter), calibration.systematic_sd);
+      with_systematic_error(fitter.fit(columns, parameter), calibration.systematic_sd());
   MappedValue result{survey.samples.value_names[parameter],
                      {model->summary(), calibration},
                      cross_validate(fitter, survey, parameter, request.validation)};

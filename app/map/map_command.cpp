@@ -1,7 +1,5 @@
-#include "app/map/make_maps.hpp"
 #include "app/map/map_flags.hpp"
-#include "app/map/map_outputs.hpp"
-#include "app/map/map_summary.hpp"
+#include "app/map/run.hpp"
 #include "app/pictures/picture_flag.hpp"
 
 namespace flotilla::mapping {
@@ -10,12 +8,7 @@ namespace {
 Result<> map_samples(const Arguments& arguments) {
   const MapRequest request = FLOTILLA_TRY(read_request(arguments));
   const PictureFormats pictures = FLOTILLA_TRY(read_picture_flag(arguments));
-  if (!request.samples.values.empty()) FLOTILLA_TRY(check_output_folder(request));
-  const MapResult result = FLOTILLA_TRY(make_maps(request, [&](const Survey& survey) {
-    fmt::print("{}", reading_summary(request, survey).text());
-  }));
-  fmt::print("{}", FLOTILLA_TRY(write_map_outputs(request, result, pictures)));
-  return {};
+  return run(request, pictures, [](const std::string& text) { fmt::print("{}", text); });
 }
 
 const CommandRegistry::Add kMap(

@@ -33,9 +33,13 @@ Result<> store_journal(const std::string& file, const std::filesystem::path& fol
 Result<pb::Record> read_record(MissionDatabase& database, const ExportRequest& request) {
   if (!request.skip_damaged) return database.read();
   std::vector<std::string> damage;
-  Result<pb::Record> record = database.salvage(damage);
+  pb::Record record = FLOTILLA_TRY(database.salvage(damage));
   for (const std::string& description : damage)
     request.note(fmt::format("Left out: {}\n", description));
+  if (damage.empty()) return record;
+  const std::string mission = FLOTILLA_TRY(database.mission_spec()).mission_id();
+  for (const std::string& file : request.journals)
+    FLOTILLA_TRY(merge_journal(file, mission, record));
   return record;
 }
 
@@ -48,6 +52,8 @@ Result<std::filesystem::path> database_folder(const ExportRequest& request) {
     FLOTILLA_TRY(FLOTILLA_TRY(postgres_storage(*request.store_url, given))->copy_to_folder());
   }
   if (std::filesystem::exists(MissionDatabase::file_in(given))) {
+    // Nothing is written to a damaged database, or a new checksum might cover the damage.
+    if (request.skip_damaged && !read_folder(given)) return given;
     for (const std::string& file : journals) FLOTILLA_TRY(store_journal(file, given));
     return given;
   }

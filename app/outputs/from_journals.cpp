@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "drivers/storage/files.hpp"
 #include "drivers/storage/spec_cache.hpp"
@@ -72,6 +73,22 @@ Result<> add_journal(const fs::path& file, const std::string& mission_id, pb::Re
   if (!journal.header || journal.header->mission() != mission_id)
     return invalid("{} is not a journal of mission {}", file.string(), mission_id);
   add_entries(journal, record);
+  return {};
+}
+
+Result<> merge_journal(const fs::path& file, const std::string& mission_id, pb::Record& record) {
+  FLOTILLA_TRY(add_journal(file, mission_id, record));
+  auto& entries = *record.mutable_entries();
+  std::set<std::tuple<std::string, std::string, std::uint64_t>> seen;
+  const auto is_repeat = [&](const pb::StoredEntry& stored) {
+    return !seen.emplace(stored.boat(), stored.journal(), stored.entry().index()).second;
+  };
+  entries.erase(std::remove_if(entries.begin(), entries.end(), is_repeat), entries.end());
+  const auto place = [](const pb::StoredEntry& stored) {
+    return std::pair(stored.entry().time_s(), stored.entry().index());
+  };
+  std::stable_sort(entries.begin(), entries.end(),
+                   [&](const auto& one, const auto& other) { return place(one) < place(other); });
   return {};
 }
 

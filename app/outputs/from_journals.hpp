@@ -13,6 +13,10 @@ namespace flotilla {
 Result<> add_journal(const std::filesystem::path& file, const std::string& mission_id,
                      pb::Record& record);
 
+/// Likewise, but only those that the record lacks. All are then in order of time.
+Result<> merge_journal(const std::filesystem::path& file, const std::string& mission_id,
+                       pb::Record& record);
+
 struct JournalledMission {
   pb::MissionSpec spec;
   pb::Record record;

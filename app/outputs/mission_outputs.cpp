@@ -105,8 +105,7 @@ Result<> write_map(const fs::path& folder, const std::string& name, std::span<co
 Result<std::string> write_outputs(const fs::path& folder, const Scenario& scenario,
                                   const pb::Record& record, const OutputOptions& options) {
   MissionResults results{scenario, record, 0, screen_samples(record, scenario), tracks_of(record)};
-  for (const Sample& sample : results.screened.samples)
-    results.last_sample_s = std::max(results.last_sample_s, sample.time_s);
+  results.last_sample_s = latest_time_s(results.screened.samples);
   results.time_s = options.time_s.value_or(results.last_sample_s);
   FLOTILLA_TRY(replace_file(folder / "samples.csv", samples_csv(results.screened, scenario)));
   FLOTILLA_TRY(replace_file(folder / "events.csv", events_csv(record)));
@@ -114,10 +113,7 @@ Result<std::string> write_outputs(const fs::path& folder, const Scenario& scenar
   FLOTILLA_TRY(replace_file(folder / "tracks.geojson", tracks_geojson(results.tracks, scenario)));
 
   results.models = FLOTILLA_TRY(fit_models(results.screened, scenario));
-  if (std::ranges::none_of(record.members(),
-                           [](const pb::Member& member) { return member.report().real(); })) {
-    results.truth.emplace(scenario);
-  }
+  if (!has_real_boat(record)) results.truth.emplace(scenario);
   fs::create_directories(folder / "maps");
   results.maps.resize(results.models.size());
   std::vector<Result<>> written(results.maps.size());

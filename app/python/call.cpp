@@ -9,8 +9,7 @@
 #include "app/compare/compare_command.hpp"
 #include "app/config/mission_flags.hpp"
 #include "app/map/map_flags.hpp"
-#include "app/map/map_outputs.hpp"
-#include "app/map/map_summary.hpp"
+#include "app/map/run.hpp"
 #include "app/outputs/export.hpp"
 #include "app/pictures/picture_flag.hpp"
 #include "app/simulate/run.hpp"
@@ -59,10 +58,9 @@ Result<Call::Report> run_chaos(const Context& context) {
 Result<Call::Report> map_samples(const Context& context) {
   const mapping::MapRequest request = FLOTILLA_TRY(mapping::read_request(context.arguments));
   const PictureFormats pictures = FLOTILLA_TRY(read_picture_flag(context.arguments));
-  FLOTILLA_TRY(mapping::check_output_folder(request));
-  const mapping::MapResult result = FLOTILLA_TRY(mapping::make_maps(request));
-  const std::string scores = FLOTILLA_TRY(mapping::write_map_outputs(request, result, pictures));
-  return Call::Report{{"text", mapping::reading_summary(request, result.survey).text() + scores}};
+  std::string text;
+  FLOTILLA_TRY(mapping::run(request, pictures, [&](const std::string& part) { text += part; }));
+  return Call::Report{{"text", text}};
 }
 
 Result<Call::Report> export_outputs(const Context& context) {

@@ -90,8 +90,7 @@ class SimulatedEnvironment final : public Environment {
   [[nodiscard]] Result<Step> last_step() const {
     const std::vector<Sample> samples = screen_samples(record_, scenario_).samples;
     const Models models = FLOTILLA_TRY(fit_models(samples, scenario_));
-    double time_s = 0;
-    for (const Sample& sample : samples) time_s = std::max(time_s, sample.time_s);
+    const double time_s = latest_time_s(samples);
     std::vector<PolicyView::Map> maps;
     for (const auto& model : models) maps.push_back(view_->map_of(*model, time_s));
     const auto model = [&](std::size_t i) -> const Model& { return *models[i]; };

@@ -201,8 +201,7 @@ bool expects_scores(const pb::Mission& mission) {
 Result<std::vector<Score>> scores_at(std::span<const Point> places, const Scenario& scenario,
                                      const pb::Record& record) {
   const ScreenedSamples screened = screen_samples(record, scenario);
-  double time_s = 0;
-  for (const Sample& sample : screened.samples) time_s = std::max(time_s, sample.time_s);
+  const double time_s = latest_time_s(screened.samples);
   const Models models = FLOTILLA_TRY(fit_models(screened, scenario));
   const Field field(scenario);
   if (!field.scored_sites().empty()) places = field.scored_sites();

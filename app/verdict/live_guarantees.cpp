@@ -27,9 +27,6 @@ void check_journals(const LiveEvidence& evidence, const Records& members,
   for (const std::filesystem::path& folder : evidence.journal_folders) {
     std::error_code absent;
     const double time_s = evidence.record.state().time_s();
-    if (!std::filesystem::is_directory(folder))
-      found.push_back(
-          {1, time_s, fmt::format("there is no folder of journals at {}", folder.string())});
     for (const auto& file : std::filesystem::recursive_directory_iterator(folder, absent)) {
       if (file.path().extension() != ".journal") continue;
       const Result<JournalContents> journal = read_file(file).and_then(parse_journal);
@@ -163,8 +160,12 @@ Verdict check_guarantees(const LiveEvidence& evidence, std::span<const Violation
                                            members.size())});
     }
   }
-  if (is_finished && !evidence.record.state().faults().empty())
-    verdict.push_back(check_faults_applied(evidence));
+  if (!is_finished) return verdict;
+  const auto absent = std::ranges::find_if_not(
+      evidence.journal_folders, [](const auto& folder) { return is_directory(folder); });
+  if (absent != evidence.journal_folders.end())
+    verdict.push_back({"journals found", false, "there is no folder " + absent->string()});
+  if (!evidence.record.state().faults().empty()) verdict.push_back(check_faults_applied(evidence));
   return verdict;
 }
 

@@ -23,8 +23,9 @@ struct LiveEvidence {
 /// boats' journals.
 std::vector<Violation> find_violations(const LiveEvidence& evidence);
 
-/// A check for each of those guarantees that could be checked, and one that every fault could be
-/// applied. One that broke before a restart stays broken. Until the end, only those are given.
+/// A check for each of those guarantees that could be checked, one that every fault could be
+/// applied, and a failure if a folder of journals is missing. A guarantee that broke before a
+/// restart stays broken. Until the end, only those are given.
 Verdict check_guarantees(const LiveEvidence& evidence, std::span<const Violation> found);
 
 /// The evidence for those checks is gone with the process, so they are stored with the mission.

@@ -58,7 +58,7 @@ Result<> print_row(const char* name, Scenario scenario, int first_seed, int seed
     VirtualMission mission(scenario);
     const pb::Record record = FLOTILLA_TRY(mission.run());
     const ScreenedSamples screened = screen_samples(record, scenario);
-    const double time_s = screened.samples.empty() ? 0 : screened.samples.back().time_s;
+    const double time_s = latest_time_s(screened.samples);
     const Score result = mean_score(FLOTILLA_TRY(fit_models(screened, scenario)),
                                     mission.world().field, places, time_s);
     worst_r2 = std::min(worst_r2, result.r2);

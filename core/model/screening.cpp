@@ -180,13 +180,16 @@ Screening screen_readings(std::span<const Sample> samples, std::size_t parameter
   if (!result.calibration.errors.empty()) {  // What seemed a spike may have been part of an error.
     screening::correct(result.calibration.errors, sources, sieve.flags(), tracks);
     // A reading must stand out by more than the corrections may be wrong.
-    sieve = Sieve(tracks, result.flags, result.calibration.systematic_sd);
+    sieve = Sieve(tracks, result.flags, result.calibration.correction_sd);
     sieve.flag_spikes(options.field_changes);
   }
   const screening::FaultyEpisodes episodes = screening::find_episodes(
       sieve.tracks(), sieve.scales(),
       known_faulty(tracks, sources, sieve.flags(), result.calibration), options.field_changes);
-  if (options.has_times) sieve.flag(episodes.drifted, ReadingFlag::kDrift);
+  if (options.has_times) {
+    result.calibration.doubt_sd = episodes.doubt_sd;
+    sieve.flag(episodes.drifted, ReadingFlag::kDrift);
+  }
   if (sieve.flag(episodes.spikes, ReadingFlag::kSpike)) sieve.flag_recurrences();
   sieve.flag(episodes.stuck, ReadingFlag::kStuck);
 

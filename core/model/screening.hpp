@@ -44,10 +44,15 @@ struct SensorError {
 struct SensorCalibration {
   std::vector<SensorError> errors;
   /// Of what the corrections leave open, such as which of two sensors that differ is right.
-  double systematic_sd = 0;
+  double correction_sd = 0;
+  /// Of surprises at the ends of tracks, which are mapped but may be the start of a fault.
+  double doubt_sd = 0;
   std::size_t readings = 0;  ///< How many it rests on.
   /// The sources that differ from the others, whether or not the water could be the cause.
   std::vector<std::string> suspects;
+
+  /// What a map's deviation must allow for.
+  [[nodiscard]] double systematic_sd() const { return std::hypot(correction_sd, doubt_sd); }
 };
 
 struct ScreeningOptions {

@@ -13,6 +13,7 @@ from harness import serve, summary
 
 SCENARIO = ROOT / "examples/pass-mark.toml"
 BOAT = ROOT / "examples/own-boat/boat.py"
+REAL_BOAT = ROOT / "tests/web/real_boat.py"
 COARSE = ["--set", "map.cell_m=50"]
 
 
@@ -90,8 +91,32 @@ def test_a_live_verdict_claims_only_what_was_checked_and_outlives_an_export(proc
     flags += ["--boat-program", f"{sys.executable} {BOAT}", "--junit", tmp_path / "j.xml"]
     flags += ["--journals", tmp_path / "nowhere"]
     processes.finish(serve(processes, free_url(), tmp_path / "out", *flags), status=1)
-    assert verdict(tmp_path / "j.xml") == {f"guarantee {n}": n != 1 for n in (1, 2, 4)}
-    assert "FAIL guarantee 1" in flotilla("export", tmp_path / "out").stdout
+    checked = {f"guarantee {n}": True for n in (1, 2, 4)}
+    assert verdict(tmp_path / "j.xml") == checked | {"journals found": False}
+    assert "FAIL journals found" in flotilla("export", tmp_path / "out").stdout
+
+
+def test_a_misspelt_folder_of_journals_can_be_put_right_on_resuming(processes, tmp_path):
+    url, flags = free_url(), [*QUICK, "--time-scale", 50, "--range-m", 600, "--boats", 1]
+    first = serve(processes, url, tmp_path / "out", *flags, "--journals", tmp_path / "nowhere")
+    Operator(url).wait_for("boat-1", bool)
+    first.terminate()
+    first.wait(30)
+    done = processes.finish(serve(processes, url, tmp_path / "out", *flags, "--until-home"))
+    assert "guarantee 1" in done and "FAIL" not in done
+
+
+def test_made_up_readings_in_a_real_survey_are_named(processes, tmp_path):
+    url, out = free_url(), tmp_path / "out"
+    flags = ["--set", "fleet.speed_mps=20", "--set", "stop_spacing_m=60", "--boats", 1]
+    coordinator = serve(processes, url, out, *QUICK, *flags)
+    settings = {"CONNECT": url, "BOAT": "otter", "STATE": tmp_path, "HOME": "0,0", "RANGE_M": 4000}
+    in_python = ["env", *(f"FLOTILLA_{key}={value}" for key, value in settings.items())]
+    processes.start(prefix=[*in_python, sys.executable, "-B"], program=REAL_BOAT)
+    for name in ("otter", "boat-1"):
+        Operator(url).wait_for(name, lambda boat: boat["samples"] > 0)
+    coordinator.terminate()
+    processes.says(coordinator, "mix real readings with made-up ones, from boat-1.")
 
 
 def test_shards_of_a_sweep_merge_to_the_whole(tmp_path):

@@ -149,6 +149,12 @@ def test_a_standby_takes_over(processes, tmp_path, postgres, check_stored_once):
     assert not any(PASSWORD.encode() in file.read_bytes() for file in written)
 
 
+def test_a_live_verdict_is_kept_in_the_shared_store(processes, tmp_path, postgres):
+    flags = [*QUICK, "--range-m", 600, "--boats", 1, *PACE, "--store", postgres.url()]
+    assert "guarantee 2" in processes.finish(serve(processes, free_url(), tmp_path / "a", *flags))
+    assert "guarantee 2" in flotilla("export", tmp_path / "b", "--store", postgres.url()).stdout
+
+
 def test_the_store_contract_holds_on_postgres(postgres):
     flags = ["--gtest_also_run_disabled_tests", "--gtest_filter=DISABLED_Postgres.*"]
     environment = {**os.environ, "FLOTILLA_POSTGRES": postgres.url()}

@@ -30,6 +30,19 @@ def test_a_flipped_bit_in_a_reading_is_found_and_the_rest_can_be_saved(tmp_path)
     assert len(rows(tmp_path / "samples.csv")) == len(samples) - 1
 
 
+def test_a_journal_makes_up_for_a_damaged_row(processes, tmp_path):
+    url, out = free_url(), tmp_path / "out"
+    flags = [*QUICK, "--time-scale", 100, "--range-m", 1200, "--until-home"]
+    for process in (serve(processes, url, out, *flags), boats(processes, url, tmp_path / "a")):
+        processes.finish(process)
+    before = {name: rows(out / name) for name in ("samples.csv", "tracks.csv")}
+    with closing(sqlite3.connect(out / "mission.db")) as database, database:
+        database.execute("UPDATE entries SET message = x'00' WHERE rowid % 2 = 0")
+    (journal,) = (tmp_path / "a").glob("*.journal")
+    assert "Left out" in flotilla("export", out, "--skip-damaged", "--journal", journal).stderr
+    assert {name: rows(out / name) for name in before} == before
+
+
 def test_exports_may_run_at_once(processes, tmp_path):
     flotilla("run", *QUICK, "--set", "map.cell_m=10", "--range-m", 600, "--out", tmp_path / "out")
     before = (tmp_path / "out/maps/field_1.tif").read_bytes()

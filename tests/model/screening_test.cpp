@@ -186,6 +186,31 @@ TEST(ScreeningCases, FlagsSmallSpikesAndBriefDriftBetweenSparseStops) {
   expect_caught({smooth(), 60, brief}, ReadingFlag::kDrift, 0.8);
 }
 
+TEST(ScreeningCases, DoubtsARampThatEndsATrackAndNoSoundSurvey) {
+  constexpr std::size_t kReadings = 90;
+  constexpr int kSeeds = 20;
+  int passed_in_silence = 0;
+  for (int seed = 0; seed < kSeeds; ++seed) {
+    Rng rng(seed);
+    const Truth truth = smooth().draw(rng);
+    const Survey survey = measure(truth, boat_stops(*smooth().water, kReadings, rng), rng);
+    std::vector<Sample> samples(kReadings);
+    for (std::size_t i = 0; i < kReadings; ++i) {
+      samples[i] = {survey.positions[i],
+                    40.0 * static_cast<double>(i),
+                    {survey.values[i]},
+                    fmt::format("boat{}", i % kBoats)};
+    }
+    EXPECT_EQ(screen_readings(samples, 0).calibration.systematic_sd(), 0);
+    samples[kReadings - 1 - kBoats].values[0] += 1.5;
+    samples.back().values[0] += 4;
+    const Screening result = screen_readings(samples, 0);
+    const bool is_mapped = result.values.back() == samples.back().values[0];
+    passed_in_silence += is_mapped && result.calibration.systematic_sd() < 0.3 ? 1 : 0;
+  }
+  EXPECT_LE(passed_in_silence, kSeeds / 10) << passed_in_silence;
+}
+
 TEST(ScreeningCases, FlagsACoarseSensorThatSticksWhereOthersPass) {
   expect_caught({smooth(), 900, stuck, 0.1}, ReadingFlag::kStuck, 0.6);
 }
@@ -425,7 +450,7 @@ TEST(ScreeningCases, FindsALoneSensorsDriftOverAnEvenFieldAndOwnsThatItMayBeTheW
   const SensorCalibration found = screen_readings(samples, 0).calibration;
   ASSERT_EQ(found.errors.size(), 1);
   EXPECT_NEAR(3600 * found.errors[0].rate_per_s, 1, 0.01);
-  EXPECT_GT(found.systematic_sd, 0.8);
+  EXPECT_GT(found.systematic_sd(), 0.8);
 }
 
 TEST(ScreeningCases, SplitsTheDifferenceBetweenTwoSensorsAndSaysSo) {
@@ -436,7 +461,7 @@ TEST(ScreeningCases, SplitsTheDifferenceBetweenTwoSensorsAndSaysSo) {
     sample.values[0] += 0.8;
   }
   const Screening result = screen_readings(samples, 0);
-  EXPECT_NEAR(result.calibration.systematic_sd, 0.4, 0.02);
+  EXPECT_NEAR(result.calibration.systematic_sd(), 0.4, 0.02);
   for (std::size_t i = 0; i < samples.size(); ++i)
     ASSERT_NEAR(result.values[i], samples[i].values[1] + 0.4, 0.04);
 }

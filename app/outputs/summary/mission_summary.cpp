@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "app/outputs/summary/link_use.hpp"
 #include "app/outputs/summary/raster_statistics.hpp"
@@ -84,6 +85,29 @@ void add_parameters(const MissionResults& results, Summary& summary) {
   summary.append(findings);
 }
 
+void warn_of_made_up_readings(const MissionResults& results, Summary& summary) {
+  std::set<std::string_view> sources;
+  for (const Sample& sample : results.screened.samples) sources.insert(sample.source);
+  bool has_real = false;
+  std::vector<std::string_view> simulated;
+  for (const pb::Member& member : results.record.members()) {
+    if (!sources.contains(member.name())) continue;
+    if (member.report().simulated() || member.report().native()) {
+      simulated.emplace_back(member.name());
+    } else {
+      has_real = has_real || member.report().real();
+    }
+  }
+  if (!has_real || simulated.empty()) return;
+  constexpr std::size_t kMaxNamed = 10;
+  const std::size_t named = std::min(simulated.size(), kMaxNamed);
+  summary.warn(fmt::format(
+      "The maps mix real readings with made-up ones, from {}{}. To map the real ones alone, give "
+      "the other rows of samples.csv to `flotilla map`.",
+      fmt::join(std::span(simulated).first(named), ", "),
+      named < simulated.size() ? fmt::format(" and {} more", simulated.size() - named) : ""));
+}
+
 }  // namespace
 
 Summary summary_of(const MissionResults& results, UnreachedWater unreached) {
@@ -94,6 +118,7 @@ Summary summary_of(const MissionResults& results, UnreachedWater unreached) {
     summary.warn(fmt::format("The maps are for mission time {}, and rest on all the readings.",
                              clock_text(results.time_s)));
   }
+  warn_of_made_up_readings(results, summary);
   add_effort(results, words, summary);
   add_parameters(results, summary);
   if (!results.tracks.empty()) summary.warn(describe(unreached, words));

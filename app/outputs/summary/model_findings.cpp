@@ -15,9 +15,15 @@ void ModelFindings::add_to(Summary& summary, const std::string& parameter) const
   }
   // Less than this share of the field's deviation is not worth a line.
   constexpr double kMinSystematicShare = 0.05;
-  if (calibration.systematic_sd > kMinSystematicShare * model.scale) {
+  if (calibration.correction_sd > kMinSystematicShare * model.scale) {
     all.push_back(fmt::format("the corrections may be {:.2g} out, which the deviation includes",
-                              calibration.systematic_sd));
+                              calibration.correction_sd));
+  }
+  if (calibration.doubt_sd > kMinSystematicShare * model.scale) {
+    all.push_back(
+        fmt::format("a sensor's last readings stand out and nothing bears them out, so the "
+                    "deviation includes {:.2g} for them",
+                    calibration.doubt_sd));
   }
   if (model.borrowed > 0)
     all.push_back(fmt::format("{} readings of related parameters fill its gaps", model.borrowed));
@@ -35,7 +41,7 @@ void ModelFindings::add_to(nlohmann::ordered_json& entry) const {
                 {"readings_borrowed", model.borrowed},
                 {"length_scale_m", model.length_scale_m},
                 {"noise_sd", model.noise_sd},
-                {"systematic_sd", calibration.systematic_sd},
+                {"systematic_sd", calibration.systematic_sd()},
                 {"sensor_errors", nlohmann::ordered_json::array()}});
   for (const SensorError& error : calibration.errors) {
     entry["sensor_errors"].push_back({{"sensor", error.source},

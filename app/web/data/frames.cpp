@@ -62,9 +62,7 @@ void score_at_sites(const Model& model, const Field* field, std::size_t paramete
 }
 
 bool is_simulated(const pb::Record& record) {
-  return !record.members().empty() &&
-         std::ranges::none_of(record.members(),
-                              [](const pb::Member& member) { return member.report().real(); });
+  return !record.members().empty() && !has_real_boat(record);
 }
 
 Result<FrameMaker> FrameMaker::open(const Scenario& scenario) {
@@ -74,11 +72,10 @@ Result<FrameMaker> FrameMaker::open(const Scenario& scenario) {
 Frame FrameMaker::make(std::span<const Sample> samples,
                        const std::shared_ptr<const CoarseGrid>& grid, const Field* field,
                        std::span<const SensorCalibration> calibrations) {
-  Frame frame{0, samples.size(), grid};
+  Frame frame{latest_time_s(samples), samples.size(), grid};
   SampleColumns columns(fitter_.traits.size());
   for (const Sample& sample : samples) {
     if (!sample.calibration) columns.add(sample);
-    frame.time_s = std::max(frame.time_s, sample.time_s);
   }
   models_.resize(columns.values.size());
   for (std::size_t parameter = 0; parameter < models_.size(); ++parameter) {
@@ -88,7 +85,8 @@ Frame FrameMaker::make(std::span<const Sample> samples,
     if (readings > 0) {
       auto& model = models_[parameter];
       model = fitter_.fit(columns, parameter, model.get());
-      const double systematic_sd = calibrations.empty() ? 0 : calibrations[parameter].systematic_sd;
+      const double systematic_sd =
+          calibrations.empty() ? 0 : calibrations[parameter].systematic_sd();
       map =
           with_systematic_error(model, systematic_sd)->predict({grid->places, {&frame.time_s, 1}});
     }

@@ -281,7 +281,7 @@ SensorCalibration calibrate(std::span<const Track> tracks, std::span<const std::
     }
     variance += Group(std::move(own), std::move(names), options).find_errors(calibration);
   }
-  if (variance > 0) calibration.systematic_sd = std::sqrt(variance / calibration.readings);
+  if (variance > 0) calibration.correction_sd = std::sqrt(variance / calibration.readings);
   return calibration;
 }
 

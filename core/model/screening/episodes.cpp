@@ -63,10 +63,11 @@ struct Episode {
     const double length_m = distance_m(misfits[0].reading().position, last().reading().position);
     return misfits.size() == 1 || (misfits.size() <= 3 && length_m > leg_m() / 2 && follows(0));
   }
+  [[nodiscard]] bool ends_its_track() const { return last().place + 1 == track().size(); }
   [[nodiscard]] bool rises_then_falls() const {
     const double first_share = misfits[0].excess / last().excess;
-    return misfits.size() > 1 && last().place + 1 < track().size() &&
-           first_share < kMaxRampStartShare && follows(rate());
+    return misfits.size() > 1 && !ends_its_track() && first_share < kMaxRampStartShare &&
+           follows(rate());
   }
 };
 
@@ -189,8 +190,13 @@ FaultyEpisodes find_episodes(std::span<const Track> tracks, const RobustScales& 
     const bool twinned = ramp && has_twin(episode, episodes);
     if (!twinned && is_corroborated(episode, episodes, scales)) continue;
     const bool drift = twinned || (ramp && episode.misfits.size() > 2);
-    if (!drift && !(episode.is_flat() && height > kMinEpisodeSpikeZ * sd && is_predictable))
+    if (!drift && !(episode.is_flat() && height > kMinEpisodeSpikeZ * sd && is_predictable)) {
+      // With no reading after it, a hot spot's flank cannot be told from the start of a fault.
+      if (!episode.ends_its_track() || !is_predictable) continue;
+      for (const Misfit& misfit : episode.misfits)
+        faulty.doubt_sd = std::hypot(faulty.doubt_sd, misfit.excess / std::sqrt(scales.count));
       continue;
+    }
     for (const Misfit& misfit : episode.misfits) {
       (drift ? faulty.drifted : faulty.spikes).push_back(misfit.reading().sample);
     }

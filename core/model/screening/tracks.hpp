@@ -56,6 +56,8 @@ struct FaultyEpisodes {
   std::vector<std::size_t> stuck;
   std::vector<std::size_t> spikes;
   std::vector<std::size_t> drifted;
+  /// The root mean square, over all readings, of the excesses that could not be judged.
+  double doubt_sd = 0;
 };
 
 /// The smaller and shorter faults of a sparse survey, found against the field as a whole.
