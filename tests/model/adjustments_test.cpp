@@ -154,5 +154,22 @@ TEST(Covariates, AGoodImageHelpsAndAUselessOneCostsLittle) {
   EXPECT_LT(std::exp(log_errors[2] - log_errors[0]), 1.05);
 }
 
+TEST(Covariates, AUselessImageMostlyLeavesNoTraceInTheMap) {
+  const auto kind = fitter({"default"}, lake());
+  const std::vector<Point> twice(2, lake()->spread_points(1)[0]);
+  const std::vector<double> dark_and_bright{-2, 2};
+  int untouched = 0;
+  for (int seed = 0; seed < 12; ++seed) {
+    Rng rng(seed);
+    const Survey survey = measure(patches(lake()).draw(rng), scattered(*lake(), 50, rng), rng);
+    const Survey image = measure(patches(lake()).draw(rng), survey.positions, rng);
+    const std::vector<double> mapped =
+        kind->fit({survey.positions, {}, image.values}, survey.values, nullptr)
+            ->predict_mean({twice, {}, dark_and_bright});
+    untouched += std::abs(mapped[0] - mapped[1]) < 1e-9 ? 1 : 0;
+  }
+  EXPECT_GE(untouched, 8);
+}
+
 }  // namespace
 }  // namespace flotilla::scenes

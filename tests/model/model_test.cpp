@@ -229,6 +229,15 @@ TEST(DefaultModel, AveragesTheNoiseOfThousandsOfReadingsAndStaysHonest) {
   }
 }
 
+TEST(DefaultModel, DoesNotTakeTheGapsBetweenSparseStopsForNoise) {
+  const Truth ripples = [](Point at) { return std::sin(at.x / 110) * std::cos(at.y / 130); };
+  Rng rng(3);
+  const Survey survey = measure(ripples, lake()->spread_points(150), rng);
+  const auto model = fitter({"default"}, lake())->fit({survey.positions}, survey.values, nullptr);
+  const double between_stops = score(*model, ripples, scattered(*lake(), 300, rng)).error;
+  EXPECT_LT(score(*model, ripples, survey.positions).error, between_stops / 50);
+}
+
 TEST(DefaultModel, IsHonestAndAccurateOnRealFields) {
   SKIP_WITHOUT_DATA();
   const std::filesystem::path fields = test::data_dir() / "fields";

@@ -31,7 +31,7 @@ VarianceInflation inflation_for(double readings, double unexplained) {
 /// would swing wildly in the gap beside them, so half of such misses count as noise.
 void raise_noise_to_nugget(const gp::Readings& readings, FitHistory& history, gp::Kernel& kernel) {
   if (!history.least_noise_variance) {
-    history.least_noise_variance = gp::neighbour_error(kernel, readings) / 2;
+    history.least_noise_variance = gp::excess_neighbour_error(kernel, readings) / 2;
   }
   kernel.noise_variance = std::max(kernel.noise_variance, *history.least_noise_variance);
 }

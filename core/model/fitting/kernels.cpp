@@ -146,11 +146,13 @@ gp::KernelSpace thesis_kernels(gp::Family family, const FeatureRows& rows, Kerne
 std::vector<gp::KernelSpace> default_kernels(const FeatureRows& rows, KernelScales scales) {
   gp::KernelSpace by_all = with_warp(sum_of_terms(rows, scales));
   if (rows.covariates.empty() || rows.position.empty()) return {std::move(by_all)};
-  // It has more ways to fit chance, which the value of a tuning does not charge for.
-  by_all.penalty_nats = 3;
   FeatureRows place = rows;
   place.covariates.clear();
-  return {with_warp(with_linear_term(sum_of_terms(place, scales), rows)), std::move(by_all)};
+  gp::KernelSpace linear = with_warp(with_linear_term(sum_of_terms(place, scales), rows));
+  // These have more ways to fit chance, which the value of a tuning does not charge for.
+  linear.penalty_nats = 2;
+  by_all.penalty_nats = 5;
+  return {std::move(linear), std::move(by_all), with_warp(sum_of_terms(place, scales))};
 }
 
 }  // namespace flotilla

@@ -20,8 +20,8 @@ gp::KernelSpace thesis_kernels(gp::Family family, const FeatureRows& rows, Kerne
                                bool fixed);
 
 /// A smooth field, plus a trend with distance from shore, plus rough detail. Smooth fields turn
-/// the last two off. With covariates there are two spaces: in the first they are a linear term, as
-/// in universal kriging, and in the second they are further coordinates.
+/// the last two off. With covariates there are three spaces: they are a linear term, as in
+/// universal kriging, or further coordinates, or left out.
 std::vector<gp::KernelSpace> default_kernels(const FeatureRows& rows, KernelScales scales);
 
 }  // namespace flotilla

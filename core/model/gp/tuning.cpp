@@ -205,7 +205,7 @@ Minimum tune(const KernelSpace& space, const Readings& readings, const Grouping&
   return best && best->value <= lead->value ? *best : *lead;
 }
 
-double neighbour_error(const Kernel& kernel, const Readings& readings) {
+double excess_neighbour_error(const Kernel& kernel, const Readings& readings) {
   constexpr Index kMostTried = 256;
   constexpr Index kNeighbours = 10;
   const Index stride = 1 + readings.size() / kMostTried;
@@ -221,9 +221,10 @@ double neighbour_error(const Kernel& kernel, const Readings& readings) {
         std::views::iota(Index{0}, readings.size()), nearest,
         [&](Index a, Index b) { return std::pair(squared[a], a) < std::pair(squared[b], b); });
     double mean = 0;
+    double variance = 0;
     Process(kernel, {readings.inputs(Eigen::all, nearest), readings.values(nearest)})
-        .predict(point, &mean, nullptr);
-    total += std::pow(mean - readings.values[left_out], 2);
+        .predict(point, &mean, &variance);
+    total += std::pow(mean - readings.values[left_out], 2) - variance;
   }
   return total / tried;
 }

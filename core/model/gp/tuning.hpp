@@ -52,7 +52,8 @@ struct Grouping {
 Minimum tune(const KernelSpace& space, const Readings& readings, const Grouping& grouping,
              const Minimum* previous, bool restart);
 
-/// The mean squared error of predicting a reading from its nearest few, over a few hundred of them.
-double neighbour_error(const Kernel& kernel, const Readings& readings);
+/// The mean squared error of predicting a reading from its nearest few, less the variance that the
+/// gap between them explains, over a few hundred readings.
+double excess_neighbour_error(const Kernel& kernel, const Readings& readings);
 
 }  // namespace flotilla::gp
