@@ -17,6 +17,8 @@ constexpr double kSamePlaceM = 10;
 constexpr int kMaxVisits = 2;
 /// A sensor that spikes may do so again when it checks itself, but seldom so often in a row.
 constexpr std::size_t kReadingsOfOwnCheck = 3;
+/// Screening sets a reading against this many of its track on either side.
+constexpr std::ptrdiff_t kReadingsAfterSurprise = 3;
 /// In stop spacings: the most that a crossing may add to a route.
 constexpr double kMaxCrossingDetour = 2.5;
 /// A drift needs more than one crossing, so a boat crosses again when its samples have so grown.
@@ -90,7 +92,8 @@ class SensorChecks::Round {
       return !boat.asking && boat.measures(reading.first) && stops_at(boat.task, surprise.position);
     };
     int& visits = checks_.visits_ordered_[reading];
-    if (visits >= kMaxVisits || second_visit(reading) < samples_.size() ||
+    if (visits >= kMaxVisits || may_settle_itself(reading) ||
+        second_visit(reading) < samples_.size() ||
         std::ranges::any_of(request_.boats, is_on_its_way)) {
       return;
     }
@@ -146,6 +149,17 @@ class SensorChecks::Round {
     findings.push_back({sample.source, reading.first,
                         fmt::format("of {:.4g} at {:.0f} s {}", sample.values[reading.first],
                                     sample.time_s, what)});
+  }
+
+  /// Whether its own boat's next readings are still to come. They often bear it out, for nothing.
+  [[nodiscard]] bool may_settle_itself(ReadingId reading) const {
+    const std::string& source = samples_[reading.second].source;
+    const auto boat = std::ranges::find(request_.boats, source, &BoatView::name);
+    if (boat == request_.boats.end() || !boat->informs(reading.first)) return false;
+    const auto open = open_tasks_.find(&*boat);
+    return !stops_of(open == open_tasks_.end() ? boat->task : *open->second).empty() &&
+           std::ranges::count(samples_.subspan(reading.second + 1), source, &Sample::source) <
+               kReadingsAfterSurprise;
   }
 
   /// The first later sample that measures it again, or the number of samples. The next few of its

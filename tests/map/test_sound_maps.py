@@ -282,6 +282,31 @@ def test_another_boat_checks_a_lone_surprise(tmp_path):
     assert made.mean.max() > 150
 
 
+def mission_with_an_inflow(tmp_path, height, radius_m, *settings):
+    """At the launch of a slow boat, which has few readings when the others have many."""
+    out = tmp_path / "out"
+    fleet = [ONE_PARAMETER, "fleet.boats=3", "boats=[{name='slow',speed_mps=0.5}]", *settings]
+    mission(out, *fleet, flags=["--truth", raster(tmp_path / "plain.tif", smooth)])
+    launch = places_of([row for row in rows(out / "samples.csv") if row["boat"] == "slow"])[0]
+
+    def inflow(x, y):
+        return smooth(x, y) + height * np.exp(-((np.abs(x + 1j * y - launch) / radius_m) ** 4))
+
+    return mission(out, *fleet, flags=["--truth", raster(tmp_path / "inflow.tif", inflow)])
+
+
+def test_nobody_is_sent_to_check_what_a_boats_next_readings_bear_out(tmp_path):
+    _, events = mission_with_an_inflow(tmp_path, 200, 450, "fleet.range_m=6000")
+    assert not [event for event in events if "will check" in event]
+
+
+@pytest.mark.parametrize("height, radius_m", [(200, 300), (40, 380), (200, 380)])
+def test_an_inflow_that_one_boat_works_alone_is_not_its_sensors_offset(tmp_path, height, radius_m):
+    made, _ = mission_with_an_inflow(tmp_path, height, radius_m)
+    assert not made.facts["sensor_errors"]
+    assert made.facts["r2"] > 0.9
+
+
 def test_a_spiking_sensor_loses_unless_screening_is_off(tmp_path):
     settings = [ONE_PARAMETER, "faults=[{kind='sensor-spike',target='boat-1',at_s=600}]"]
     assert mission(tmp_path, *settings, flags=["--seed", 15])[0].facts["r2"] > 0.95

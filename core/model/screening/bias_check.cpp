@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "core/water/water_map.hpp"
 
@@ -28,6 +29,20 @@ constexpr double kMinCorroboratedShare = 0.3;
 /// Of the survey's duration. Biases that begin as close together have one cause, not in the water.
 constexpr double kSameOnsetShare = 0.08;
 constexpr int kMinCrossings = 3;
+constexpr std::ptrdiff_t kMinPairs = 2;
+/// In the field's deviations. The water seldom hides more than half of such a bias.
+constexpr double kMinLargeExcess = 3;
+constexpr double kMinShownShare = 0.5;
+
+/// A reading under a bias, and the nearest one that is not.
+struct Pair {
+  Index own = 0;
+  Index other = 0;
+};
+
+bool covers(const Bias& bias, Index reading) {
+  return reading >= bias.first && reading < bias.first + bias.count;
+}
 
 class BiasCheck {
  public:
@@ -49,7 +64,7 @@ class BiasCheck {
     if (whole && bias.count == pooled_.readings.size()) return !widens_spread(bias);
     double extent_m = 0;
     int judged = 0;
-    int compared = 0;
+    std::vector<Pair> compared;
     int corroborated = 0;
     int contradicted = 0;
     for (Index i = bias.first; i <= last; ++i) {
@@ -58,14 +73,14 @@ class BiasCheck {
       ++judged;
       const Index other = nearest_outside(bias, i);
       if (!is_water_between(i, other)) continue;
-      ++compared;
+      compared.push_back({i, other});
       if (fit_.excesses[other] / excess(bias, i) > kMinExcessShare) {
         corroborated += shares_onset(bias, other) ? 0 : 1;
       } else if (is_inside(bias, i, other)) {
         contradicted += !field_changes_ || is_same_time(i, other) ? 1 : 0;
       }
     }
-    if (compared < 2) return false;
+    if (std::ssize(compared) < kMinPairs || fades_near_others(bias, compared)) return false;
     if (!whole && corroborated >= kMinCorroboratedShare * judged && corroborated >= contradicted)
       return false;
     // A sensor that is alone must disagree with itself where its track crosses.
@@ -119,10 +134,23 @@ class BiasCheck {
     return variance(corrected) > kMaxVarianceRatio * variance(pooled_.readings.values);
   }
 
+  /// Whether a large bias is missing from half of the readings that lie nearest to sound ones. They
+  /// have then gone down a slope to the others' level, as at the edge of an inflow.
+  [[nodiscard]] bool fades_near_others(const Bias& bias, std::vector<Pair> pairs) const {
+    std::ranges::sort(pairs, {}, [&](Pair pair) { return gap_m(pair.own, pair.other); });
+    const auto lacks_it = [&](Pair pair) {
+      const gp::Row& values = pooled_.readings.values;
+      const double shown = values[pair.own] - (values[pair.other] - fit_.excesses[pair.other]);
+      const double expected = excess(bias, pair.own);
+      return std::abs(expected) > kMinLargeExcess && shown / expected < kMinShownShare;
+    };
+    return std::ranges::count_if(pairs | std::views::take(2 * kMinPairs), lacks_it) >= kMinPairs;
+  }
+
   [[nodiscard]] Index nearest_outside(const Bias& bias, Index to) const {
     Index nearest = -1;
     for (Index i = 0; i < pooled_.readings.size(); ++i) {
-      if (i >= bias.first && i < bias.first + bias.count) continue;
+      if (covers(bias, i)) continue;
       if (nearest < 0 || gap_m(i, to) < gap_m(nearest, to)) nearest = i;
     }
     return nearest;
@@ -142,8 +170,8 @@ class BiasCheck {
   /// Whether that reading lies under another sensor's bias, which began when this one did.
   [[nodiscard]] bool shares_onset(const Bias& bias, Index reading) const {
     return std::ranges::any_of(fit_.biases, [&](const Bias& other) {
-      return other.track != bias.track && reading >= other.first &&
-             reading < other.first + other.count && is_same_time(other.first, bias.first);
+      return other.track != bias.track && covers(other, reading) &&
+             is_same_time(other.first, bias.first);
     });
   }
 
