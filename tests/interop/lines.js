@@ -14,9 +14,11 @@ async function listening(server) {
   return server.address().port;
 }
 
+/** The port is left in TIME_WAIT: a server can bind it, but the kernel gives it to nobody else. */
 export async function freePort() {
-  const server = net.createServer();
+  const server = net.createServer((accepted) => accepted.end());
   const port = await listening(server);
+  await once(net.connect(port, LOOPBACK).resume(), "close");
   await once(server.close(), "close");
   return port;
 }

@@ -24,8 +24,10 @@ def flotilla(*arguments, status=0, prefix=(), cwd=None):
 
 
 def free_url():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
+    """The port is left in TIME_WAIT: a server can bind it, but the kernel gives it to no other."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        with socket.create_connection(probe.getsockname()):
+            probe.accept()[0].close()
         return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
 
 

@@ -75,7 +75,13 @@ int free_port() {
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   socklen_t size = sizeof address;
   auto* generic = reinterpret_cast<sockaddr*>(&address);
-  const bool found = bind(probe, generic, size) == 0 && getsockname(probe, generic, &size) == 0;
+  const int client = socket(AF_INET, SOCK_STREAM, 0);
+  const int on = 1;
+  const bool found = setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+                     bind(probe, generic, size) == 0 && getsockname(probe, generic, &size) == 0 &&
+                     listen(probe, 1) == 0 && connect(client, generic, size) == 0 &&
+                     close(accept(probe, nullptr, nullptr)) == 0;
+  close(client);
   close(probe);
   if (!found) throw std::runtime_error("no free loopback port");
   return ntohs(address.sin_port);

@@ -41,7 +41,7 @@ Outcome run_flotilla(std::vector<std::string> arguments);
 /// Whether the condition came true in time.
 bool eventually(const std::function<bool()>& condition, double timeout_s = 60);
 
-/// A loopback port that was free a moment ago.
+/// A loopback port left in TIME_WAIT: a server can bind it, but the kernel gives it to nobody else.
 int free_port();
 
 }  // namespace flotilla::test

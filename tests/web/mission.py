@@ -28,7 +28,10 @@ def eventually(what: str, probe: Callable[[], Optional[T]]) -> T:
 
 
 def free_port() -> int:
+    """The port is left in TIME_WAIT: a server can bind it, but the kernel gives it to no other."""
     with socket.create_server(("127.0.0.1", 0)) as server:
+        with socket.create_connection(server.getsockname()):
+            server.accept()[0].close()
         return int(server.getsockname()[1])
 
 
