@@ -92,7 +92,7 @@ class SensorChecks::Round {
       return !boat.asking && boat.measures(reading.first) && stops_at(boat.task, surprise.position);
     };
     int& visits = checks_.visits_ordered_[reading];
-    if (visits >= kMaxVisits || may_settle_itself(reading) ||
+    if (visits >= kMaxVisits || may_settle_itself(reading) || is_itself_a_check(reading) ||
         second_visit(reading) < samples_.size() ||
         std::ranges::any_of(request_.boats, is_on_its_way)) {
       return;
@@ -160,6 +160,15 @@ class SensorChecks::Round {
     return !stops_of(open == open_tasks_.end() ? boat->task : *open->second).empty() &&
            std::ranges::count(samples_.subspan(reading.second + 1), source, &Sample::source) <
                kReadingsAfterSurprise;
+  }
+
+  [[nodiscard]] bool is_itself_a_check(ReadingId reading) const {
+    return std::ranges::any_of(checks_.visits_ordered_, [&](const auto& entry) {
+      const auto& [checked, visits] = entry;
+      return visits > 0 && checked.first == reading.first && checked.second < reading.second &&
+             distance_m(samples_[checked.second].position, samples_[reading.second].position) <
+                 kSamePlaceM;
+    });
   }
 
   /// The first later sample that measures it again, or the number of samples. The next few of its

@@ -274,6 +274,19 @@ def test_a_boat_that_checks_its_own_surprise_reads_three_times(tmp_path):
     assert made.mean.max() > 150
 
 
+@pytest.mark.parametrize("seed", [1, 5])
+def test_a_boat_checks_each_of_two_peaks_once_and_keeps_both(tmp_path, seed):
+    flags = ["--map", ROOT / "benchmarks/seek/square.geojson", "--seed", seed, "--no-return"]
+    flags += ["--boats", 1, "--range-m", 20000, "--planner", "lawnmower"]
+    links = ["link.heartbeat_s=30", "link.lease_s=300"]
+    made, _ = mission(tmp_path, ONE_PARAMETER, "truth.kind=peaks", *links, flags=flags)
+    samples = rows(tmp_path / "samples.csv")
+    places = places_of(samples)
+    assert max(np.sum(np.abs(places - place) < 10) for place in places) == 4
+    assert not any(row["flags"] for row in samples)
+    assert made.facts["r2"] > 0.85
+
+
 def test_another_boat_checks_a_lone_surprise(tmp_path):
     made, events, stop = mission_with_a_release(tmp_path, 30)
     assert events[0].startswith(stop["boat"]) and "will check" in events[0]

@@ -26,6 +26,8 @@ constexpr double kSamePlaceShare = 0.03;
 /// A second visit lies within the lesser of these, in metres and of the reach.
 constexpr double kRevisitM = 5;
 constexpr double kRevisitShare = 0.15;
+/// A surprise, and the three readings with which its own boat checks it.
+constexpr std::size_t kMinRepeats = 4;
 constexpr std::size_t kMinReadingsForSpikes = 6;
 
 /// A reading that stands out from those before and after it, or from the whole field.
@@ -114,6 +116,10 @@ Path positions_of(const std::vector<Outlier>& outliers) {
 /// Outliers of one track that only each other bear out.
 using Plateau = std::vector<const Outlier*>;
 
+bool is_unbroken(const Plateau& plateau) {
+  return plateau.back()->place - plateau.front()->place < plateau.size();
+}
+
 /// Whether a later visit to the place of any of them showed nothing of the kind.
 bool is_refuted_by_a_revisit(const Plateau& plateau, std::span<const Track> tracks) {
   const Track* own = plateau.back()->track;
@@ -134,8 +140,8 @@ bool is_refuted_by_a_revisit(const Plateau& plateau, std::span<const Track> trac
 
 class OutlierTest {
  public:
-  OutlierTest(const std::vector<Outlier>& outliers, double level)
-      : outliers_(outliers), level_(level), index_(positions_of(outliers)) {}
+  OutlierTest(std::span<const Track> tracks, const std::vector<Outlier>& outliers, double level)
+      : tracks_(tracks), outliers_(outliers), level_(level), index_(positions_of(outliers)) {}
 
   /// With `spiking`, readings of the same height from the same sensor do not corroborate it.
   [[nodiscard]] bool has_corroboration(const Outlier& suspect, bool spiking) const {
@@ -158,6 +164,20 @@ class OutlierTest {
     return neighbour && checks_left > 0;
   }
 
+  /// Whether its sensor came back to its place, read the same each time, and was not refuted.
+  [[nodiscard]] bool is_borne_out_by_a_return(const Outlier& suspect) const {
+    Plateau repeats;
+    for (const auto near : index_.k_nearest(suspect.reading().position, 2 * kMinRepeats)) {
+      const Outlier& other = outliers_[near.index];
+      if (near.distance_m() >= kRevisitM || other.track != suspect.track) continue;
+      if (!suspect.is_like(other.reading()) || other.is_refuted_within(kRevisitM)) return false;
+      repeats.push_back(&other);
+    }
+    std::ranges::sort(repeats, {}, &Outlier::place);
+    return repeats.size() >= kMinRepeats && !is_unbroken(repeats) &&
+           !is_refuted_by_a_revisit(repeats, tracks_);
+  }
+
   /// Adds the spikes among one track's outliers. Those that only their like bear out are one
   /// flat-topped hot spot if they come together, and a spiking sensor if they come apart, or
   /// if a repeat at the same place shows nothing. Returns those of the hot spot.
@@ -165,7 +185,7 @@ class OutlierTest {
     std::vector<const Outlier*> suspects;
     for (const Outlier& outlier : of_track) {
       if (outlier.z_score() >= level_ && !outlier.is_sustained() &&
-          !has_corroboration(outlier, true)) {
+          !has_corroboration(outlier, true) && !is_borne_out_by_a_return(outlier)) {
         suspects.push_back(&outlier);
       }
     }
@@ -174,8 +194,7 @@ class OutlierTest {
       return distance_m(outlier->reading().position, first->reading().position) <
              first->reach_m / 3;
     };
-    const bool together = suspects.back()->place - suspects.front()->place < suspects.size() ||
-                          std::ranges::all_of(suspects, by_the_first);
+    const bool together = is_unbroken(suspects) || std::ranges::all_of(suspects, by_the_first);
     const auto lone = [&](const Outlier* outlier) { return !has_corroboration(*outlier, false); };
     const auto refuted = [first = suspects.front()](const Outlier* outlier) {
       return outlier->is_refuted_within(kSamePlaceShare * first->reach_m);
@@ -194,6 +213,7 @@ class OutlierTest {
   }
 
  private:
+  std::span<const Track> tracks_;
   const std::vector<Outlier>& outliers_;
   double level_;
   PointIndex index_;
@@ -223,7 +243,7 @@ Spikes find_spikes(std::span<const Track> tracks, const RobustScales& scales, bo
   const double level = suspect_level(outliers, largest_other);
   if (level == HUGE_VAL) return {};
 
-  const OutlierTest test(outliers, level);
+  const OutlierTest test(tracks, outliers, level);
   Spikes spikes;
   for (auto first = outliers.begin(); first != outliers.end();) {
     const auto last = std::find_if(
@@ -233,7 +253,7 @@ Spikes find_spikes(std::span<const Track> tracks, const RobustScales& scales, bo
     if (plateau.empty() || field_changes) continue;
     if (is_refuted_by_a_revisit(plateau, tracks)) {
       for (const Outlier* outlier : plateau) spikes.samples.push_back(outlier->reading().sample);
-    } else if (plateau.back()->place - plateau.front()->place < plateau.size()) {
+    } else if (is_unbroken(plateau)) {
       // With a gap, its sensor has left and come back to find the same.
       spikes.unconfirmed.push_back(plateau.front()->reading().sample);
     }
