@@ -1,5 +1,6 @@
 // Sources: actors/boat/reporting/journal.cpp messages/record/journal_format.cpp
-// messages/wire/validate.cpp Sources: core/checksum.cpp core/options.cpp
+// Sources: messages/wire/validate.cpp messages/convert/convert.cpp
+// Sources: core/checksum.cpp core/options.cpp
 #include "actors/boat/reporting/journal.hpp"
 
 #include <google/protobuf/stubs/logging.h>

@@ -1,5 +1,5 @@
 // Sources: messages/wire/wire.cpp messages/wire/validate.cpp messages/convert/convert.cpp
-// core/options.cpp
+// Sources: core/options.cpp
 #include "messages/wire/wire.hpp"
 
 #include <google/protobuf/stubs/logging.h>
