@@ -50,11 +50,19 @@ class Sieve {
 
   /// Spikes of several sensors can bear each other out, so those left are looked at again.
   void flag_spikes(bool field_changes) {
-    flag(screening::find_spike_trains(tracks_, scales_, field_changes), ReadingFlag::kSpike);
+    flag_misfits(screening::find_spike_trains(tracks_, scales_, field_changes), field_changes);
     if (flag_outliers(field_changes) && flag_recurrences()) {
       flag_outliers(field_changes);
       flag_recurrences();
     }
+  }
+
+  /// Flags spikes that a fit of the field has found. A return visit outweighs the fit.
+  bool flag_misfits(std::vector<std::size_t> samples, bool field_changes) {
+    if (samples.empty()) return false;
+    const screening::Spikes spikes = screening::find_spikes(tracks_, scales_, field_changes);
+    for (const std::size_t sample : spikes.borne_out) std::erase(samples, sample);
+    return flag(samples, ReadingFlag::kSpike);
   }
 
   bool flag_recurrences() {
@@ -190,7 +198,7 @@ Screening screen_readings(std::span<const Sample> samples, std::size_t parameter
     result.calibration.doubt_sd = episodes.doubt_sd;
     sieve.flag(episodes.drifted, ReadingFlag::kDrift);
   }
-  if (sieve.flag(episodes.spikes, ReadingFlag::kSpike)) sieve.flag_recurrences();
+  if (sieve.flag_misfits(episodes.spikes, options.field_changes)) sieve.flag_recurrences();
   sieve.flag(episodes.stuck, ReadingFlag::kStuck);
 
   result.flags = sieve.flags();

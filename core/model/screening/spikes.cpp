@@ -181,11 +181,14 @@ class OutlierTest {
   /// Adds the spikes among one track's outliers. Those that only their like bear out are one
   /// flat-topped hot spot if they come together, and a spiking sensor if they come apart, or
   /// if a repeat at the same place shows nothing. Returns those of the hot spot.
-  Plateau judge(std::span<const Outlier> of_track, std::vector<std::size_t>& spikes) const {
+  Plateau judge(std::span<const Outlier> of_track, Spikes& spikes) const {
     std::vector<const Outlier*> suspects;
     for (const Outlier& outlier : of_track) {
-      if (outlier.z_score() >= level_ && !outlier.is_sustained() &&
-          !has_corroboration(outlier, true) && !is_borne_out_by_a_return(outlier)) {
+      if (outlier.z_score() < level_ || outlier.is_sustained() || has_corroboration(outlier, true))
+        continue;
+      if (is_borne_out_by_a_return(outlier)) {
+        spikes.borne_out.push_back(outlier.reading().sample);
+      } else {
         suspects.push_back(&outlier);
       }
     }
@@ -204,7 +207,7 @@ class OutlierTest {
     Plateau plateau;
     for (const Outlier* outlier : suspects) {
       if (spiking || lone(outlier)) {
-        spikes.push_back(outlier->reading().sample);
+        spikes.samples.push_back(outlier->reading().sample);
       } else {
         plateau.push_back(outlier);
       }
@@ -248,7 +251,7 @@ Spikes find_spikes(std::span<const Track> tracks, const RobustScales& scales, bo
   for (auto first = outliers.begin(); first != outliers.end();) {
     const auto last = std::find_if(
         first, outliers.end(), [&](const Outlier& other) { return other.track != first->track; });
-    const Plateau plateau = test.judge({first, last}, spikes.samples);
+    const Plateau plateau = test.judge({first, last}, spikes);
     first = last;
     if (plateau.empty() || field_changes) continue;
     if (is_refuted_by_a_revisit(plateau, tracks)) {

@@ -42,6 +42,8 @@ struct Spikes {
   std::vector<std::size_t> samples;
   /// The first of each short, sheer plateau that one sensor alone has seen. It may be a hot spot.
   std::vector<std::size_t> unconfirmed;
+  /// Those that would be spikes, had their sensor not gone back and read the same each time.
+  std::vector<std::size_t> borne_out;
 };
 Spikes find_spikes(std::span<const Track> tracks, const RobustScales& scales, bool field_changes);
 /// Spikes that share one height, judged against the field as a whole. Only in sparse surveys.
